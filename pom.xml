@@ -10,10 +10,13 @@
   <description>Traces a JVM's GPU work, from the Java line to the device.</description>
 
   <modules>
+    <module>model</module>
     <module>native-hooks</module>
     <module>otel-exporter</module>
+    <module>tools</module>
     <module>agent</module>
     <module>demo-apps</module>
+    <module>verification</module>
   </modules>
 
   <properties>
@@ -22,6 +25,9 @@
     <opentelemetry.version>1.68.0</opentelemetry.version>
     <jna.version>5.19.1</jna.version>
     <jackson.version>2.23.0</jackson.version>
+    <lwjgl.version>3.4.3</lwjgl.version>
+    <!-- These go to a folder of their own, so that an application can be run without them. -->
+    <otel.groups>io.opentelemetry,com.google.protobuf,com.google.code.gson</otel.groups>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.flags>
   </properties>
 
@@ -100,6 +106,10 @@
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.2</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.1.4</version>
         </plugin>
         <plugin>
           <artifactId>maven-antrun-plugin</artifactId>

@@ -8,7 +8,7 @@
   </parent>
 
   <artifactId>gpuspan-agent</artifactId>
-  <description>The agent jar: start-up, options, Java bindings and commands.</description>
+  <description>The agent jar: start-up, options and Java bindings, packed with all the rest.</description>
 
   <!-- JdkInternals calls the JDK directly, which javac's release option forbids. Reflection would
        add a third to the agent's start-up time on Java 25. -->
@@ -18,25 +18,32 @@
     <maven.compiler.target>17</maven.compiler.target>
   </properties>
 
+  <!-- All are inside the jar. Being optional, they stay off the class path of a project that names it. -->
   <dependencies>
     <dependency>
       <groupId>io.gpuspan</groupId>
       <artifactId>gpuspan-otel-exporter</artifactId>
       <version>${project.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <!-- Packed, but out of sight of the code that runs inside the application. -->
+    <dependency>
+      <groupId>io.gpuspan</groupId>
+      <artifactId>gpuspan-tools</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>net.bytebuddy</groupId>
       <artifactId>byte-buddy</artifactId>
       <version>1.18.17</version>
-    </dependency>
-    <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
-      <version>4.7.7</version>
+      <optional>true</optional>
     </dependency>
   </dependencies>
 
   <build>
+    <finalName>gpuspan-agent</finalName>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
@@ -71,7 +78,8 @@
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
-          <outputDirectory>${project.build.directory}/parts</outputDirectory>
+          <!-- The last step below puts the whole agent in its place. -->
+          <forceCreation>true</forceCreation>
         </configuration>
       </plugin>
       <plugin>
@@ -140,7 +148,7 @@
                 </relocation>
                 <relocation>
                   <pattern>java.util.logging.Logger</pattern>
-                  <shadedPattern>io.gpuspan.export.SilentLogger</shadedPattern>
+                  <shadedPattern>io.gpuspan.exporter.otlp.SilentLogger</shadedPattern>
                 </relocation>
                 <!-- JNA's classes cannot move, but the system properties it reads and sets can. -->
                 <relocation>
@@ -194,7 +202,13 @@
                   </manifest>
                   <fileset dir="${project.build.directory}/boot" includes="**/Agent.class"/>
                   <fileset dir="${project.build.directory}/parts/private"/>
+                  <zipfileset dir="${project.basedir}/src/main/licenses" prefix="META-INF/licenses"/>
                 </jar>
+                <zip destfile="${project.build.directory}/gpuspan-agent-sources.jar">
+                  <multirootfileset basedirs="../model/src/main/java,../native-hooks/src/main/java,../otel-exporter/src/main/java,../tools/src/main/java,src/main/java,src/boot/java" type="file"/>
+                  <zipfileset dir="../native-hooks/src/main/c" prefix="c"/>
+                </zip>
+                <attachartifact file="${project.build.directory}/gpuspan-agent-sources.jar" classifier="sources" type="jar"/>
               </target>
             </configuration>
           </execution>

@@ -8,17 +8,11 @@
   </parent>
 
   <artifactId>gpuspan-demo-apps</artifactId>
-  <description>Runnable examples, end-to-end tests and benchmarks.</description>
+  <description>Examples to run and to copy.</description>
 
   <properties>
-    <gpuspan.jar>${project.basedir}/../agent/target/gpuspan-agent.jar</gpuspan.jar>
-    <lwjgl.version>3.4.3</lwjgl.version>
     <lwjgl.natives>natives-linux</lwjgl.natives>
     <jcuda.version>12.6.0</jcuda.version>
-    <javacpp.version>1.5.13</javacpp.version>
-    <grpc.version>1.86.0</grpc.version>
-    <!-- These go to target/lib-otel, so that an application can be run without them. -->
-    <otel.groups>io.opentelemetry,com.google.protobuf,com.google.code.gson</otel.groups>
   </properties>
 
   <dependencies>
@@ -69,48 +63,6 @@
       <scope>runtime</scope>
     </dependency>
 
-    <!-- For the tests' applications. These are the bindings alone, without NVIDIA's libraries. -->
-    <dependency>
-      <groupId>org.bytedeco</groupId>
-      <artifactId>javacpp</artifactId>
-      <version>${javacpp.version}</version>
-      <classifier>linux-x86_64</classifier>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.bytedeco</groupId>
-      <artifactId>opencl</artifactId>
-      <version>3.0-${javacpp.version}</version>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.bytedeco</groupId>
-      <artifactId>opencl</artifactId>
-      <version>3.0-${javacpp.version}</version>
-      <classifier>linux-x86_64</classifier>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.bytedeco</groupId>
-      <artifactId>cuda</artifactId>
-      <version>13.1-9.19-${javacpp.version}</version>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.bytedeco</groupId>
-      <artifactId>cuda</artifactId>
-      <version>13.1-9.19-${javacpp.version}</version>
-      <classifier>linux-x86_64</classifier>
-      <scope>runtime</scope>
-    </dependency>
-
-    <dependency>
-      <groupId>org.openjdk.jmh</groupId>
-      <artifactId>jmh-core</artifactId>
-      <version>1.37</version>
-      <scope>provided</scope>
-    </dependency>
-
     <!-- The HTTP service's own tracing. -->
     <dependency>
       <groupId>io.opentelemetry</groupId>
@@ -136,7 +88,7 @@
       <artifactId>opentelemetry-exporter-logging-otlp</artifactId>
     </dependency>
 
-    <!-- The relay to an old Jaeger, and the tests' reading of OTLP. -->
+    <!-- The relay to an old Jaeger, and the printing of span trees. -->
     <dependency>
       <groupId>io.opentelemetry.proto</groupId>
       <artifactId>opentelemetry-proto</artifactId>
@@ -151,30 +103,6 @@
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>
       <version>2.15.0</version>
-    </dependency>
-    <dependency>
-      <groupId>com.google.protobuf</groupId>
-      <artifactId>protobuf-java-util</artifactId>
-      <version>4.37.1</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.grpc</groupId>
-      <artifactId>grpc-netty-shaded</artifactId>
-      <version>${grpc.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.grpc</groupId>
-      <artifactId>grpc-protobuf</artifactId>
-      <version>${grpc.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.grpc</groupId>
-      <artifactId>grpc-stub</artifactId>
-      <version>${grpc.version}</version>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 
@@ -201,61 +129,6 @@
             </configuration>
           </execution>
           <execution>
-            <id>lib-jmh</id>
-            <goals>
-              <goal>copy-dependencies</goal>
-            </goals>
-            <phase>package</phase>
-            <configuration>
-              <outputDirectory>${project.build.directory}/lib-jmh</outputDirectory>
-              <includeScope>provided</includeScope>
-            </configuration>
-          </execution>
-          <execution>
-            <id>jmh-generator</id>
-            <goals>
-              <goal>copy</goal>
-            </goals>
-            <phase>package</phase>
-            <configuration>
-              <artifact>org.openjdk.jmh:jmh-generator-annprocess:1.37</artifact>
-              <outputDirectory>${project.build.directory}/lib-jmh</outputDirectory>
-            </configuration>
-          </execution>
-          <!-- What else an application may bring: the official agent, and old libraries. -->
-          <execution>
-            <id>lib-neighbours</id>
-            <goals>
-              <goal>copy</goal>
-            </goals>
-            <phase>pre-integration-test</phase>
-            <configuration>
-              <outputDirectory>${project.build.directory}/lib-neighbours</outputDirectory>
-              <artifactItems>
-                <artifactItem>
-                  <groupId>io.opentelemetry.javaagent</groupId>
-                  <artifactId>opentelemetry-javaagent</artifactId>
-                  <version>2.34.0</version>
-                </artifactItem>
-                <artifactItem>
-                  <groupId>io.opentelemetry</groupId>
-                  <artifactId>opentelemetry-api</artifactId>
-                  <version>1.0.1</version>
-                </artifactItem>
-                <artifactItem>
-                  <groupId>io.opentelemetry</groupId>
-                  <artifactId>opentelemetry-context</artifactId>
-                  <version>1.0.1</version>
-                </artifactItem>
-                <artifactItem>
-                  <groupId>net.java.dev.jna</groupId>
-                  <artifactId>jna</artifactId>
-                  <version>4.5.2</version>
-                </artifactItem>
-              </artifactItems>
-            </configuration>
-          </execution>
-          <execution>
             <id>lib-otel</id>
             <goals>
               <goal>copy-dependencies</goal>
@@ -268,59 +141,10 @@
           </execution>
         </executions>
       </plugin>
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <configuration>
-          <classesDirectory>${project.build.outputDirectory}</classesDirectory>
-          <systemPropertyVariables>
-            <gpuspan.jar>${gpuspan.jar}</gpuspan.jar>
-          </systemPropertyVariables>
-          <properties>
-            <!-- Only for tests that mostly wait, and ask for it with @Execution(CONCURRENT). -->
-            <configurationParameters>
-              junit.jupiter.execution.parallel.enabled = true
-              junit.jupiter.execution.parallel.config.strategy = fixed
-              junit.jupiter.execution.parallel.config.fixed.parallelism = 4
-            </configurationParameters>
-          </properties>
-        </configuration>
-        <executions>
-          <execution>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-          </execution>
-        </executions>
-      </plugin>
     </plugins>
   </build>
 
   <profiles>
-    <!-- Builds the agent first, unless -Dgpuspan.jar names a jar to test. -->
-    <profile>
-      <id>after-agent</id>
-      <activation>
-        <property>
-          <name>!gpuspan.jar</name>
-        </property>
-      </activation>
-      <dependencies>
-        <dependency>
-          <groupId>io.gpuspan</groupId>
-          <artifactId>gpuspan-agent</artifactId>
-          <version>${project.version}</version>
-          <type>pom</type>
-          <scope>test</scope>
-          <exclusions>
-            <exclusion>
-              <groupId>*</groupId>
-              <artifactId>*</artifactId>
-            </exclusion>
-          </exclusions>
-        </dependency>
-      </dependencies>
-    </profile>
     <profile>
       <id>arm64</id>
       <activation>

@@ -7,7 +7,7 @@ ARCH ?= $(subst x86_64,amd64,$(shell uname -m))
 
 BUILD := target/native
 LIBRARY := target/classes/io/gpuspan/hooks/linux-$(ARCH)/libgpuspan.so
-SOURCES := $(wildcard src/main/c/*/*.c)
+SOURCES := $(shell find src/main/c -name '*.c')
 TESTED := $(filter-out src/main/c/jvm/%,$(SOURCES))
 TESTS ?= $(patsubst src/test/c/%_test.c,%,$(wildcard src/test/c/*_test.c))
 

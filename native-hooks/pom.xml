@@ -8,7 +8,7 @@
   </parent>
 
   <artifactId>gpuspan-native-hooks</artifactId>
-  <description>The C hooks, the records they write, and the event model.</description>
+  <description>The C hooks, and the records that they write.</description>
 
   <dependencies>
     <dependency>
@@ -17,8 +17,9 @@
       <version>${jna.version}</version>
     </dependency>
     <dependency>
-      <groupId>io.opentelemetry</groupId>
-      <artifactId>opentelemetry-api</artifactId>
+      <groupId>io.gpuspan</groupId>
+      <artifactId>gpuspan-model</artifactId>
+      <version>${project.version}</version>
     </dependency>
   </dependencies>
 

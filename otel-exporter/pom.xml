@@ -8,7 +8,7 @@
   </parent>
 
   <artifactId>gpuspan-otel-exporter</artifactId>
-  <description>Batches, sampling, metrics and export; log readers, writers and the report.</description>
+  <description>Turns records into spans and metrics, and sends them.</description>
 
   <dependencies>
     <dependency>
@@ -34,10 +34,6 @@
     </dependency>
     <dependency>
       <groupId>io.opentelemetry</groupId>
-      <artifactId>opentelemetry-exporter-common</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.opentelemetry</groupId>
       <artifactId>opentelemetry-exporter-otlp-common</artifactId>
       <scope>runtime</scope>
     </dependency>
@@ -45,17 +41,6 @@
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
       <version>${jackson.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>de.siegmar</groupId>
-      <artifactId>fastcsv</artifactId>
-      <version>3.7.0</version>
-    </dependency>
-    <dependency>
-      <!-- The version that the OTLP exporter brings. The log reader decodes text with it. -->
-      <groupId>com.squareup.okhttp3</groupId>
-      <artifactId>okhttp-jvm</artifactId>
-      <version>5.5.1</version>
     </dependency>
   </dependencies>
 </project>

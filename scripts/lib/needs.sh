@@ -21,6 +21,23 @@ need_old_jaeger() {
   need_conda_environment jaeger jaeger-all-in-one=1.31
 }
 
+# Jaeger 2, built as a Go tool. Such a build has the query API, but no web UI.
+need_jaeger2() {
+  local folder=$CACHE/jaeger2 tool=github.com/jaegertracing/jaeger/cmd/jaeger go=go
+  [[ ! -x $folder/jaeger ]] || return 0
+  if ! go help get 2>/dev/null | grep -q -- -tool; then
+    need_conda_environment go go-nocgo
+    go=$CACHE/go/bin/go
+  fi
+  say "Building Jaeger 2 into $folder, which takes some minutes"
+  mkdir -p "$folder"
+  (
+    cd "$folder"
+    [[ -f go.mod ]] || "$go" mod init jaeger2
+    "$go" get -tool "$tool@v1.75.0" && CGO_ENABLED=0 "$go" build -o jaeger "$tool"
+  ) >"$folder/build.log" 2>&1 || fail "Jaeger 2 could not be built: see $folder/build.log"
+}
+
 # NVIDIA's headers and libraries, of each major version. native-hooks/src/test/c/cuda.mk names them.
 need_cupti() {
   local version
@@ -63,7 +80,9 @@ need_test_tools() {
   need_test_jdk 17
   need_test_jdk 25
   need_conda_environment jdk8 openjdk=8 # too old for the agent, which must say so
+  need_conda_environment gradle gradle
   need_old_jaeger
+  need_jaeger2
   need_cupti
   need_rocm_releases
 }

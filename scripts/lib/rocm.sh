@@ -3,7 +3,7 @@
 # The use_ functions export SAXPY_HSACO, the demo's kernel compiled for the GPU.
 
 KFD_TOPOLOGY=/sys/devices/virtual/kfd/kfd/topology
-ROCM_BUILT=$PWD/demo-apps/target/rocm
+ROCM_BUILT=$PWD/verification/target/rocm
 
 # Prints the instruction set of the first AMD GPU, such as gfx90a, or fails if there is none.
 amd_gpu_isa() {
@@ -26,14 +26,14 @@ use_amd_gpu() {
     need_rocm
   fi
   export SAXPY_HSACO=$ROCM_BUILT/saxpy-$1.hsaco
-  make --silent -C demo-apps/src/test/c AMD_CLANG="$clang" "../../../target/rocm/saxpy-$1.hsaco"
+  make --silent -C verification/src/test/c AMD_CLANG="$clang" "../../../target/rocm/saxpy-$1.hsaco"
 }
 
 # Runs the distribution's ROCm over the stand-in for the kernel driver. KFD_STANDIN_KERNEL_US sets
 # how long a kernel takes. It exports LD_PRELOAD, so call it in a subshell.
 use_rocm_standin() {
   need_rocm
-  make --silent -C demo-apps/src/test/c standin
+  make --silent -C verification/src/test/c standin
   export SAXPY_HSACO=$ROCM_BUILT/saxpy-gfx900.hsaco
   export KFD_STANDIN_TOPOLOGY=$ROCM_BUILT/topology
   export LD_PRELOAD=$ROCM_BUILT/libkfd-standin.so

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "core/check.h"
-#include "core/collect.h"
-#include "core/trace.h"
+#include "lifecycle/collect.h"
+#include "record/trace.h"
 
 enum { RING_BYTES = 1 << 20, BUFFER_WORDS = 4096, THREADS = 8, CALLS = 20000 };
 

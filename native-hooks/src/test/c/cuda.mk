@@ -23,8 +23,8 @@ $(BUILD)/cuda-%/lib/libcupti.so: src/test/c/cuda/cupti_double.c $(BUILD)/cuda-%/
 	$(CC) $(CUDA_FLAGS) -shared -Wl,-soname,libcupti.so.$* -o $@.$* $< $(@D)/libcuda.so.1
 	ln -sf libcupti.so.$* $@
 
-$(BUILD)/cuda-%/abi_check.o: src/test/c/cuda/abi_check.c $(wildcard src/main/c/cuda/*.def) \
-		src/main/c/cuda/abi.h
+$(BUILD)/cuda-%/abi_check.o: src/test/c/cuda/abi_check.c $(wildcard src/main/c/backends/cuda/*.def) \
+		src/main/c/backends/cuda/abi.h
 	mkdir -p $(@D)
 	$(CC) $(CUDA_FLAGS) -c -o $@ $<
 

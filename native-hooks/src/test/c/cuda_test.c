@@ -9,13 +9,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/collect.h"
-#include "core/state.h"
-#include "core/trace.h"
+#include "backends/cuda/functions.h"
+#include "backends/cuda/libraries.h"
+#include "backends/cuda/origins.h"
 #include "cuda/double.h"
-#include "cuda/functions.h"
-#include "cuda/libraries.h"
-#include "cuda/origins.h"
+#include "interpose/interpose.h"
+#include "lifecycle/collect.h"
+#include "record/trace.h"
 
 #define ALL_LAYERS (1u << GS_JAVA | 1u << GS_API | 1u << GS_DEVICE | 1u << GS_DRIVER)
 #define CXX_RUNTIME "libstdc++.so.6"

@@ -8,11 +8,11 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "core/polling.h"
-#include "core/state.h"
-#include "driver/address_map.h"
-#include "driver/kfd_abi.h"
+#include "backends/driver/kfd_abi.h"
+#include "backends/polling.h"
+#include "interpose/interpose.h"
 #include "rocm/records.h"
+#include "tables/address_map.h"
 
 #define REQUEST(type, number, bytes) _IOC(_IOC_READ | _IOC_WRITE, type, number, bytes)
 

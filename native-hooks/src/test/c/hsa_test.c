@@ -8,9 +8,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/state.h"
-#include "hsa/flights.h"
-#include "hsa/tool.h"
+#include "backends/rocm/hsa/flights.h"
+#include "backends/rocm/hsa/tool.h"
+#include "interpose/interpose.h"
 #include "rocm/records.h"
 #include "rocm/rocr_double.h"
 
@@ -74,11 +74,11 @@ static void writes_nothing_into_unknown_tables(void) {
 }
 
 static void wraps_only_known_releases_of_hip(void) {
-  extern const gs_backend gs_hip_backend;
+  extern const gs_provider gs_hip_provider;
   listen_for_notices();
-  assert(gs_hip_backend.accept(&(gs_library){.soname = "libamdhip64.so.7"}));
-  assert(gs_hip_backend.accept(&(gs_library){.soname = "libamdhip64.so"}));
-  assert(!gs_hip_backend.accept(&(gs_library){.soname = "libamdhip64.so.8"}));
+  assert(gs_hip_provider.accept(&(gs_library){.soname = "libamdhip64.so.7"}));
+  assert(gs_hip_provider.accept(&(gs_library){.soname = "libamdhip64.so"}));
+  assert(!gs_hip_provider.accept(&(gs_library){.soname = "libamdhip64.so.8"}));
   assert(only_notice_has("HIP 8 has not been verified"));
 }
 

@@ -1,5 +1,5 @@
 // Patching imports, however a library was linked, and the transparency of the dlsym hook.
-#include "core/library.h"
+#include "interpose/library.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -7,10 +7,10 @@
 #include <unistd.h>
 
 #include "core/check.h"
-#include "core/collect.h"
-#include "core/dlsym_stub.h"
-#include "core/record.h"
-#include "core/state.h"
+#include "interpose/dlsym_stub.h"
+#include "interpose/interpose.h"
+#include "lifecycle/collect.h"
+#include "record/record.h"
 
 static int fake_parent(void) { return -7; }
 

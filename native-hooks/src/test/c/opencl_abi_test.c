@@ -9,7 +9,7 @@
 #include <CL/cl_ext.h>
 #include <CL/cl_gl.h>
 
-#include "opencl/runtime.h"
+#include "backends/opencl/runtime.h"
 
 #define SAME_VALUE(name, value) _Static_assert(OCL_##name == CL_##name, "CL_" #name);
 GS_CL_CONSTANTS(SAME_VALUE)

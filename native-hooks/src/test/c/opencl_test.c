@@ -7,9 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/collect.h"
-#include "core/state.h"
-#include "opencl/commands.h"
+#include "backends/opencl/commands.h"
+#include "interpose/interpose.h"
+#include "lifecycle/collect.h"
 #include "opencl/double.h"
 
 enum { OUT_OF_ORDER = OCL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, ABSENT = -1, KEPT = 1 << 14 };

@@ -4,7 +4,7 @@
 ROCM_CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/gpuspan
 ROCM := $(BUILD)/rocm
 
-ROCM_DECLARATIONS := $(wildcard $(foreach folder,driver hsa hip,$(addprefix src/main/c/$(folder)/,*.def *abi.h)))
+ROCM_DECLARATIONS := $(wildcard $(foreach folder,driver rocm/hsa rocm/hip,$(addprefix src/main/c/backends/$(folder)/,*.def *abi.h)))
 ROCM_5.2.3 := -DONLY_ROCM_5_2 -isystem /usr/include/hsa -isystem /usr/include/hsakmt
 ROCM_CONDA = $(foreach folder,hsa hsakmt .,-isystem $(ROCM_CACHE)/rocm-$*/include/$(folder))
 

@@ -2,7 +2,7 @@
 // are on the records' clock; the management beans give only whole milliseconds.
 #include <jvmti.h>
 
-#include "core/trace.h"
+#include "record/trace.h"
 
 static _Atomic uint64_t pause_start;
 

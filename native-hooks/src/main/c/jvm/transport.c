@@ -2,9 +2,9 @@
 // JNI because JNA takes 170 ms to load and several times as long per call.
 #include <jni.h>
 
-#include "core/backend.h"
-#include "core/collect.h"
-#include "core/trace.h"
+#include "lifecycle/collect.h"
+#include "record/switches.h"
+#include "record/trace.h"
 
 #define METHOD(name) JNICALL Java_io_gpuspan_hooks_NativeTransport_##name
 

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "core/fields.h"
+#include "record/fields.h"
 
 #define SHOW(name) printf(#name " %d\n", GS_##name)
 #define SHOW_FIELD(key, name, attribute, type) printf(#name " %d\n", key);

@@ -1,13 +1,13 @@
 // Compiles only if everything that the CUDA back end declares agrees with the real headers.
 #include <cupti.h>
 
-#include "cuda/abi.h"
+#include "backends/cuda/abi.h"
 
 #define CONSTANT(name, value) _Static_assert(name == value, #name);
 GS_CUDA_CONSTANTS(CONSTANT)
 
 #define RUNTIME_ERROR(code, name) CONSTANT(name, code)
-#include "cuda/runtime_errors.def"
+#include "backends/cuda/runtime_errors.def"
 
 _Static_assert((CUPTI_API_VERSION >= 18 && CUPTI_API_VERSION <= 28) ||
                    CUPTI_API_VERSION / 10000 == 13,
@@ -82,7 +82,7 @@ enum { SIZE = 8, PITCH = 8, ADDRESS = 8, NEW_ADDRESS = 8, KIND = 4, SOURCE = 4, 
 #define MEMBER(function, version, first, role, member, offset) \
   PLACED(function##version##_params, ADDRESS, first, 0)        \
   PLACED(__typeof__(*((function##version##_params *)0)->first), role, member, offset)
-#include "cuda/arguments.def"
+#include "backends/cuda/arguments.def"
 
 // With NVIDIA's name for a record, our prototypes are theirs. An enum is a uint32_t.
 #define cupti_record CUpti_Activity

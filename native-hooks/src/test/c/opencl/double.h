@@ -3,7 +3,7 @@
 #ifndef GPUSPAN_TEST_OPENCL_DOUBLE_H
 #define GPUSPAN_TEST_OPENCL_DOUBLE_H
 
-#include "opencl/runtime.h"
+#include "backends/opencl/runtime.h"
 
 enum { RUNNING = 1, DEVICE_CLOCK_AHEAD = 987654321 };
 

@@ -4,7 +4,7 @@
 #include <i915_drm.h>
 #include <linux/kfd_ioctl.h>
 
-#include "driver/kfd_abi.h"
+#include "backends/driver/kfd_abi.h"
 #include "same.h"
 
 // Newer than Linux 6.1, or only in AMD's own driver.
@@ -20,7 +20,7 @@ enum { AMDKFD_IOC_CROSS_MEMORY_COPY = 0x83, AMDKFD_IOC_RLC_SPM, AMDKFD_IOC_PC_SA
 #define DRM_DRIVER_IOCTL(name, request, ...) static_assert(name == request, #name);
 #define NVIDIA_IOCTL(...)
 #define UVM_IOCTL(...)
-#include "driver/ioctls.def"
+#include "backends/driver/ioctls.def"
 
 #define GPU_ID(name, structure, offset) \
   static_assert(offsetof(kfd_ioctl_##structure##_args, gpu_id) == offset, #name);

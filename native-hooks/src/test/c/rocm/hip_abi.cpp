@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "hip/abi.h"
+#include "backends/rocm/hip/abi.h"
 #include "same.h"
 
 // Without __cplusplus the header has no overloads, so each name is one function.
@@ -20,7 +20,7 @@
 #define HIP_FREE HIP_CHATTY
 #define HIP_CALL(name, operation, parameters, ...) HIP_CHATTY(name, parameters)
 #define HIP_CXX_TOO(...)  // its symbol spells out its parameters
-#include "hip/functions.def"
+#include "backends/rocm/hip/functions.def"
 
 SAME(gs_hip_dim3, dim3, z)
 static_assert(+GS_HIP_TO_DEVICE == hipMemcpyHostToDevice);

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/collect.h"
+#include "lifecycle/collect.h"
 
 enum { MAX_RECORDS = 1 << 17 };
 

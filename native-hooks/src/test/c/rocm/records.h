@@ -2,7 +2,7 @@
 #ifndef GPUSPAN_TEST_ROCM_RECORDS_H
 #define GPUSPAN_TEST_ROCM_RECORDS_H
 
-#include "core/trace.h"
+#include "record/trace.h"
 
 enum { ABSENT = -1 };
 

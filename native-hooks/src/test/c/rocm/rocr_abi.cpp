@@ -5,8 +5,8 @@
 #include <hsa_ven_amd_loader.h>
 #include <hsakmt.h>
 
-#include "driver/hsakmt_abi.h"
-#include "hsa/abi.h"
+#include "backends/driver/hsakmt_abi.h"
+#include "backends/rocm/hsa/abi.h"
 #include "same.h"
 
 // HSA
@@ -25,7 +25,7 @@ constexpr gs_hsa_version AMD_VERSION = {HSA_AMD_EXT_API_TABLE_MAJOR_VERSION, siz
 #define HSA_REPLACED HSA_USED
 #define HSA_TRACED(table, slot, name, operation, parameters, ...) \
   HSA_USED(table, slot, int, name, parameters)
-#include "hsa/functions.def"
+#include "backends/rocm/hsa/functions.def"
 
 #define CONSTANT(name, value) static_assert(HSA_##name == value, #name);
 #define STATUS(name, value) static_assert(HSA_STATUS_##name == value, #name);
@@ -60,7 +60,7 @@ SAME(gs_hsa_packet, hsa_amd_barrier_value_packet_t, completion_signal)
 // libhsakmt
 
 #define HSAKMT(name, operation, traits, bytes, parameters, ...) SAME_FUNCTION(int, parameters, name)
-#include "driver/hsakmt.def"
+#include "backends/driver/hsakmt.def"
 
 #define HSAKMT_STATUS(name, value) static_assert(HSAKMT_STATUS_##name == value, #name);
 GS_HSAKMT_STATUSES(HSAKMT_STATUS)

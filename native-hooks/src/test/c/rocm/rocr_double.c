@@ -177,7 +177,7 @@ gs_hsa_tables *new_tables(uint32_t major, int amd_slots) {
 #define HSA_REPLACED HSA_USED
 #define HSA_USED(table, slot, result, name, ...) \
   if (IMPLEMENTED.name) *slot_in(&tables, GS_HSA_##table, slot) = IMPLEMENTED.name;
-#include "hsa/functions.def"
+#include "backends/rocm/hsa/functions.def"
   return &tables;
 }
 
@@ -186,6 +186,6 @@ gs_hsa_functions functions_in(gs_hsa_tables *tables) {
 #define HSA_REPLACED HSA_USED
 #define HSA_USED(table, slot, result, name, ...) HSA_TRACED(table, slot, name, )
   return (gs_hsa_functions){
-#include "hsa/functions.def"
+#include "backends/rocm/hsa/functions.def"
   };
 }

@@ -3,7 +3,7 @@
 #ifndef GPUSPAN_TEST_ROCR_DOUBLE_H
 #define GPUSPAN_TEST_ROCR_DOUBLE_H
 
-#include "hsa/calls.h"
+#include "backends/rocm/hsa/calls.h"
 
 enum { CPU = 1, GPU, QUEUE_SIZE = 1 << 16, WORK_NS = 1000 };
 

@@ -45,10 +45,12 @@ public final class Agent {
       say(tooOld());
       System.exit(1);
     }
+    Class<?> commands = loadPrivately("io.gpuspan.tools.cli.Commands");
+    Class<?> option = commands.getClassLoader().loadClass("io.gpuspan.agent.options.Option");
     Object status =
-        loadPrivately("io.gpuspan.agent.cli.Commands")
-            .getMethod("run", String[].class)
-            .invoke(null, (Object) arguments);
+        commands
+            .getMethod("run", String[].class, String.class)
+            .invoke(null, arguments, option.getMethod("help").invoke(null));
     System.exit((Integer) status);
   }
 

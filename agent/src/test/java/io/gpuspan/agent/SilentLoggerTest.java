@@ -2,7 +2,7 @@ package io.gpuspan.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.gpuspan.export.SilentLogger;
+import io.gpuspan.exporter.otlp.SilentLogger;
 import java.io.File;
 import java.io.IOException;
 import java.util.Arrays;

@@ -1,9 +1,9 @@
 package io.gpuspan.hooks;
 
-import io.gpuspan.event.Layer;
-import io.gpuspan.event.Notices;
-import io.gpuspan.record.QueueTransport;
-import io.gpuspan.record.Transport;
+import io.gpuspan.hooks.record.QueueTransport;
+import io.gpuspan.hooks.record.Transport;
+import io.gpuspan.model.Layer;
+import io.gpuspan.model.Notices;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -28,7 +28,7 @@ public final class NativeHooks {
    */
   public static Transport install(Set<Layer> layers, long bufferBytes, Set<String> optIn) {
     try {
-      // Even for the Java layer alone: its rings make no garbage, and see core/signals.c.
+      // Even for the Java layer alone: its rings make no garbage, and see interpose/signals.c.
       load();
       return new NativeTransport(layers, bufferBytes / 2, optIn);
     } catch (IOException e) {

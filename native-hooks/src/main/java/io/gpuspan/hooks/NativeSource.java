@@ -4,8 +4,8 @@ import com.sun.jna.Library;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
-import io.gpuspan.record.RecordSource;
-import io.gpuspan.record.Symbols;
+import io.gpuspan.hooks.record.RecordSource;
+import io.gpuspan.hooks.record.Symbols;
 import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the native rings through JNA. The functions are declared in core/collect.h. */
+/** Reads the native rings through JNA. The functions are declared in lifecycle/collect.h. */
 final class NativeSource implements RecordSource {
   private record Text(int id, @Nullable String value) {}
 

@@ -1,8 +1,8 @@
 package io.gpuspan.hooks;
 
-import io.gpuspan.event.Layer;
-import io.gpuspan.record.RecordSource;
-import io.gpuspan.record.Transport;
+import io.gpuspan.hooks.record.RecordSource;
+import io.gpuspan.hooks.record.Transport;
+import io.gpuspan.model.Layer;
 import java.io.IOException;
 import java.util.Set;
 

@@ -1,7 +1,9 @@
 package io.gpuspan.agent.advice;
 
-import io.gpuspan.record.CallRecorder;
-import io.gpuspan.record.EntryPoint;
+import io.gpuspan.hooks.record.CallRecorder;
+import io.gpuspan.hooks.record.EntryPoint;
+import io.gpuspan.model.AttributeKey;
+import io.gpuspan.model.api.CallKind;
 import org.jspecify.annotations.Nullable;
 
 /** One execution of an advised method, as its advice sees it. The object is reused afterwards. */
@@ -67,7 +69,7 @@ public final class Call {
       enclosing.hasInnerSpan = true;
     }
     int site = Mark.site(mark);
-    hasSite = mark != Mark.NONE || entry.kind() != EntryPoint.Kind.CHATTY;
+    hasSite = mark != Mark.NONE || entry.kind() != CallKind.CHATTY;
     if (hasSite && mark == Mark.NONE) {
       site = thread.findSite(method);
     }
@@ -89,9 +91,9 @@ public final class Call {
     }
   }
 
-  /** Notes on the innermost span that its work runs on Java threads, and why. */
-  public void fallBack(String reason) {
-    thread.recorder().fallBack(reason);
+  /** Adds an attribute to the innermost span. A new one needs only a key in {@code Keys}. */
+  public <T> void put(AttributeKey<T> key, T value) {
+    thread.recorder().put(key, value);
   }
 
   /** Until this call ends, makes native calls children of the innermost span. */

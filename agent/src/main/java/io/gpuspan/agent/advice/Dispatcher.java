@@ -1,7 +1,9 @@
 package io.gpuspan.agent.advice;
 
-import io.gpuspan.event.Notices;
-import io.gpuspan.record.Transport;
+import io.gpuspan.agent.context.ApplicationSpans;
+import io.gpuspan.agent.context.CallSites;
+import io.gpuspan.hooks.record.Transport;
+import io.gpuspan.model.Notices;
 import org.jspecify.annotations.Nullable;
 
 /** Runs advice for the {@link Bridge}, and keeps whatever goes wrong from the application. */

@@ -1,7 +1,7 @@
 package io.gpuspan.agent.advice;
 
-import io.gpuspan.record.CallSite;
-import io.gpuspan.record.Symbols;
+import io.gpuspan.hooks.record.CallSite;
+import io.gpuspan.hooks.record.Symbols;
 
 /**
  * The constant that rewritten code announces right before a call, which spares a walk of the stack.

@@ -1,7 +1,9 @@
 package io.gpuspan.agent.advice;
 
-import io.gpuspan.record.CallRecorder;
-import io.gpuspan.record.Transport;
+import io.gpuspan.agent.context.ApplicationSpans;
+import io.gpuspan.agent.context.CallSites;
+import io.gpuspan.hooks.record.CallRecorder;
+import io.gpuspan.hooks.record.Transport;
 import org.jspecify.annotations.Nullable;
 
 /** One thread's advised calls in progress. Until one of them has a span, it records nothing. */

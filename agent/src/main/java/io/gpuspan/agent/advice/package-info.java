@@ -1,5 +1,4 @@
 /**
- * What runs on the application's thread around an advised method: it finds the calling line and the
- * application's span, and feeds the thread's recorder.
+ * What runs on the application's thread around an advised method. It feeds the thread's recorder.
  */
 package io.gpuspan.agent.advice;

@@ -1,8 +1,8 @@
 package io.gpuspan.agent.instrument;
 
 import io.gpuspan.agent.advice.Advice;
-import io.gpuspan.agent.advice.CallSites;
-import io.gpuspan.agent.function.GpuApi;
+import io.gpuspan.agent.context.CallSites;
+import io.gpuspan.model.api.GpuApi;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;

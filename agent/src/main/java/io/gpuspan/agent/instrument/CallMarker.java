@@ -1,10 +1,10 @@
 package io.gpuspan.agent.instrument;
 
 import io.gpuspan.agent.advice.Mark;
-import io.gpuspan.agent.function.GpuApi;
-import io.gpuspan.agent.function.GpuFunction;
-import io.gpuspan.record.CallSite;
-import io.gpuspan.record.EntryPoint;
+import io.gpuspan.hooks.record.CallSite;
+import io.gpuspan.model.api.CallKind;
+import io.gpuspan.model.api.GpuApi;
+import io.gpuspan.model.api.GpuFunction;
 import net.bytebuddy.jar.asm.Handle;
 import net.bytebuddy.jar.asm.Label;
 import net.bytebuddy.jar.asm.MethodVisitor;
@@ -82,7 +82,7 @@ final class CallMarker extends MethodVisitor {
     String name = callee.name();
     GpuFunction function = GpuFunction.named(name);
     if (function != null) {
-      if (function.kind() == EntryPoint.Kind.CHATTY || name.equals(caller.name())) {
+      if (function.kind() == CallKind.CHATTY || name.equals(caller.name())) {
         return 0;
       }
       if (!inBinding) {

@@ -9,7 +9,7 @@ import static net.bytebuddy.jar.asm.Opcodes.INVOKESPECIAL;
 import static net.bytebuddy.jar.asm.Opcodes.INVOKESTATIC;
 
 import io.gpuspan.agent.advice.Advice;
-import io.gpuspan.agent.advice.CallSites;
+import io.gpuspan.agent.context.CallSites;
 import net.bytebuddy.jar.asm.ClassVisitor;
 import net.bytebuddy.jar.asm.ClassWriter;
 import net.bytebuddy.jar.asm.MethodVisitor;

@@ -1,16 +1,17 @@
 package io.gpuspan.agent.instrument;
 
-import io.gpuspan.agent.function.GpuApi;
+import io.gpuspan.model.api.GpuApi;
 import java.nio.charset.StandardCharsets;
 
 /**
  * Searches the texts in a class file's constant pool. Every class that the application loads comes
- * through here, so this decodes nothing and needs no bytecode library.
+ * through here, so this decodes next to nothing and needs no bytecode library.
  */
 public final class ConstantPool {
   private static final int UTF8 = 1;
   private static final int LONG = 5;
   private static final int DOUBLE = 6;
+  private static final int ENOUGH_FOR_A_PREFIX = 16;
 
   /** The length of a constant, by its tag (JVMS 4.4). Texts vary; the other zeros are unused. */
   private static final byte[] LENGTHS = {
@@ -43,7 +44,7 @@ public final class ConstantPool {
       if (tag == UTF8) {
         int start = at + 3;
         at = start + shortAt(at + 1);
-        if (functions && GpuApi.isFunction(file, start, at)) {
+        if (functions && isGpuFunction(start, at)) {
           return true;
         }
         for (byte[] suffix : suffixes) {
@@ -57,6 +58,16 @@ public final class ConstantPool {
       }
     }
     return false;
+  }
+
+  /** It also passes LWJGL's {@code nclFinish}. */
+  private boolean isGpuFunction(int start, int end) {
+    int from = start < end && file[start] == 'n' ? start + 1 : start;
+    if (from == end || !GpuApi.isInitial(file[from])) {
+      return false;
+    }
+    int length = Math.min(end - from, ENOUGH_FOR_A_PREFIX);
+    return GpuApi.of(new String(file, from, length, StandardCharsets.ISO_8859_1)) != null;
   }
 
   private boolean endsWith(int start, int end, byte[] suffix) {

@@ -1,11 +1,11 @@
 package io.gpuspan.agent.instrument;
 
-import io.gpuspan.agent.advice.ApplicationSpans;
 import io.gpuspan.agent.advice.Bridge;
-import io.gpuspan.agent.advice.CallSites;
 import io.gpuspan.agent.advice.Dispatcher;
-import io.gpuspan.event.Notices;
-import io.gpuspan.record.Transport;
+import io.gpuspan.agent.context.ApplicationSpans;
+import io.gpuspan.agent.context.CallSites;
+import io.gpuspan.hooks.record.Transport;
+import io.gpuspan.model.Notices;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.security.ProtectionDomain;

@@ -1,7 +1,7 @@
 package io.gpuspan.agent.instrument;
 
 import io.gpuspan.agent.advice.Advice;
-import io.gpuspan.agent.function.GpuApi;
+import io.gpuspan.model.api.GpuApi;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package io.gpuspan.agent.options;
 
 import io.gpuspan.agent.options.Arguments.Given;
-import io.gpuspan.event.Layer;
-import io.gpuspan.pipeline.Settings;
-import io.gpuspan.sampling.Sample;
+import io.gpuspan.exporter.drain.Settings;
+import io.gpuspan.exporter.sampling.Sample;
+import io.gpuspan.model.Layer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumSet;

@@ -1,6 +1,6 @@
 package io.gpuspan.agent.options;
 
-import io.gpuspan.event.Layer;
+import io.gpuspan.model.Layer;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;

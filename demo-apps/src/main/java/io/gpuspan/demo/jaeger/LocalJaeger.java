@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,7 +31,7 @@ public final class LocalJaeger {
           http: {endpoint: "127.0.0.1:%d"}
           grpc: {endpoint: "127.0.0.1:%d"}
       receivers:
-        otlp: {protocols: {http: {endpoint: "127.0.0.1:%d"}}}
+        otlp: {protocols: {http: {endpoint: "127.0.0.1:%d"}, grpc: {endpoint: "127.0.0.1:%d"}}}
       exporters:
         jaeger_storage_exporter: {trace_storage: demo}
       """;
@@ -58,19 +59,23 @@ public final class LocalJaeger {
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(jaeger)));
 
     String ui = "http://127.0.0.1:" + ports.ui();
-    while (!answers(ui)) {
+    while (!answers(ui) || !listens(ports.otlp())) {
       if (jaeger.waitFor(100, TimeUnit.MILLISECONDS)) {
         System.exit(1);
       }
     }
     System.out.println("http://127.0.0.1:" + ports.otlp() + " " + ui);
+    if (args[0].equals("binary")) {
+      System.out.println("gRPC http://127.0.0.1:" + ports.collector());
+    }
     System.in.transferTo(OutputStream.nullOutputStream());
     System.exit(0);
   }
 
   /** Jaeger 2. Its built-in configuration would open a dozen fixed ports. */
   private static List<String> current(String program, Ports ports, Path file) throws IOException {
-    Files.writeString(file, CONFIGURATION.formatted(ports.ui(), ports.query(), ports.otlp()));
+    Files.writeString(
+        file, CONFIGURATION.formatted(ports.ui(), ports.query(), ports.otlp(), ports.collector()));
     return List.of(program, "--config", file.toString());
   }
 
@@ -120,6 +125,15 @@ public final class LocalJaeger {
   private static boolean answers(String url) {
     try {
       URI.create(url).toURL().openStream().close();
+      return true;
+    } catch (IOException notYet) {
+      return false;
+    }
+  }
+
+  private static boolean listens(int port) {
+    try {
+      new Socket(InetAddress.getLoopbackAddress(), port).close();
       return true;
     } catch (IOException notYet) {
       return false;

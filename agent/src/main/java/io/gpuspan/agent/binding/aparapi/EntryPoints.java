@@ -1,7 +1,8 @@
 package io.gpuspan.agent.binding.aparapi;
 
-import io.gpuspan.event.Operation;
-import io.gpuspan.record.EntryPoint;
+import io.gpuspan.hooks.record.EntryPoint;
+import io.gpuspan.model.Operation;
+import io.gpuspan.model.api.CallKind;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +35,7 @@ final class EntryPoints {
   EntryPoint get(String method, Operation operation, boolean waits, @Nullable String kernel) {
     EntryPoint entry = byMethod.get(method);
     if (entry == null) {
-      EntryPoint.Kind kind = waits ? EntryPoint.Kind.SYNCHRONISING : EntryPoint.Kind.PLAIN;
+      CallKind kind = waits ? CallKind.SYNCHRONISING : CallKind.PLAIN;
       entry = new EntryPoint("aparapi", className + "." + method, operation, kind, kernel);
       byMethod.put(method, entry);
     }

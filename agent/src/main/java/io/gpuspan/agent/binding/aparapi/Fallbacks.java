@@ -3,7 +3,8 @@ package io.gpuspan.agent.binding.aparapi;
 import io.gpuspan.agent.advice.Advice;
 import io.gpuspan.agent.advice.Call;
 import io.gpuspan.agent.advice.Getter;
-import io.gpuspan.event.Notices;
+import io.gpuspan.model.Keys;
+import io.gpuspan.model.Notices;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -51,7 +52,7 @@ final class Fallbacks {
           Object kernel = KernelAdvice.enclosingKernel(call);
           String reason = kernel == null ? null : reason(kernel, call.first());
           if (reason != null && !reason.equals(CHOSEN)) {
-            call.fallBack(reason);
+            call.put(Keys.FALLBACK_REASON, reason);
             if (reason.equals(NO_LIBRARY)) { // no native hook can have noticed
               Notices.once(
                   "no OpenCL", "no OpenCL: " + reason + ", so kernels run on Java threads");

@@ -2,7 +2,7 @@ package io.gpuspan.agent.binding.aparapi;
 
 import io.gpuspan.agent.advice.Advice;
 import io.gpuspan.agent.advice.Call;
-import io.gpuspan.event.Operation;
+import io.gpuspan.model.Operation;
 import java.lang.reflect.Method;
 
 /** Gives spans to interfaces that are bound to OpenCL source, one kernel to a method. */

@@ -3,8 +3,8 @@ package io.gpuspan.agent.binding.aparapi;
 import io.gpuspan.agent.advice.Advice;
 import io.gpuspan.agent.advice.Call;
 import io.gpuspan.agent.advice.Getter;
-import io.gpuspan.event.Operation;
-import io.gpuspan.record.EntryPoint;
+import io.gpuspan.hooks.record.EntryPoint;
+import io.gpuspan.model.Operation;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

@@ -2,7 +2,7 @@ package io.gpuspan.agent.binding.jna;
 
 import io.gpuspan.agent.advice.Advice;
 import io.gpuspan.agent.advice.Call;
-import io.gpuspan.agent.function.FunctionAdvice;
+import io.gpuspan.agent.binding.FunctionAdvice;
 import io.gpuspan.agent.instrument.Member;
 import java.util.Map;
 import java.util.Set;

@@ -1,7 +1,7 @@
 package io.gpuspan.agent.binding.lwjgl;
 
 import io.gpuspan.agent.advice.Advice;
-import io.gpuspan.agent.function.FunctionAdvice;
+import io.gpuspan.agent.binding.FunctionAdvice;
 import io.gpuspan.agent.instrument.Binding;
 import io.gpuspan.agent.instrument.Member;
 import org.jspecify.annotations.Nullable;

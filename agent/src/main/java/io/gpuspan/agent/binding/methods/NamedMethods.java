@@ -6,9 +6,10 @@ import io.gpuspan.agent.advice.NativeCall;
 import io.gpuspan.agent.instrument.Binding;
 import io.gpuspan.agent.instrument.ConstantPool;
 import io.gpuspan.agent.instrument.Member;
-import io.gpuspan.event.Notices;
-import io.gpuspan.event.Operation;
-import io.gpuspan.record.EntryPoint;
+import io.gpuspan.hooks.record.EntryPoint;
+import io.gpuspan.model.Notices;
+import io.gpuspan.model.Operation;
+import io.gpuspan.model.api.CallKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -110,8 +111,7 @@ public final class NamedMethods implements Binding {
       super(NOTHING, NOTHING);
       this.method = method;
       entry =
-          new EntryPoint(
-              null, owner + "." + method, Operation.OTHER, EntryPoint.Kind.SYNCHRONISING, null);
+          new EntryPoint(null, owner + "." + method, Operation.OTHER, CallKind.SYNCHRONISING, null);
     }
 
     @Override

@@ -1,0 +1,128 @@
+package io.gpuspan.agent.context;
+
+import io.gpuspan.hooks.record.CallRecorder;
+import io.gpuspan.model.Notices;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the application's current span in each copy of the OpenTelemetry API that it has loaded,
+ * the official agent's relocated one included. No copy is kept from being unloaded.
+ */
+public final class ApplicationSpans {
+  // Suffixes, so that they match relocated copies, and so that our own build leaves them alone.
+  private static final String SPAN = "opentelemetry/api/trace/Span";
+  private static final String STORAGE = "opentelemetry/context/LazyStorage";
+
+  private static final class Copy {
+    final String prefix;
+    final @Nullable WeakReference<ClassLoader> loader;
+    volatile @Nullable WeakReference<Class<?>> span;
+    volatile boolean broken;
+
+    Copy(String prefix, @Nullable ClassLoader loader) {
+      this.prefix = prefix;
+      this.loader = loader == null ? null : new WeakReference<>(loader);
+    }
+
+    boolean isUnloaded() {
+      return loader != null && loader.refersTo(null);
+    }
+
+    @Nullable SpanApi api() throws ClassNotFoundException {
+      WeakReference<Class<?>> known = span;
+      if (known == null) {
+        String name = (prefix + SPAN).replace('/', '.');
+        known =
+            new WeakReference<>(Class.forName(name, false, loader == null ? null : loader.get()));
+        span = known;
+      }
+      Class<?> type = known.get();
+      return type == null ? null : SpanApi.of(type);
+    }
+  }
+
+  private final List<Copy> copies = new ArrayList<>();
+
+  // Asking for a span sets up context storage, which the application may yet want to configure.
+  // So a copy is left alone until the application has done that itself.
+  private final Set<String> prefixesWithStorage = new HashSet<>();
+  private volatile Copy[] inUse = {};
+
+  /** Takes note of a class of any loader, named with slashes. */
+  public void onLoad(String className, @Nullable ClassLoader loader) {
+    if (className.endsWith(SPAN) || className.endsWith(STORAGE)) {
+      add(className, loader);
+    }
+  }
+
+  private synchronized void add(String className, @Nullable ClassLoader loader) {
+    String prefix = className.substring(0, className.lastIndexOf("opentelemetry/"));
+    if (className.endsWith(STORAGE)) {
+      prefixesWithStorage.add(prefix);
+    } else {
+      // The official agent's copy, on the boot loader, knows the others' spans too.
+      copies.add(loader == null ? 0 : copies.size(), new Copy(prefix, loader));
+    }
+    List<Copy> usable = new ArrayList<>();
+    for (Copy copy : List.copyOf(copies)) {
+      if (copy.isUnloaded()) {
+        copies.remove(copy);
+      } else if (prefixesWithStorage.contains(copy.prefix)) {
+        usable.add(copy);
+      }
+    }
+    inUse = usable.toArray(new Copy[0]);
+  }
+
+  /** Follows one thread's current span, without allocating. */
+  public final class Reader {
+    private @Nullable String spanId;
+    private @Nullable String traceId;
+
+    public void update(CallRecorder recorder) {
+      for (Copy copy : inUse) {
+        try {
+          SpanApi api = copy.broken ? null : copy.api();
+          if (api != null && read(api, recorder)) {
+            return;
+          }
+        } catch (VirtualMachineError e) {
+          throw e;
+        } catch (Throwable e) {
+          copy.broken = true;
+          if (!copy.isUnloaded()) {
+            Notices.once("application span", "cannot read the application's span (" + e + ")");
+          }
+        }
+      }
+      spanId = null;
+      recorder.applicationSpan(0, 0, 0, false);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // a span hands out the same strings each time
+    private boolean read(SpanApi api, CallRecorder recorder) throws Throwable {
+      Object context = api.currentContext();
+      if (!api.isValid(context)) {
+        return false;
+      }
+      String span = api.spanId(context);
+      String trace = api.traceId(context);
+      if (span != spanId || trace != traceId) {
+        recorder.applicationSpan(
+            word(trace, 0), word(trace, 16), word(span, 0), api.isSampled(context));
+        spanId = span;
+        traceId = trace;
+      }
+      return true;
+    }
+
+    private static long word(String hex, int start) {
+      return Long.parseUnsignedLong(hex, start, start + 16, 16);
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package io.gpuspan.agent.context;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.reflect.Method;
+
+/** One copy of OpenTelemetry's {@code Span}, through the methods it has had since version 1.0. */
+final class SpanApi {
+  private static final ClassValue<SpanApi> OF_CLASS =
+      new ClassValue<>() {
+        @Override
+        protected SpanApi computeValue(Class<?> span) {
+          try {
+            return new SpanApi(span);
+          } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("unknown OpenTelemetry API: " + e, e);
+          }
+        }
+      };
+
+  private final MethodHandle current;
+  private final MethodHandle context;
+  private final MethodHandle valid;
+  private final MethodHandle spanId;
+  private final MethodHandle traceId;
+  private final MethodHandle sampled;
+
+  private SpanApi(Class<?> span) throws ReflectiveOperationException {
+    Method getSpanContext = span.getMethod("getSpanContext");
+    Class<?> spanContext = getSpanContext.getReturnType();
+    current = erased(span.getMethod("current"));
+    context = erased(getSpanContext);
+    valid = erased(spanContext.getMethod("isValid"));
+    spanId = erased(spanContext.getMethod("getSpanId"));
+    traceId = erased(spanContext.getMethod("getTraceId"));
+    sampled = erased(spanContext.getMethod("isSampled"));
+  }
+
+  static SpanApi of(Class<?> span) {
+    return OF_CLASS.get(span);
+  }
+
+  Object currentContext() throws Throwable {
+    return (Object) context.invokeExact((Object) current.invokeExact());
+  }
+
+  boolean isValid(Object spanContext) throws Throwable {
+    return (boolean) valid.invokeExact(spanContext);
+  }
+
+  String spanId(Object spanContext) throws Throwable {
+    return (String) (Object) spanId.invokeExact(spanContext);
+  }
+
+  String traceId(Object spanContext) throws Throwable {
+    return (String) (Object) traceId.invokeExact(spanContext);
+  }
+
+  boolean isSampled(Object spanContext) throws Throwable {
+    return (boolean) sampled.invokeExact(spanContext);
+  }
+
+  private static MethodHandle erased(Method method) throws IllegalAccessException {
+    MethodHandle handle = MethodHandles.publicLookup().unreflect(method);
+    return handle.asType(handle.type().erase());
+  }
+}

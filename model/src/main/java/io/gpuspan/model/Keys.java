@@ -1,0 +1,78 @@
+package io.gpuspan.model;
+
+import static io.gpuspan.model.AttributeKey.booleanKey;
+import static io.gpuspan.model.AttributeKey.longArrayKey;
+import static io.gpuspan.model.AttributeKey.longKey;
+import static io.gpuspan.model.AttributeKey.stringKey;
+
+import java.util.List;
+
+/** The span attributes that Java code reads or writes. Users depend on these names. */
+public final class Keys {
+  public static final AttributeKey<String> LAYER = stringKey("gpu.layer");
+  public static final AttributeKey<String> OPERATION = stringKey("gpu.operation");
+  public static final AttributeKey<String> BINDING = stringKey("gpu.binding");
+  public static final AttributeKey<String> API = stringKey("gpu.api");
+  public static final AttributeKey<Long> CORRELATION_ID = longKey("gpu.correlation_id");
+  public static final AttributeKey<String> FALLBACK_REASON = stringKey("gpu.fallback.reason");
+  public static final AttributeKey<String> ERROR_TYPE = stringKey("error.type");
+
+  public static final AttributeKey<String> KERNEL_NAME = stringKey("gpu.kernel.name");
+  public static final AttributeKey<List<Long>> GRID_SIZE = longArrayKey("gpu.kernel.grid_size");
+  public static final AttributeKey<List<Long>> WORKGROUP_SIZE =
+      longArrayKey("gpu.kernel.workgroup_size");
+  public static final AttributeKey<Long> LDS_BYTES = longKey("gpu.kernel.lds_bytes");
+  public static final AttributeKey<Long> SCRATCH_BYTES = longKey("gpu.kernel.scratch_bytes");
+  public static final AttributeKey<Long> VGPR_COUNT = longKey("gpu.kernel.vgpr_count");
+  public static final AttributeKey<Long> SGPR_COUNT = longKey("gpu.kernel.sgpr_count");
+
+  public static final AttributeKey<Long> COPY_BYTES = longKey("gpu.copy.bytes");
+  public static final AttributeKey<String> COPY_DIRECTION = stringKey("gpu.copy.direction");
+  public static final AttributeKey<Long> MEMORY_BYTES = longKey("gpu.memory.bytes");
+
+  /** True on a driver call that pins host memory. */
+  public static final AttributeKey<Boolean> MEMORY_PINNED = booleanKey("gpu.memory.pinned");
+
+  /** On builds: equal for equal source or binary, so that a repeated build can be recognised. */
+  public static final AttributeKey<Long> PROGRAM_HASH = longKey("gpu.program.hash");
+
+  public static final AttributeKey<String> DEVICE_NAME = stringKey("gpu.device.name");
+  public static final AttributeKey<String> DEVICE_NODE = stringKey("gpu.device.node");
+  public static final AttributeKey<Long> QUEUE_ID = longKey("gpu.queue.id");
+  public static final AttributeKey<Long> QUEUE_INDEX = longKey("gpu.queue.index");
+  public static final AttributeKey<Long> QUEUE_WAIT_NS = longKey("gpu.queue.wait_ns");
+
+  /** From the end of a dispatch to the moment the host learned of it. */
+  public static final AttributeKey<Long> COMPLETE_NS = longKey("gpu.queue.complete_ns");
+
+  /** Followed by the name of a hardware counter. */
+  public static final String COUNTER_PREFIX = "gpu.counter.";
+
+  public static final AttributeKey<String> CODE_FUNCTION = stringKey("code.function.name");
+  public static final AttributeKey<String> CODE_FILE = stringKey("code.file.path");
+  public static final AttributeKey<Long> CODE_LINE = longKey("code.line.number");
+  public static final AttributeKey<String> THREAD_NAME = stringKey("thread.name");
+
+  /** Java's id of the thread, on java spans. */
+  public static final AttributeKey<Long> THREAD_ID = longKey("thread.id");
+
+  /** The operating system's id of the calling thread. Absent for work of a virtual thread. */
+  public static final AttributeKey<Long> OS_THREAD_ID = longKey("thread.os_id");
+
+  /** On a batch's first span: how many batches were sampled out since the last one kept. */
+  public static final AttributeKey<Long> BATCHES_SKIPPED = longKey("gpuspan.batches_skipped");
+
+  /** On a batch's first span: {@code slow}, {@code error} or {@code fallback}. */
+  public static final AttributeKey<String> KEPT_FOR = stringKey("gpuspan.kept_for");
+
+  /** On the resource: the {@code sample} option that the agent started with. */
+  public static final AttributeKey<String> SAMPLE = stringKey("gpuspan.sample");
+
+  /** True where a log had no times, so that start and end give only the order. */
+  public static final AttributeKey<Boolean> UNTIMED = booleanKey("gpuspan.untimed");
+
+  public static final AttributeKey<String> SERVICE_NAME = stringKey("service.name");
+  public static final AttributeKey<Long> PROCESS_ID = longKey("process.pid");
+
+  private Keys() {}
+}

@@ -1,0 +1,40 @@
+package io.gpuspan.model;
+
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** What the agent tells the user: one line on standard error for each condition. */
+public final class Notices {
+  // Not System.err: the application may have redirected that into a logger, or hold its lock.
+  private static final PrintStream STDERR =
+      new PrintStream(new FileOutputStream(FileDescriptor.err), true);
+  private static final Set<String> SAID = ConcurrentHashMap.newKeySet();
+
+  private Notices() {}
+
+  /** Prints the message unless this condition, one of a fixed set, was already reported. */
+  public static void once(String condition, String message) {
+    if (SAID.add(condition)) {
+      print("gpuspan: " + printable(message) + System.lineSeparator());
+    }
+  }
+
+  /** Prints text that the user asked for, such as the summary table, as it is. */
+  public static void print(String text) {
+    STDERR.print(text);
+  }
+
+  /** Replaces control characters, so that foreign text stays one inert line in a terminal. */
+  public static String printable(String text) {
+    char[] chars = text.toCharArray();
+    for (int i = 0; i < chars.length; i++) {
+      if (Character.isISOControl(chars[i])) {
+        chars[i] = ' ';
+      }
+    }
+    return new String(chars);
+  }
+}

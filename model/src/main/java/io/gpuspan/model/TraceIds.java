@@ -1,0 +1,24 @@
+package io.gpuspan.model;
+
+import java.util.HexFormat;
+
+/** Trace ids in their text form: 32 hexadecimal digits in lower case, not all zero. */
+public final class TraceIds {
+  private TraceIds() {}
+
+  public static String of(long high, long low) {
+    return HexFormat.of().toHexDigits(high) + HexFormat.of().toHexDigits(low);
+  }
+
+  public static boolean isValid(String id) {
+    boolean nonZero = false;
+    for (int i = 0; i < id.length(); i++) {
+      char digit = id.charAt(i);
+      if ((digit < '0' || digit > '9') && (digit < 'a' || digit > 'f')) {
+        return false;
+      }
+      nonZero |= digit != '0';
+    }
+    return nonZero && id.length() == 32;
+  }
+}

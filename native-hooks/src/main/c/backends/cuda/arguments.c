@@ -1,0 +1,111 @@
+#include "backends/cuda/arguments.h"
+
+#include <string.h>
+
+#include "backends/cuda/abi.h"
+#include "record/fields.h"
+
+typedef enum {
+  SIZE,         // a factor of the size in bytes
+  PITCH,        // points to such a factor, which the call sets
+  ADDRESS,      // device memory
+  NEW_ADDRESS,  // points to the address that the call sets
+  KIND,         // a cudaMemcpyKind
+  SOURCE,       // a CUmemorytype
+  TARGET,
+} role;
+
+static const struct {
+  const char *function, *version;
+  role role;
+  bool indirect;
+  uint8_t offset;
+} LINES[] = {
+#define ARGUMENT(function, version, role, parameter, offset) \
+  {#function, #version, role, false, offset},
+#define MEMBER(function, version, first, role, member, offset) \
+  {#function, #version, role, true, offset},
+#include "backends/cuda/arguments.def"
+};
+
+// A variant for per-thread streams has the same parameters. The runtime numbers it differently.
+static bool names(size_t line, const char *callback_name) {
+  size_t length = strlen(LINES[line].function);
+  if (strncmp(callback_name, LINES[line].function, length) != 0) return false;
+  const char *suffix = callback_name + length;
+  if (strncmp(callback_name, "cuda", 4) == 0 && strncmp(suffix, "_pt", 3) == 0) return true;
+  length = strlen(LINES[line].version);
+  if (strncmp(suffix, LINES[line].version, length) != 0) return false;
+  return !suffix[length] || strncmp(suffix + length, "_pt", 3) == 0;
+}
+
+gs_cuda_signature gs_cuda_signature_of(const char *callback_name) {
+  gs_cuda_signature signature = {0};
+  for (size_t line = 0; line < sizeof LINES / sizeof *LINES; line++) {
+    if (names(line, callback_name) && !signature.count++) signature.first = line;
+  }
+  return signature;
+}
+
+static bool on_device(uint32_t type) {
+  return type == GS_CU_MEMORYTYPE_DEVICE || type == GS_CU_MEMORYTYPE_ARRAY;
+}
+
+// Returns a cudaMemcpyKind, or -1 where unified addresses leave it open.
+static int kind_between(uint32_t source, uint32_t target) {
+  if (source == GS_CU_MEMORYTYPE_HOST) {
+    if (target == GS_CU_MEMORYTYPE_HOST) return GS_cudaMemcpyHostToHost;
+    return on_device(target) ? GS_cudaMemcpyHostToDevice : -1;
+  }
+  if (!on_device(source)) return -1;
+  if (target == GS_CU_MEMORYTYPE_HOST) return GS_cudaMemcpyDeviceToHost;
+  return on_device(target) ? GS_cudaMemcpyDeviceToDevice : -1;
+}
+
+static void multiply(gs_cuda_arguments *arguments, uint64_t factor) {
+  uint64_t so_far = arguments->sized ? arguments->bytes : 1;
+  if (__builtin_mul_overflow(so_far, factor, &arguments->bytes)) arguments->bytes = UINT64_MAX;
+  arguments->sized = true;
+}
+
+gs_cuda_arguments gs_cuda_read_arguments(gs_cuda_signature signature, const void *parameters,
+                                         bool succeeded) {
+  gs_cuda_arguments arguments = {0};
+  int kind = -1;
+  uint32_t source = 0;
+  for (size_t line = signature.first; parameters && signature.count--; line++) {
+    if (LINES[line].indirect && !succeeded) break;
+    const char *base = LINES[line].indirect ? *(const char *const *)parameters : parameters;
+    const void *value = base + LINES[line].offset;
+    switch (LINES[line].role) {
+      case SIZE:
+        multiply(&arguments, *(const uint64_t *)value);
+        break;
+      case PITCH:
+        if (!succeeded) return arguments;
+        multiply(&arguments, **(const uint64_t *const *)value);
+        break;
+      case ADDRESS:
+        arguments.address = *(const uint64_t *)value;
+        break;
+      case NEW_ADDRESS:
+        if (succeeded) arguments.address = **(const uint64_t *const *)value;
+        break;
+      case KIND:
+        kind = *(const int *)value;
+        break;
+      case SOURCE:
+        source = *(const uint32_t *)value;
+        break;
+      case TARGET:
+        kind = kind_between(source, *(const uint32_t *)value);
+        break;
+    }
+  }
+  arguments.sized &= arguments.bytes <= GS_MAX_VALUE;
+  arguments.host_only = kind == GS_cudaMemcpyHostToHost;
+  if (kind == GS_cudaMemcpyHostToDevice) arguments.direction = GS_HOST_TO_DEVICE;
+  if (kind == GS_cudaMemcpyDeviceToHost) arguments.direction = GS_DEVICE_TO_HOST;
+  if (kind == GS_cudaMemcpyDeviceToDevice) arguments.direction = GS_DEVICE_TO_DEVICE;
+  return arguments;
+}

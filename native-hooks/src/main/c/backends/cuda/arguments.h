@@ -1,0 +1,28 @@
+// Reads sizes, directions and addresses from the arguments that CUPTI hands to a callback.
+#ifndef GPUSPAN_CUDA_ARGUMENTS_H
+#define GPUSPAN_CUDA_ARGUMENTS_H
+
+#include <stdbool.h>
+
+#include "record/names.h"
+
+// A function's lines in arguments.def.
+typedef struct {
+  uint16_t first, count;
+} gs_cuda_signature;
+
+typedef struct {
+  bool sized;  // whether `bytes` is known
+  bool host_only;
+  uint64_t bytes;
+  gs_name direction;  // 0 if not known
+  uint64_t address;   // of the device memory that was allocated or is to be freed, or 0
+} gs_cuda_arguments;
+
+gs_cuda_signature gs_cuda_signature_of(const char *callback_name);
+
+// The application's pointers are followed only once the call has `succeeded` with them.
+gs_cuda_arguments gs_cuda_read_arguments(gs_cuda_signature signature, const void *parameters,
+                                         bool succeeded);
+
+#endif

@@ -1,0 +1,89 @@
+// Traces CUDA through CUPTI, which sees every caller, including a statically linked runtime. Every
+// runtime loads the driver library and then calls dlsym, and that is when CUPTI is attached.
+#include "interpose/backend.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+
+#include "backends/cuda/activity.h"
+#include "backends/cuda/calls.h"
+#include "backends/cuda/errors.h"
+#include "backends/cuda/functions.h"
+#include "backends/cuda/libraries.h"
+#include "backends/cuda/origins.h"
+#include "backends/demangle.h"
+#include "backends/polling.h"
+#include "record/trace.h"
+
+static atomic_bool tried, collecting;
+
+static uint32_t enable_callbacks(void *subscriber) {
+  for (uint32_t domain = GS_CUPTI_CB_DOMAIN_DRIVER_API; domain <= GS_CUPTI_CB_DOMAIN_RUNTIME_API;
+       domain++) {
+    for (uint32_t id = 1; id < GS_CUDA_MAX_FUNCTIONS; id++) {
+      const char *name = NULL;
+      if (gs_nvidia.cuptiGetCallbackName(domain, id, &name) != 0 || !name) continue;
+      // CUPTI may refuse a function that this driver lacks, which nobody can call either.
+      if (gs_cuda_learn_function(domain, id, name)) {
+        gs_nvidia.cuptiEnableCallback(1, subscriber, domain, id);
+      }
+    }
+  }
+  return gs_nvidia.cuptiEnableCallback(1, subscriber, GS_CUPTI_CB_DOMAIN_RESOURCE,
+                                       GS_CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
+}
+
+static void attach(void) {
+  if (!gs_cuda_load()) return;
+  gs_cuda_learn_errors();
+
+  // Subscribing comes first because only it reveals another profiler, whose buffers and clock the
+  // activity functions would silently replace.
+  void *subscriber = NULL;
+  uint32_t result = gs_nvidia.cuptiSubscribe(&subscriber, gs_cuda_callback, NULL);
+  if (result == GS_CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
+    gs_notice("CUPTI is taken by another profiler" GS_WITHOUT_CUPTI);
+    return;
+  }
+  if (!result) {
+    result = enable_callbacks(subscriber);
+    if (!result && gs_tracing(GS_DEVICE)) result = gs_cuda_start_activity();
+    if (result) gs_nvidia.cuptiUnsubscribe(subscriber);
+  }
+  if (result) {
+    gs_notice("CUPTI did not start: %s" GS_WITHOUT_CUPTI, gs_cupti_result_name(result));
+    return;
+  }
+  atomic_store(&collecting, gs_tracing(GS_DEVICE));
+  gs_cuda_start_calls(gs_tracing(GS_DEVICE));
+  gs_wake();
+}
+
+static void library_loaded(const gs_library *library) {
+  if (gs_option_enabled("cupti")) gs_cuda_note_library(library);
+}
+
+// Other threads do not wait for the one that attaches: they may hold the loader's lock.
+static void libraries_settled(void) {
+  if (!gs_cuda_driver_seen() || (!gs_tracing(GS_API) && !gs_tracing(GS_DEVICE))) return;
+  gs_find_demangler();
+  if (atomic_exchange(&tried, true)) return;
+  int saved_errno = errno;
+  attach();
+  dlerror();  // the places where CUPTI was not are no business of the application's
+  errno = saved_errno;
+}
+
+static void poll(bool last) {
+  static bool guarded;
+  if (!atomic_load(&collecting)) return;
+  if (gs_cuda_work_outstanding()) gs_guard_exit(&guarded);
+  gs_cuda_collect_activity(last);
+  if (last) atomic_store(&collecting, false);
+}
+
+const gs_backend gs_cuda_backend = {
+    .library_loaded = library_loaded,
+    .libraries_settled = libraries_settled,
+    .poll = poll,
+};

@@ -1,0 +1,184 @@
+#include "backends/cuda/calls.h"
+
+#include "backends/cuda/allocations.h"
+#include "backends/cuda/errors.h"
+#include "backends/cuda/functions.h"
+#include "backends/cuda/origins.h"
+#include "backends/demangle.h"
+#include "record/trace.h"
+
+// A runtime call makes driver calls, which make none that CUPTI reports.
+enum { MAX_DEPTH = 3 };
+
+typedef struct {
+  const gs_cuda_function *function;
+  uint32_t correlation;
+  bool spanned, expecting;
+  uint64_t start;  // of a chatty call
+  gs_cuda_allocation freeing;
+  gs_call call;
+} frame;
+
+static _Thread_local struct {
+  unsigned depth, too_deep, captures;
+  frame frames[MAX_DEPTH];
+} thread;
+
+static atomic_bool started;
+static bool expects_device_work;
+
+void gs_cuda_start_calls(bool expect_device_work) {
+  expects_device_work = expect_device_work;
+  atomic_store(&started, true);
+}
+
+static gs_cuda_arguments arguments_on_entry(const frame *call, const cupti_call *data) {
+  return gs_cuda_read_arguments(call->function->signature, data->functionParams, false);
+}
+
+static gs_cuda_expectation expectation_of(const frame *call, const cupti_call *data) {
+  unsigned traits = call->function->traits;
+  if (thread.captures || arguments_on_entry(call, data).host_only) return GS_CUDA_PERHAPS_NONE;
+  if (traits & GS_CUDA_KERNEL) return GS_CUDA_ONE_RECORD;
+  return traits & GS_CUDA_TRANSFER ? GS_CUDA_SOME_RECORDS : GS_CUDA_MANY_RECORDS;
+}
+
+static void expect_work(frame *inner, frame *outer, const cupti_call *data) {
+  if (outer && outer->expecting) {
+    // CUPTI gives a runtime call and its driver calls one id. If not, work bears the driver's.
+    if (outer->correlation == inner->correlation) return;
+    gs_cuda_expect_nothing(outer->correlation);
+    outer->expecting = false;
+  }
+  gs_cuda_expect(inner->correlation, expectation_of(inner, data));
+  inner->expecting = true;
+}
+
+// The driver call that does a runtime call's own job, such as cuLaunchKernel in cudaLaunchKernel,
+// is no span: its launch, bytes or error would count twice. One that does more, such as loading a
+// module on first use, is.
+static bool is_span(const gs_cuda_function *function, const frame *outer) {
+  if (function->traits & GS_CUDA_CHATTY) return false;
+  return !outer || !outer->spanned || outer->function->operation != function->operation;
+}
+
+static void enter(const gs_cuda_function *function, const cupti_call *data) {
+  if (thread.depth == MAX_DEPTH) {
+    thread.too_deep++;
+    return;
+  }
+  frame *outer = thread.depth ? &thread.frames[thread.depth - 1] : NULL;
+  frame *inner = &thread.frames[thread.depth++];
+  inner->function = function;
+  inner->correlation = data->correlationId;
+  inner->expecting = false;
+  inner->spanned = is_span(function, outer);
+  if (inner->spanned) {
+    gs_begin(&inner->call, GS_API, GS_CUDA, function->operation, function->name);
+  } else {
+    inner->start = gs_now();
+  }
+  if (function->traits & GS_CUDA_ENQUEUES && expects_device_work) expect_work(inner, outer, data);
+  if (inner->spanned && function->operation == GS_FREE) {
+    // Now, because another thread can be given the address before this call has returned.
+    inner->freeing = gs_cuda_forget_allocation(arguments_on_entry(inner, data).address);
+  }
+}
+
+static void describe_copy(frame *copy, gs_cuda_arguments arguments, gs_name error) {
+  gs_record *record = &copy->call.record;
+  unsigned traits = copy->function->traits;
+  gs_name direction = traits & GS_CUDA_UPLOADS     ? GS_HOST_TO_DEVICE
+                      : traits & GS_CUDA_DOWNLOADS ? GS_DEVICE_TO_HOST
+                      : traits & GS_CUDA_ON_DEVICE ? GS_DEVICE_TO_DEVICE
+                                                   : arguments.direction;
+  if (arguments.sized) gs_put(record, &GS_COPY_BYTES, (int64_t)arguments.bytes);
+  gs_put(record, &GS_COPY_DIRECTION, direction);
+  if (!error && traits & GS_CUDA_BLOCKS && direction == GS_DEVICE_TO_HOST) {
+    record->flags |= GS_SYNCHRONISES;
+  }
+}
+
+static void describe_allocation(frame *alloc, gs_cuda_arguments arguments, const void *context) {
+  gs_record *record = &alloc->call.record;
+  if (alloc->function->traits & GS_CUDA_PINS) gs_put(record, &GS_MEMORY_PINNED, true);
+  if (!arguments.sized) return;
+  gs_put(record, &GS_MEMORY_BYTES, (int64_t)arguments.bytes);
+  if (alloc->function->traits & GS_CUDA_OUTLIVES_CONTEXT) context = NULL;
+  if (arguments.address && gs_cuda_remember_allocation(
+                               (gs_cuda_allocation){arguments.address, arguments.bytes, context})) {
+    gs_put(record, &GS_MEMORY_CHANGE, (int64_t)arguments.bytes);
+  }
+}
+
+static void describe_free(frame *release, gs_name error) {
+  int64_t bytes = (int64_t)release->freeing.bytes;
+  if (!bytes) return;
+  gs_put(&release->call.record, &GS_MEMORY_BYTES, bytes);
+  if (!error || !gs_cuda_remember_allocation(release->freeing)) {
+    gs_put(&release->call.record, &GS_MEMORY_CHANGE, -bytes);
+  }
+}
+
+static void end_span(frame *span, const cupti_call *data, gs_cuda_arguments arguments,
+                     gs_name error) {
+  gs_record *record = &span->call.record;
+  record->end = gs_now();
+  record->error = error;
+  // Without a context, CUPTI had nowhere to look the kernel up.
+  if (span->function->traits & GS_CUDA_KERNEL && data->context) {
+    gs_put(record, &GS_KERNEL_NAME, gs_demangled(data->symbolName));
+  }
+  if (span->function->operation == GS_SYNC) record->flags |= GS_SYNCHRONISES;
+  if (span->function->operation == GS_COPY) describe_copy(span, arguments, error);
+  if (span->function->operation == GS_ALLOC) describe_allocation(span, arguments, data->context);
+  if (span->function->operation == GS_FREE) describe_free(span, error);
+  gs_end(&span->call);
+}
+
+static void leave(const gs_cuda_function *function, uint32_t domain, const cupti_call *data) {
+  if (thread.too_deep) {
+    thread.too_deep--;
+    return;
+  }
+  // A call that was under way when tracing began has no frame.
+  if (!thread.depth || thread.frames[thread.depth - 1].function != function) return;
+  frame *inner = &thread.frames[--thread.depth];
+  uint32_t result = data->functionReturnValue ? *(const uint32_t *)data->functionReturnValue : 0;
+  gs_name error = gs_cuda_error(domain, result);
+
+  // The runtime probes with chatty calls, and reports itself any failure that matters.
+  if (function->traits & GS_CUDA_CHATTY) {
+    if (error && !thread.depth) gs_failed_call(GS_CUDA, function->name, inner->start, error);
+    return;
+  }
+  gs_cuda_arguments arguments =
+      gs_cuda_read_arguments(function->signature, data->functionParams, !result);
+  bool empty = arguments.sized && !arguments.bytes;
+  if (inner->expecting && (result || empty)) gs_cuda_expect_nothing(inner->correlation);
+  if (!inner->spanned) return;
+
+  // A capture ends even when it has failed.
+  if (function->traits & GS_CUDA_BEGINS_CAPTURE && !result) thread.captures++;
+  if (function->traits & GS_CUDA_ENDS_CAPTURE && thread.captures) thread.captures--;
+  end_span(inner, data, arguments, error);
+}
+
+void gs_cuda_callback(void *user, uint32_t domain, uint32_t id, const void *data) {
+  (void)user;
+  if (!atomic_load_explicit(&started, memory_order_acquire)) return;
+  if (domain == GS_CUPTI_CB_DOMAIN_RESOURCE) {
+    if (id != GS_CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) return;
+    uint64_t bytes = gs_cuda_forget_context(((const cupti_resource *)data)->context);
+    if (bytes) gs_memory_changed(GS_CUDA, -(int64_t)bytes);
+    return;
+  }
+  const gs_cuda_function *function = gs_cuda_function_of(domain, id);
+  if (!function) return;
+  const cupti_call *call = data;
+  if (call->callbackSite == GS_CUPTI_API_ENTER) {
+    enter(function, call);
+  } else {
+    leave(function, domain, call);
+  }
+}

@@ -1,0 +1,31 @@
+// NVIDIA's driver library, and a CUPTI that fits it.
+#ifndef GPUSPAN_CUDA_LIBRARIES_H
+#define GPUSPAN_CUDA_LIBRARIES_H
+
+#include "backends/cuda/abi.h"
+#include "interpose/library.h"
+
+// Ends each notice that says why CUPTI is not used.
+#define GS_WITHOUT_CUPTI "; CUDA calls and kernels are not traced, the other layers go on"
+
+#define GS_CUDA_POINTER(name, parameters) uint32_t(*name) parameters;
+typedef struct {
+  GS_CUDA_DRIVER_FUNCTIONS(GS_CUDA_POINTER)
+  GS_CUPTI_FUNCTIONS(GS_CUDA_POINTER)
+} gs_nvidia_functions;
+
+// Filled by gs_cuda_load.
+extern gs_nvidia_functions gs_nvidia;
+
+// Notes whether this is the driver, the runtime or a CUPTI. Safe under the dynamic loader's lock.
+void gs_cuda_note_library(const gs_library *library);
+
+bool gs_cuda_driver_seen(void);
+
+// Loads CUPTI, or says in one line why not. Call it once, after the driver has been seen.
+bool gs_cuda_load(void);
+
+// The name of a result of CUPTI's own functions.
+const char *gs_cupti_result_name(uint32_t result);
+
+#endif

@@ -1,0 +1,166 @@
+// Enqueues and waits. Each command gets an event, and a description of its work.
+#include "backends/opencl/commands.h"
+#include "backends/opencl/kernels.h"
+#include "backends/opencl/memory.h"
+#include "backends/opencl/svm.h"
+#include "tables/handle_map.h"
+
+typedef struct {
+  gs_call call;
+  gs_cl_work work;
+  gs_cl_queue *queue;  // NULL unless the command is timed
+  cl_event own_event;
+  cl_int result;
+  bool blocked;
+} enqueue;
+
+// The bytes that unmapping each mapped address sends back to the device.
+static gs_handle_map written_mappings;
+
+// The likeliest queue of the events that this thread waits for.
+static _Thread_local gs_cl_queue *recent_queue;
+
+// Returns where the runtime should put the command's event.
+static cl_event *begin(enqueue *e, gs_name name, gs_operation operation, cl_command_queue handle,
+                       cl_event *event) {
+  gs_cl_queue *queue = gs_cl_timing() ? gs_cl_live_queue(handle) : NULL;
+  e->queue = queue && queue->profiles ? queue : NULL;
+  e->work = (gs_cl_work){.operation = operation};
+  e->own_event = NULL;
+  e->blocked = false;
+  gs_begin(&e->call, GS_API, GS_OPENCL, operation, name);
+  return e->queue && !event ? &e->own_event : event;
+}
+
+static cl_int end(enqueue *e, cl_event *event) {
+  e->call.record.operation = e->work.operation;
+  gs_cl_put_work(&e->call.record, &e->work);
+  if (e->result) return gs_cl_end(&e->call, e->result);
+  if (e->queue && *event && (event == &e->own_event || !gs_cl.clRetainEvent(*event))) {
+    gs_cl_follow(e->queue, *event, &e->work, &e->call);
+    if (e->blocked) gs_cl_collect(e->queue);
+    recent_queue = e->queue;
+  } else {
+    if (gs_cl_timing()) gs_count_loss(GS_LOSS_NO_DEVICE_TIME, 1);
+    gs_end(&e->call);
+  }
+  return OCL_SUCCESS;
+}
+
+// The functions from here to the wrappers describe work. They follow a pointer or a handle only
+// if the runtime has accepted it.
+
+static void launch(enqueue *e, cl_kernel kernel, cl_uint dimensions, const size_t *grid,
+                   const size_t *workgroup) {
+  bool valid = e->result != OCL_INVALID_KERNEL && e->result != OCL_INVALID_COMMAND_QUEUE && kernel;
+  e->work.name = gs_kernel_name(0);
+  if (!e->work.name && valid) e->work.name = gs_cl_kernel_name(kernel);
+  if (e->result || !grid || dimensions > GS_CL_MAX_DIMENSIONS) return;
+  e->work.dimensions = dimensions;
+  for (cl_uint i = 0; i < dimensions; i++) {
+    e->work.grid[i] = grid[i];
+    e->work.workgroup[i] = workgroup ? workgroup[i] : 0;
+  }
+}
+
+static void copy(enqueue *e, gs_name direction, size_t bytes, bool blocking) {
+  e->work.direction = direction;
+  e->work.bytes = bytes;
+  e->blocked = blocking;
+  if (blocking && direction == GS_DEVICE_TO_HOST) e->call.record.flags |= GS_SYNCHRONISES;
+}
+
+static void other(enqueue *e, gs_name name, size_t bytes) {
+  e->work.operation = GS_OTHER;
+  e->work.name = name;
+  e->work.bytes = bytes;
+}
+
+// A map downloads the region unless that is to be overwritten. One for writing alone is the first
+// half of an upload, so like a blocking write it leaves its batch open.
+static void map(enqueue *e, const void *address, cl_bitfield flags, size_t bytes, bool blocking) {
+  bool writes = flags & (OCL_MAP_WRITE | OCL_MAP_WRITE_INVALIDATE_REGION);
+  if (flags & OCL_MAP_WRITE_INVALIDATE_REGION) {
+    other(e, GS_NAME("map"), bytes);
+  } else {
+    copy(e, GS_DEVICE_TO_HOST, bytes, blocking && (flags & OCL_MAP_READ || !writes));
+  }
+  e->blocked = blocking;
+  if (!e->result && writes) gs_handle_put(&written_mappings, address, bytes);
+}
+
+static void unmap(enqueue *e, const void *address) {
+  size_t bytes = gs_handle_get(&written_mappings, address);
+  if (!e->result) gs_handle_remove(&written_mappings, address);
+  if (bytes) {
+    copy(e, GS_HOST_TO_DEVICE, bytes, false);
+  } else {
+    other(e, GS_NAME("unmap"), 0);
+  }
+}
+
+static size_t volume(const enqueue *e, const size_t *region) {
+  return e->result || !region ? 0 : region[0] * region[1] * region[2];
+}
+
+static size_t image_bytes(const enqueue *e, cl_mem image, const size_t *region) {
+  size_t pixel = 0;
+  if (!e->result) gs_cl.clGetImageInfo(image, OCL_IMAGE_ELEMENT_SIZE, sizeof pixel, &pixel, NULL);
+  return pixel * volume(e, region);
+}
+
+static size_t object_bytes(const enqueue *e, cl_uint count, const cl_mem *objects) {
+  size_t bytes = 0;
+  for (cl_uint i = 0; !e->result && i < count; i++) bytes += gs_cl_memory_size(objects[i]);
+  return bytes;
+}
+
+static size_t svm_bytes(const enqueue *e, cl_uint count, const void **addresses,
+                        const size_t *sizes) {
+  size_t bytes = 0;
+  for (cl_uint i = 0; !e->result && i < count; i++) {
+    bytes += sizes && sizes[i] ? sizes[i] : gs_cl_svm_size(addresses[i]);
+  }
+  return bytes;
+}
+
+#define ENQUEUE(type, name, parameters, arguments, operation, describe) \
+  cl_int gs_##name parameters {                                         \
+    enqueue e;                                                          \
+    event = begin(&e, GS_NAME(#name), operation, queue, event);         \
+    e.result = gs_cl.name arguments;                                    \
+    describe;                                                           \
+    return end(&e, event);                                              \
+  }
+GS_CL_ENQUEUES(ENQUEUE)
+
+#define MAP(type, name, parameters, arguments, operation, describe) \
+  void *gs_##name parameters {                                      \
+    GS_CL_CATCH(error);                                             \
+    enqueue e;                                                      \
+    event = begin(&e, GS_NAME(#name), operation, queue, event);     \
+    void *mapped = gs_cl.name arguments;                            \
+    e.result = mapped ? OCL_SUCCESS : *error;                       \
+    describe;                                                       \
+    end(&e, event);                                                 \
+    return mapped;                                                  \
+  }
+GS_CL_MAPS(MAP)
+
+// The thread that waited collects what it waited for, while the events are still in its cache.
+static cl_int end_wait(gs_call *call, cl_int result, gs_cl_queue *queue) {
+  call->record.flags = GS_SYNCHRONISES;
+  gs_cl_end(call, result);
+  if (queue) gs_cl_collect(queue);
+  return result;
+}
+
+cl_int gs_clFinish(cl_command_queue queue) {
+  GS_CL_BEGIN(call, GS_SYNC);
+  return end_wait(&call, gs_cl.clFinish(queue), gs_cl_find_queue(queue));
+}
+
+cl_int gs_clWaitForEvents(cl_uint count, const cl_event *events) {
+  GS_CL_BEGIN(call, GS_SYNC);
+  return end_wait(&call, gs_cl.clWaitForEvents(count, events), recent_queue);
+}

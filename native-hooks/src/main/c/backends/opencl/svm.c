@@ -1,0 +1,103 @@
+#include "backends/opencl/svm.h"
+
+#include <pthread.h>
+#include <search.h>
+#include <stdlib.h>
+
+typedef struct {
+  uintptr_t start;
+  size_t bytes;
+} range;
+
+// One range for each live allocation. The lock is never held across a call to the runtime.
+static void *ranges;
+static pthread_rwlock_t ranges_lock = PTHREAD_RWLOCK_INITIALIZER;
+
+// Ranges that overlap are equal, so a search for one byte finds the allocation that holds it.
+static int compare(const void *left, const void *right) {
+  const range *a = left, *b = right;
+  if (a->start < b->start) return b->start - a->start < a->bytes ? 0 : -1;
+  return a->start - b->start < b->bytes ? 0 : 1;
+}
+
+size_t gs_cl_svm_size(const void *address) {
+  pthread_rwlock_rdlock(&ranges_lock);
+  range **found = tfind(&(range){(uintptr_t)address, 1}, &ranges, compare);
+  size_t bytes = found ? (*found)->bytes : 0;
+  pthread_rwlock_unlock(&ranges_lock);
+  return bytes;
+}
+
+gs_name gs_cl_svm_direction(const void *from, const void *to) {
+  bool to_device = gs_cl_svm_size(to);
+  if (gs_cl_svm_size(from)) return to_device ? GS_DEVICE_TO_DEVICE : GS_DEVICE_TO_HOST;
+  return to_device ? GS_HOST_TO_DEVICE : 0;
+}
+
+static bool list(const void *address, size_t bytes) {
+  range *added = malloc(sizeof *added);
+  if (!added) return false;
+  *added = (range){(uintptr_t)address, bytes};
+  pthread_rwlock_wrlock(&ranges_lock);
+  range **found = tsearch(added, &ranges, compare);
+  bool listed = found && *found == added;
+  pthread_rwlock_unlock(&ranges_lock);
+  if (!listed) free(added);
+  return listed;
+}
+
+// Returns the bytes that were listed at this address.
+static size_t unlist(const void *address) {
+  pthread_rwlock_wrlock(&ranges_lock);
+  range **found = tfind(&(range){(uintptr_t)address, 1}, &ranges, compare);
+  range *removed = found && (*found)->start == (uintptr_t)address ? *found : NULL;
+  if (removed) tdelete(removed, &ranges, compare);
+  pthread_rwlock_unlock(&ranges_lock);
+  size_t bytes = removed ? removed->bytes : 0;
+  free(removed);
+  return bytes;
+}
+
+static void put_freed(gs_call *call, size_t bytes) {
+  if (!bytes) return;
+  gs_put(&call->record, &GS_MEMORY_BYTES, bytes);
+  gs_put(&call->record, &GS_MEMORY_CHANGE, -(int64_t)bytes);
+}
+
+void *gs_clSVMAlloc(cl_context context, cl_bitfield flags, size_t bytes, cl_uint alignment) {
+  GS_CL_BEGIN(call, GS_ALLOC);
+  void *address = gs_cl.clSVMAlloc(context, flags, bytes, alignment);
+  if (bytes <= GS_MAX_VALUE) gs_put(&call.record, &GS_MEMORY_BYTES, bytes);
+  if (!address) {
+    call.record.error = GS_NAME("_OTHER");  // OpenTelemetry's word for a failure without a code
+    call.message = "clSVMAlloc returned NULL";
+  } else if (list(address, bytes)) {
+    gs_put(&call.record, &GS_MEMORY_CHANGE, bytes);
+  }
+  gs_end(&call);
+  return address;
+}
+
+// An address is unlisted before the runtime frees it, since another thread may then be given it.
+void gs_clSVMFree(cl_context context, void *address) {
+  GS_CL_BEGIN(call, GS_FREE);
+  put_freed(&call, unlist(address));
+  gs_cl.clSVMFree(context, address);
+  gs_end(&call);
+}
+
+cl_int gs_clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void **addresses,
+                           gs_cl_svm_callback *callback, void *data, GS_CL_WAITS) {
+  GS_CL_BEGIN(call, GS_FREE);
+  // With a callback, the application does the freeing, through clSVMFree.
+  size_t *sizes = addresses && !callback ? calloc(count, sizeof *sizes) : NULL;
+  size_t total = 0;
+  for (cl_uint i = 0; sizes && i < count; i++) total += sizes[i] = unlist(addresses[i]);
+  cl_int result = gs_cl.clEnqueueSVMFree(queue, count, addresses, callback, data, GS_CL_WAITS_ARGS);
+  if (!result) put_freed(&call, total);
+  for (cl_uint i = 0; result && sizes && i < count; i++) {
+    if (sizes[i]) list(addresses[i], sizes[i]);
+  }
+  free(sizes);
+  return gs_cl_end(&call, result);
+}

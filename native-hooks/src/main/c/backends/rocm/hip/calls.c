@@ -1,0 +1,152 @@
+// Wraps HIP's public C functions, which are stable. Its tracing callbacks are not: their layout
+// changes between releases, and there is room for only one subscriber.
+#include <stdio.h>
+
+#include "backends/demangle.h"
+#include "backends/rocm/hip/abi.h"
+#include "backends/rocm/hsa/copies.h"
+#include "backends/rocm/hsa/flights.h"
+#include "backends/rocm/hsa/memory.h"
+#include "backends/rocm/hsa/tool.h"
+#include "interpose/backend.h"
+#include "record/trace.h"
+
+enum { OLDEST_MAJOR = 5, NEWEST_MAJOR = 7 };
+
+static gs_field STREAM_ID = {.attribute = "gpu.stream.id", .type = GS_HEX};
+static gs_field EVENT_ID = {.attribute = "gpu.event.id", .type = GS_HEX};
+static gs_field DEVICE_INDEX = {.attribute = "gpu.device.index", .type = GS_INTEGER};
+
+// None of these three touches the thread's last error.
+static const char *(*hipGetErrorName)(int error);
+static const char *(*hipKernelNameRef)(void *kernel);
+static const char *(*hipKernelNameRefByPtr)(void *stub, void *stream);
+
+// Returns 0 for success, and for the results that are answers and not failures.
+static gs_name error_name(int result) {
+  if (!result || result == GS_HIP_ERROR_NOT_READY) return 0;
+  if (result == GS_HIP_ERROR_PEER_ACCESS_ALREADY_ENABLED) return 0;
+  const char *name = hipGetErrorName ? hipGetErrorName(result) : NULL;
+  return name ? gs_intern_constant(name) : GS_NAME("hipErrorUnknown");
+}
+
+// HIP calls some of its own public functions.
+static bool is_nested(void) {
+  const gs_call *outer = gs_current_call();
+  return outer && outer->record.api == GS_HIP;
+}
+
+static int end(gs_call *call, int result) {
+  call->record.error = error_name(result);
+  gs_end(call);
+  if (call->record.flags & GS_SYNCHRONISES) gs_hsa_after_wait();
+  // A library's constructor may have started the runtime, before anything in it was hooked.
+  if (!result && call->record.operation == GS_LAUNCH) gs_hsa_expect_tables();
+  return result;
+}
+
+static void put_sizes(gs_record *record, gs_field *field, uint64_t x, uint64_t y, uint64_t z) {
+  gs_put(record, field, (int64_t)x);
+  gs_put(record, field, (int64_t)y);
+  gs_put(record, field, (int64_t)z);
+}
+
+// An upload is the start of a batch, and a copy within the device does not wait.
+static void end_batch_if_download(gs_record *record) {
+  gs_name direction = gs_hsa_direction_in(record);
+  if (!direction || direction == GS_DEVICE_TO_HOST) record->flags |= GS_SYNCHRONISES;
+}
+
+// The words of functions.def.
+#define WAITS call.record.flags |= GS_SYNCHRONISES
+#define BLOCKED end_batch_if_download(&call.record)
+#define PUT(field, value) gs_put(&call.record, &field, (int64_t)(value))
+#define DEVICE(index) PUT(DEVICE_INDEX, index)
+#define STREAM(stream) PUT(STREAM_ID, (intptr_t)(stream))
+#define EVENT(event) PUT(EVENT_ID, (intptr_t)(event))
+#define COVERS(bytes) PUT(GS_MEMORY_BYTES, bytes)
+#define PINNED PUT(GS_MEMORY_PINNED, true)
+#define ALLOCATED(address, bytes)                   \
+  if ((bytes) != 0) {                               \
+    PUT(GS_MEMORY_ADDRESS, (intptr_t)(address));    \
+    gs_hsa_allocated(&call.record, address, bytes); \
+  }
+#define COPIES(bytes, kind)  \
+  PUT(GS_COPY_BYTES, bytes); \
+  PUT(GS_COPY_DIRECTION, gs_hsa_direction_named(kind))
+#define WORK_ITEMS(gx, gy, gz, bx, by, bz)            \
+  put_sizes(&call.record, &GS_GRID_SIZE, gx, gy, gz); \
+  put_sizes(&call.record, &GS_WORKGROUP_SIZE, bx, by, bz)
+#define BLOCKS(gx, gy, gz, bx, by, bz) \
+  WORK_ITEMS((uint64_t)gx *bx, (uint64_t)gy *by, (uint64_t)gz *bz, bx, by, bz)
+#define MODULE_KERNEL(kernel) \
+  if (hipKernelNameRef) PUT(GS_KERNEL_NAME, gs_demangled(hipKernelNameRef(kernel)))
+#define COMPILED_KERNEL(stub, stream) \
+  if (hipKernelNameRefByPtr) PUT(GS_KERNEL_NAME, gs_demangled(hipKernelNameRefByPtr(stub, stream)))
+
+#define WRAPPER(name, symbol, operation, parameters, arguments, before, after) \
+  static int(*real_##symbol) parameters;                                       \
+  static int traced_##symbol parameters {                                      \
+    if (is_nested()) return real_##symbol arguments;                           \
+    gs_call call;                                                              \
+    gs_begin(&call, GS_API, GS_HIP, operation, GS_NAME(#name));                \
+    before;                                                                    \
+    int result = real_##symbol arguments;                                      \
+    if (!result) {                                                             \
+      after;                                                                   \
+    }                                                                          \
+    return end(&call, result);                                                 \
+  }
+#define HIP_CALL(name, ...) WRAPPER(name, name, __VA_ARGS__)
+#define HIP_CXX_TOO(name, symbol, ...) \
+  HIP_CALL(name, __VA_ARGS__) WRAPPER(name, symbol, __VA_ARGS__)
+#define HIP_FREE(name, parameters, arguments)                 \
+  static int(*real_##name) parameters;                        \
+  static int traced_##name parameters {                       \
+    if (is_nested()) return real_##name arguments;            \
+    gs_call call;                                             \
+    gs_begin(&call, GS_API, GS_HIP, GS_FREE, GS_NAME(#name)); \
+    uint64_t bytes = gs_hsa_freeing(address);                 \
+    int result = real_##name arguments;                       \
+    gs_hsa_freed(&call.record, address, bytes, !result);      \
+    return end(&call, result);                                \
+  }
+#define HIP_CHATTY(name, parameters, arguments)                                      \
+  static int(*real_##name) parameters;                                               \
+  static int traced_##name parameters {                                              \
+    uint64_t began = gs_now();                                                       \
+    int result = real_##name arguments;                                              \
+    gs_name error = error_name(result);                                              \
+    if (error && !is_nested()) gs_failed_call(GS_HIP, GS_NAME(#name), began, error); \
+    return result;                                                                   \
+  }
+#include "backends/rocm/hip/functions.def"
+
+#define HIP_CALL(name, ...) {#name, traced_##name, (void **)&real_##name},
+#define HIP_CXX_TOO(name, symbol, ...) HIP_CALL(name, ) HIP_CALL(symbol, )
+#define HIP_FREE HIP_CALL
+#define HIP_CHATTY HIP_CALL
+static const gs_hook HOOKS[] = {
+    {"hipGetErrorName", NULL, (void **)&hipGetErrorName},
+    {"hipKernelNameRef", NULL, (void **)&hipKernelNameRef},
+    {"hipKernelNameRefByPtr", NULL, (void **)&hipKernelNameRefByPtr},
+#include "backends/rocm/hip/functions.def"
+};
+
+// A function may keep its name but change its parameters in a new major release. Copies that are
+// bundled with an application often have no version in their soname, and are taken on trust.
+static bool accept(const gs_library *provider) {
+  int major;
+  if (sscanf(provider->soname, "libamdhip64.so.%d", &major) != 1) return true;
+  if (major >= OLDEST_MAJOR && major <= NEWEST_MAJOR) return true;
+  GS_NOTICE_ONCE("no HIP spans: HIP %d has not been verified, only %d to %d", major, OLDEST_MAJOR,
+                 NEWEST_MAJOR);
+  return false;
+}
+
+const gs_provider gs_hip_provider = {
+    .marker = "hipModuleLaunchKernel",
+    .hooks = HOOKS,
+    .hook_count = sizeof HOOKS / sizeof *HOOKS,
+    .accept = accept,
+};

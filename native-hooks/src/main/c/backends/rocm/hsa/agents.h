@@ -1,0 +1,26 @@
+// The CPUs and GPUs that ROCr found.
+#ifndef GPUSPAN_ROCM_HSA_AGENTS_H
+#define GPUSPAN_ROCM_HSA_AGENTS_H
+
+#include "backends/rocm/hsa/abi.h"
+#include "record/record.h"
+
+typedef struct {
+  gs_hsa_handle handle;
+  bool is_gpu;
+  gs_name name, isa;
+  uint32_t compute_units;
+} gs_hsa_agent;
+
+// Runs once for each start of the runtime, before any of the rest.
+void gs_hsa_find_agents(void);
+
+// NULL for anything but a known CPU or GPU.
+const gs_hsa_agent *gs_hsa_agent_of(gs_hsa_handle handle);
+
+// Whether a memory pool or region belongs to a GPU.
+bool gs_hsa_is_device_memory(gs_hsa_handle pool);
+
+void gs_hsa_put_device(gs_record *record, const gs_hsa_agent *gpu);
+
+#endif

@@ -1,0 +1,103 @@
+#include "backends/rocm/hsa/copies.h"
+
+#include "backends/rocm/hsa/calls.h"
+#include "backends/rocm/hsa/flights.h"
+
+gs_name gs_hsa_direction_in(const gs_record *record) {
+  for (int i = 0; i < record->field_count; i++) {
+    if (record->fields[i] >> 56 == GS_COPY_DIRECTION.key) return (gs_name)record->fields[i];
+  }
+  return 0;
+}
+
+gs_name gs_hsa_direction_named(int kind) {
+  if (kind == 1) return GS_HOST_TO_DEVICE;
+  if (kind == 2) return GS_DEVICE_TO_HOST;
+  return kind == 3 ? GS_DEVICE_TO_DEVICE : 0;
+}
+
+static gs_record *enclosing_hip_copy(void) {
+  gs_call *outer = gs_current_call();
+  bool found = outer && outer->record.api == GS_HIP && outer->record.operation == GS_COPY;
+  return found ? &outer->record : NULL;
+}
+
+static gs_hsa_work copy_between(gs_hsa_handle from_agent, gs_hsa_handle to_agent, size_t bytes) {
+  const gs_hsa_agent *from = gs_hsa_agent_of(from_agent), *to = gs_hsa_agent_of(to_agent);
+  gs_hsa_work work = {.operation = GS_COPY, .copy.bytes = bytes};
+  if (!from || !to) return work;
+  work.gpu = from->is_gpu ? from : to->is_gpu ? to : NULL;
+  work.copy.direction = gs_hsa_direction_named(2 * from->is_gpu + to->is_gpu);
+  // To have a kernel do an upload or a download, HIP names the GPU as both ends.
+  const gs_record *outer = from == to && from->is_gpu ? enclosing_hip_copy() : NULL;
+  if (outer) work.copy.direction = gs_hsa_direction_in(outer);
+  return work;
+}
+
+// The work is followed before it is submitted, because its signal may be gone right afterwards.
+static void begin_copy(gs_call *call, gs_name name, gs_hsa_work work, gs_hsa_signal signal) {
+  bool timed = signal && work.copy.bytes && gs_tracing(GS_DEVICE) && !gs_hsa_serves_opencl();
+  gs_record *outer = enclosing_hip_copy();
+  if (outer && !gs_hsa_direction_in(outer)) gs_put(outer, &GS_COPY_DIRECTION, work.copy.direction);
+  gs_begin(call, GS_API, GS_HSA, GS_COPY, name);
+  gs_put(&call->record, &GS_COPY_BYTES, (int64_t)work.copy.bytes);
+  gs_put(&call->record, &GS_COPY_DIRECTION, work.copy.direction);
+  if (timed && gs_expect_device_work(&work.origin)) {
+    work.submitted = work.origin.start;
+    gs_hsa_follow(GS_HSA_COPY_TRACK, &work, signal);
+  } else {
+    gs_hsa_give_back(signal);
+  }
+}
+
+static int end_copy(gs_call *call, gs_hsa_signal signal, int status) {
+  if (status) gs_hsa_cancel(signal);
+  return gs_hsa_end(call, status);
+}
+
+int gs_traced_hsa_amd_memory_async_copy(void *to, gs_hsa_handle to_agent, void *from,
+                                        gs_hsa_handle from_agent, size_t bytes, uint32_t count,
+                                        void *dependencies, gs_hsa_signal signal) {
+  gs_call call;
+  begin_copy(&call, GS_NAME("hsa_amd_memory_async_copy"), copy_between(from_agent, to_agent, bytes),
+             signal);
+  return end_copy(&call, signal,
+                  gs_rocr.hsa_amd_memory_async_copy(to, to_agent, from, from_agent, bytes, count,
+                                                    dependencies, signal));
+}
+
+int gs_traced_hsa_amd_memory_async_copy_on_engine(void *to, gs_hsa_handle to_agent, void *from,
+                                                  gs_hsa_handle from_agent, size_t bytes,
+                                                  uint32_t count, void *dependencies,
+                                                  gs_hsa_signal signal, int engine, bool force) {
+  gs_call call;
+  begin_copy(&call, GS_NAME("hsa_amd_memory_async_copy_on_engine"),
+             copy_between(from_agent, to_agent, bytes), signal);
+  return end_copy(
+      &call, signal,
+      gs_rocr.hsa_amd_memory_async_copy_on_engine(to, to_agent, from, from_agent, bytes, count,
+                                                  dependencies, signal, engine, force));
+}
+
+int gs_traced_hsa_amd_memory_async_copy_rect(void *to, void *to_offset, void *from,
+                                             void *from_offset, const uint32_t *range,
+                                             gs_hsa_handle agent, int direction, uint32_t count,
+                                             void *dependencies, gs_hsa_signal signal) {
+  gs_hsa_work work = {
+      .operation = GS_COPY,
+      .gpu = gs_hsa_agent_of(agent),
+      .copy = {range ? (uint64_t)range[0] * range[1] * range[2] : 0,
+               gs_hsa_direction_named(direction)},
+  };
+  gs_call call;
+  begin_copy(&call, GS_NAME("hsa_amd_memory_async_copy_rect"), work, signal);
+  return end_copy(
+      &call, signal,
+      gs_rocr.hsa_amd_memory_async_copy_rect(to, to_offset, from, from_offset, range, agent,
+                                             direction, count, dependencies, signal));
+}
+
+// HIP turns timing off after each copy that it has timed for itself.
+int gs_traced_hsa_amd_profiling_async_copy_enable(bool enable) {
+  return gs_rocr.hsa_amd_profiling_async_copy_enable(enable || gs_tracing(GS_DEVICE));
+}

@@ -1,0 +1,31 @@
+#include "record/switches.h"
+
+#include <errno.h>
+#include <semaphore.h>
+#include <stdio.h>
+#include <string.h>
+
+_Atomic unsigned gs_layers;
+
+static char enabled_options[256];
+static sem_t woken;
+
+bool gs_switches_start(const char *options) {
+  snprintf(enabled_options, sizeof enabled_options, "%s", options);
+  return sem_init(&woken, 0, 0) == 0;
+}
+
+bool gs_option_enabled(const char *name) {
+  char entry[64];
+  snprintf(entry, sizeof entry, ",%s,", name);
+  return strstr(enabled_options, entry);
+}
+
+bool gs_wake(void) {
+  static atomic_flag done = ATOMIC_FLAG_INIT;
+  return !atomic_flag_test_and_set(&done) && !sem_post(&woken);
+}
+
+void gs_await_wake(void) {
+  while (sem_wait(&woken) && errno == EINTR) continue;
+}

@@ -1,0 +1,24 @@
+// The switches that the life cycle sets and the hooks obey, and the hooks' one signal back to it.
+#ifndef GPUSPAN_RECORD_SWITCHES_H
+#define GPUSPAN_RECORD_SWITCHES_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+// Bit (1 << gs_layer) for each layer wanted; 0 before the start and after the stop.
+extern _Atomic unsigned gs_layers;
+
+// `options` lists the opt-in names, each between commas. Call it once.
+bool gs_switches_start(const char *options);
+
+// Whether the agent was given `name=true`, for a back end that is opt-in.
+bool gs_option_enabled(const char *name);
+
+// Tells the agent that the application uses a GPU, so that it starts its pipeline. Binding a
+// provider or writing a record does this by itself. Returns true the first time.
+bool gs_wake(void);
+
+// Blocks until gs_wake is called.
+void gs_await_wake(void);
+
+#endif

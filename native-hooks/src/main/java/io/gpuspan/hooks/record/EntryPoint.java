@@ -1,0 +1,76 @@
+package io.gpuspan.hooks.record;
+
+import io.gpuspan.model.Layer;
+import io.gpuspan.model.Operation;
+import io.gpuspan.model.api.CallKind;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A Java method through which the application reaches a GPU. Make one once and keep it. */
+public final class EntryPoint {
+  private final @Nullable String binding;
+  private final String name;
+  private final Operation operation;
+  private final @Nullable String kernel;
+  private final List<Object> identity;
+  final CallKind kind;
+  final long head;
+  final int kernelSymbol;
+  final int symbol;
+
+  /**
+   * Describes an entry point.
+   *
+   * @param binding the value of {@code gpu.binding}, or null for a method that the user named
+   * @param name the span's name
+   * @param kernel the name to show for kernels launched inside it, in place of their native name
+   */
+  public EntryPoint(
+      @Nullable String binding,
+      String name,
+      Operation operation,
+      CallKind kind,
+      @Nullable String kernel) {
+    this.binding = binding;
+    this.name = name;
+    this.operation = operation;
+    this.kind = kind;
+    this.kernel = kernel;
+    identity = Arrays.asList(binding, name, operation, kind, kernel);
+    int flags = kind == CallKind.SYNCHRONISING ? Records.SYNCHRONISES : 0;
+    head = Records.head(Layer.JAVA, 0, operation, flags, Records.JAVA_FIELDS);
+    kernelSymbol = kernel == null ? 0 : Symbols.of(kernel);
+    symbol = Symbols.of(this);
+  }
+
+  public @Nullable String binding() {
+    return binding;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public Operation operation() {
+    return operation;
+  }
+
+  public CallKind kind() {
+    return kind;
+  }
+
+  public @Nullable String kernel() {
+    return kernel;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof EntryPoint entry && identity.equals(entry.identity);
+  }
+
+  @Override
+  public int hashCode() {
+    return identity.hashCode();
+  }
+}

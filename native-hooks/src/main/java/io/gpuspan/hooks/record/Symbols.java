@@ -1,0 +1,41 @@
+package io.gpuspan.hooks.record;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Numbers the Java values that records refer to for good: entry points, call sites, kernel names
+ * and error types. Symbols are negative, which sets them apart from the native string ids.
+ */
+public final class Symbols {
+  private static final int CAPACITY = 1 << 16;
+  private static final Map<Object, Integer> IDS = new ConcurrentHashMap<>();
+  private static final AtomicReferenceArray<Object> VALUES = new AtomicReferenceArray<>(CAPACITY);
+
+  private Symbols() {}
+
+  /** Returns the symbol shared by all equal values, or 0 when the table is full. */
+  public static int of(Object value) {
+    Integer known = IDS.get(value);
+    if (known != null) {
+      return known;
+    }
+    return IDS.size() < CAPACITY ? add(value) : 0;
+  }
+
+  private static synchronized int add(Object value) {
+    int index = IDS.size();
+    if (index < CAPACITY && !IDS.containsKey(value)) {
+      VALUES.set(index, value);
+      IDS.put(value, Integer.MIN_VALUE | index);
+    }
+    return IDS.getOrDefault(value, 0);
+  }
+
+  /** Returns the value of a symbol, or null for 0. */
+  public static @Nullable Object value(int symbol) {
+    return symbol < 0 ? VALUES.get(symbol & Integer.MAX_VALUE) : null;
+  }
+}

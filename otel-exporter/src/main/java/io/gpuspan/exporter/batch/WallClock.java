@@ -1,0 +1,42 @@
+package io.gpuspan.exporter.batch;
+
+import java.time.Instant;
+
+/**
+ * Relates the records' monotonic clock to the wall clock. A batch takes one offset for all its
+ * spans, so a step of the wall clock moves later batches and distorts none.
+ */
+public final class WallClock {
+  private static final long PRECISE_NS = 20_000;
+  private static final long STEP_NS = 1_000_000;
+  private static final int ATTEMPTS = 20;
+
+  private long offset;
+
+  public WallClock() {
+    adjust();
+  }
+
+  long offset() {
+    return offset;
+  }
+
+  public long now() {
+    return System.nanoTime() + offset;
+  }
+
+  /** Follows a step of the wall clock, but not the jitter of reading two clocks. */
+  public void adjust() {
+    for (int attempt = 1; attempt <= ATTEMPTS; attempt++) {
+      long before = System.nanoTime();
+      Instant wall = Instant.now();
+      long spread = System.nanoTime() - before;
+      if (spread < PRECISE_NS || attempt == ATTEMPTS) {
+        long measured =
+            wall.getEpochSecond() * 1_000_000_000 + wall.getNano() - before - spread / 2;
+        offset = Math.abs(measured - offset) > STEP_NS + spread ? measured : offset;
+        return;
+      }
+    }
+  }
+}

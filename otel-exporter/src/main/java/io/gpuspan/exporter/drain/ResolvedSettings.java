@@ -1,0 +1,133 @@
+package io.gpuspan.exporter.drain;
+
+import io.gpuspan.exporter.otlp.Destination;
+import io.gpuspan.exporter.otlp.ProcessSpans;
+import io.gpuspan.exporter.otlp.StandardSettings;
+import io.gpuspan.exporter.sampling.Sample;
+import io.gpuspan.model.Keys;
+import io.opentelemetry.sdk.autoconfigure.ResourceConfiguration;
+import io.opentelemetry.sdk.autoconfigure.spi.ConfigProperties;
+import io.opentelemetry.sdk.metrics.data.MetricData;
+import io.opentelemetry.sdk.resources.Resource;
+import io.opentelemetry.sdk.resources.ResourceBuilder;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Settles each open question of the {@link Settings} from the {@code OTEL_*} ones or a default. */
+final class ResolvedSettings {
+  private static final Duration FLUSH = Duration.ofMillis(500);
+  private static final Duration METRIC_INTERVAL = Duration.ofSeconds(10);
+
+  /** The pipeline's records share the application's heap, and take at most this part of it. */
+  private static final int HEAP_FRACTION = 8;
+
+  private final Settings settings;
+  private final ConfigProperties standard;
+
+  ResolvedSettings(Settings settings, ConfigProperties standard) {
+    this.settings = settings;
+    this.standard = standard;
+  }
+
+  boolean disabled() {
+    return standard.getBoolean("otel.sdk.disabled", false);
+  }
+
+  Sample sample() {
+    Sample given = settings.sample();
+    if (given != null) {
+      return given;
+    }
+    return switch (standard.getString("otel.traces.sampler", "")) {
+      case "always_on" -> Sample.parse("all");
+      case "always_off" -> Sample.parse("off");
+      case "parentbased_always_off" -> Sample.parse("ratio:0");
+      case "traceidratio", "parentbased_traceidratio" ->
+          Sample.parse("ratio:" + standard.getDouble("otel.traces.sampler.arg", 1));
+      default -> Sample.AUTO;
+    };
+  }
+
+  long slowNs() {
+    Duration slow = settings.slow();
+    return slow == null ? 0 : Math.max(1, slow.toNanos());
+  }
+
+  long flushNs() {
+    Duration given = settings.flush();
+    return (given != null ? given : standard.getDuration("otel.bsp.schedule.delay", FLUSH))
+        .toNanos();
+  }
+
+  long metricIntervalNs() {
+    Duration flush = settings.flush();
+    return standard
+        .getDuration("otel.metric.export.interval", flush != null ? flush : METRIC_INTERVAL)
+        .toNanos();
+  }
+
+  /** Returns the words of heap for unfinished batches, and again for the export queues. */
+  long heapWords() {
+    return Math.min(settings.bufferBytes() / 2, Runtime.getRuntime().maxMemory() / HEAP_FRACTION)
+        / 2
+        / Long.BYTES;
+  }
+
+  Resource resource() {
+    ResourceBuilder resource =
+        Resource.getDefault().toBuilder()
+            .put("service.name", settings.defaultService())
+            .put("process.pid", ProcessHandle.current().pid())
+            .put("process.runtime.version", System.getProperty("java.runtime.version", ""))
+            .put("telemetry.distro.name", "gpuspan")
+            .put(Keys.SAMPLE.name(), sample().toString())
+            .putAll(ResourceConfiguration.createEnvironmentResource(standard));
+    String service = settings.service();
+    return (service == null ? resource : resource.put("service.name", service)).build();
+  }
+
+  /** The ledger follows the first destination, which is the network if that is used. */
+  List<Destination<ProcessSpans>> spanDestinations() {
+    List<Destination<ProcessSpans>> all = new ArrayList<>();
+    if (settings.endpoint() != null || (mayUseNetwork("traces") && !exporterIs("traces", "none"))) {
+      all.add(Destination.spanReceiver(settings.endpoint()));
+    }
+    Path file = settings.file();
+    if (file != null) {
+      all.add(Destination.spanFile(file));
+    }
+    return all;
+  }
+
+  List<Destination<MetricData>> metricDestinations() {
+    List<Destination<MetricData>> all = new ArrayList<>();
+    String own = standard.getString("otel.exporter.otlp.metrics.endpoint", "");
+    boolean asked =
+        settings.metrics()
+            || exporterIs("metrics", "otlp")
+            || (!own.isEmpty() && !exporterIs("metrics", "none"));
+    if (asked && (settings.endpoint() != null || mayUseNetwork("metrics"))) {
+      // The endpoint option often names Jaeger, which takes no metrics.
+      @Nullable String endpoint = own.isEmpty() ? settings.endpoint() : null;
+      all.add(Destination.metricReceiver(endpoint));
+    }
+    Path file = settings.metricsFile();
+    if (file != null) {
+      all.add(Destination.metricFile(file));
+    }
+    return all;
+  }
+
+  /** A user who names a file gets no network traffic without also naming an endpoint. */
+  private boolean mayUseNetwork(String signal) {
+    return StandardSettings.endpoint(standard, signal) != null
+        || (settings.file() == null && settings.metricsFile() == null);
+  }
+
+  private boolean exporterIs(String signal, String name) {
+    return standard.getList("otel." + signal + ".exporter").contains(name);
+  }
+}

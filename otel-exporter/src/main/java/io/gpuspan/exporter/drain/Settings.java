@@ -1,0 +1,31 @@
+package io.gpuspan.exporter.drain;
+
+import io.gpuspan.exporter.sampling.Sample;
+import io.gpuspan.model.Layer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The agent's options that concern the pipeline; see docs/options.md. Null means not given, which
+ * leaves the choice to the standard {@code OTEL_*} settings and then to the default.
+ *
+ * @param metrics whether to send metrics to the network
+ */
+public record Settings(
+    @Nullable String service,
+    String defaultService,
+    @Nullable String endpoint,
+    @Nullable Path file,
+    @Nullable Path metricsFile,
+    @Nullable Sample sample,
+    @Nullable Duration slow,
+    Set<Layer> layers,
+    List<String> include,
+    List<String> exclude,
+    @Nullable Duration flush,
+    long bufferBytes,
+    boolean summary,
+    boolean metrics) {}

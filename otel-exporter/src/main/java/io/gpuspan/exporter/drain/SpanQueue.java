@@ -1,0 +1,221 @@
+package io.gpuspan.exporter.drain;
+
+import io.gpuspan.exporter.batch.BatchDecoder;
+import io.gpuspan.exporter.batch.KeptBatch;
+import io.gpuspan.exporter.metrics.Loss;
+import io.gpuspan.exporter.metrics.SpanLedger;
+import io.gpuspan.exporter.otlp.Destination;
+import io.gpuspan.exporter.otlp.ExportFailure;
+import io.gpuspan.exporter.otlp.ProcessSpans;
+import io.gpuspan.exporter.otlp.SpanRequest;
+import io.gpuspan.model.Attributes;
+import io.gpuspan.model.Event;
+import io.gpuspan.model.Notices;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/**
+ * Exports kept batches to one destination, on threads of its own. The queue is bounded, so a slow
+ * or absent destination costs spans and never holds up the drain thread.
+ */
+final class SpanQueue {
+  private static final int REQUEST_SPANS = 1000;
+
+  /** Under a backlog, requests grow to this. */
+  private static final int FULL_REQUEST_SPANS = 2000;
+
+  /** A receiver that works gets one more request at a time for each such backlog. */
+  private static final int SPANS_PER_SENDER = 30_000;
+
+  private static final int MAX_SENDERS = 4;
+
+  private static final long[] RETRY_DELAYS_MS = {1000, 2000, 4000};
+
+  private final Destination<ProcessSpans> destination;
+  private final Attributes resource;
+  private final Supplier<BatchDecoder> decoders;
+  private final SpanLedger ledger;
+  private final long limitWords;
+
+  // Guarded by this.
+  private final List<Thread> senders = new ArrayList<>();
+  private final ArrayDeque<KeptBatch> queue = new ArrayDeque<>();
+  private long queuedWords;
+  private long queuedSpans;
+  private int spansInFlight;
+  private boolean due;
+  private boolean closing;
+  private boolean abandoned;
+  private boolean failing;
+  private boolean working;
+
+  SpanQueue(
+      Destination<ProcessSpans> destination,
+      Attributes resource,
+      Supplier<BatchDecoder> decoders,
+      SpanLedger ledger,
+      long limitWords) {
+    this.destination = destination;
+    this.resource = resource;
+    this.decoders = decoders;
+    this.ledger = ledger;
+    this.limitWords = limitWords;
+  }
+
+  synchronized void start() {
+    addSender(destination);
+  }
+
+  private void addSender(Destination<ProcessSpans> own) {
+    Thread sender = Pipeline.daemon("gpuspan-export", () -> run(own, decoders.get()));
+    senders.add(sender);
+    sender.start();
+  }
+
+  /** Returns false, having counted the loss, if there is no room. */
+  synchronized boolean offer(KeptBatch batch) {
+    if (!queue.isEmpty() && queuedWords + batch.weightWords() > limitWords) {
+      if (failing) {
+        ledger.droppedQuietly(Loss.QUEUE_FULL, batch.spans);
+      } else {
+        ledger.dropped(Loss.QUEUE_FULL, batch.spans);
+      }
+      return false;
+    }
+    queue.add(batch);
+    queuedWords += batch.weightWords();
+    queuedSpans += batch.spans;
+    if (queuedSpans >= REQUEST_SPANS || queuedWords > limitWords / 2) {
+      flush();
+    }
+    if (working
+        && senders.size() < MAX_SENDERS
+        && queuedSpans > (long) SPANS_PER_SENDER * senders.size()) {
+      destination.parallel().ifPresent(this::addSender);
+    }
+    return true;
+  }
+
+  synchronized void flush() {
+    if (!due && !queue.isEmpty()) {
+      due = true;
+      notifyAll();
+    }
+  }
+
+  /** Starts the last export, in which nothing is tried twice. */
+  synchronized void close() {
+    closing = true;
+    notifyAll();
+  }
+
+  /** Waits for the last export until a deadline, and counts what is left as lost. */
+  void awaitClosed(long deadline) throws InterruptedException {
+    for (Thread sender : senders) { // no more are added once it is closed
+      TimeUnit.NANOSECONDS.timedJoin(sender, deadline - System.nanoTime());
+    }
+    synchronized (this) {
+      abandoned = true;
+      long left = queuedSpans + spansInFlight;
+      if (left > 0) {
+        ledger.droppedQuietly(Loss.EXPORT_FAILED, left);
+        announce("it had not finished at exit");
+      }
+    }
+  }
+
+  private void run(Destination<ProcessSpans> own, BatchDecoder decoder) {
+    try {
+      while (true) {
+        List<Event> spans = nextRequest(decoder);
+        if (spans.isEmpty()) {
+          return;
+        }
+        for (Iterator<Event> left = spans.iterator(); left.hasNext(); ) {
+          SpanRequest request = new SpanRequest();
+          while (left.hasNext() && !request.isFull()) {
+            request.add(resource, left.next());
+          }
+          if (!export(own, request)) {
+            return;
+          }
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Returns nothing only when closed. */
+  private List<Event> nextRequest(BatchDecoder decoder) throws InterruptedException {
+    List<Event> spans = new ArrayList<>();
+    while (spans.size() < FULL_REQUEST_SPANS) {
+      KeptBatch batch;
+      synchronized (this) {
+        while (spans.isEmpty() && !closing && !due) {
+          wait();
+        }
+        batch = abandoned ? null : queue.poll();
+        due = !queue.isEmpty();
+        if (batch == null) {
+          break;
+        }
+        queuedWords -= batch.weightWords();
+        queuedSpans -= batch.spans;
+        spansInFlight += batch.spans;
+      }
+      List<Event> events = decoder.decode(batch);
+      spans.addAll(events);
+      synchronized (this) {
+        spansInFlight -= batch.spans - events.size();
+      }
+    }
+    return spans;
+  }
+
+  /** Returns false if exporting is over. */
+  private boolean export(Destination<ProcessSpans> own, SpanRequest request)
+      throws InterruptedException {
+    for (int attempt = 0; ; attempt++) {
+      ExportFailure failure = own.export(request.processes());
+      if (failure != null) {
+        announce(failure.message());
+      }
+      synchronized (this) {
+        failing = failure != null;
+        working = !failing;
+        if (abandoned || (failing && closing)) {
+          return false;
+        }
+        if (failure == null || !failure.retryable() || attempt == RETRY_DELAYS_MS.length) {
+          spansInFlight -= request.spans();
+          ledger.exported(failing ? 0 : request.spans());
+          ledger.droppedQuietly(Loss.EXPORT_FAILED, failing ? request.spans() : 0);
+          return true;
+        }
+        pause(RETRY_DELAYS_MS[attempt]);
+      }
+    }
+  }
+
+  private synchronized void pause(long millis) throws InterruptedException {
+    long until = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
+    for (long left; !closing && (left = until - System.nanoTime()) > 0; ) {
+      TimeUnit.NANOSECONDS.timedWait(this, left);
+    }
+  }
+
+  private void announce(String cause) {
+    Notices.once(
+        destination.action(),
+        "cannot "
+            + destination.action()
+            + ": "
+            + cause
+            + "; they are dropped until that is mended");
+  }
+}

@@ -1,0 +1,130 @@
+package io.gpuspan.exporter.otlp;
+
+import io.opentelemetry.common.ComponentLoader;
+import io.opentelemetry.sdk.autoconfigure.spi.metrics.ConfigurableMetricExporterProvider;
+import io.opentelemetry.sdk.autoconfigure.spi.traces.ConfigurableSpanExporterProvider;
+import io.opentelemetry.sdk.common.CompletableResultCode;
+import io.opentelemetry.sdk.common.export.GrpcResponse;
+import io.opentelemetry.sdk.common.export.GrpcSender;
+import io.opentelemetry.sdk.common.export.GrpcSenderProvider;
+import io.opentelemetry.sdk.common.export.HttpResponse;
+import io.opentelemetry.sdk.common.export.HttpSender;
+import io.opentelemetry.sdk.common.export.HttpSenderProvider;
+import io.opentelemetry.sdk.common.export.MessageWriter;
+import io.opentelemetry.sdk.metrics.data.MetricData;
+import io.opentelemetry.sdk.metrics.export.MetricExporter;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends encoded requests to an OTLP receiver, by HTTP or gRPC. The SDK configures an exporter from
+ * the standard settings and asks its {@link ComponentLoader} for a sender. This is that loader, so
+ * it gets the sender, which takes any bytes and gives the receiver's own answer.
+ *
+ * <p>Only the exporter is configured so: a whole autoconfigured SDK would also obey the settings
+ * that send spans to the application's standard output.
+ */
+final class OtlpConnection implements ComponentLoader {
+  private @Nullable BiConsumer<MessageWriter, CompletableFuture<@Nullable ExportFailure>> sender;
+  private @Nullable ExportFailure lastFailure;
+
+  private OtlpConnection() {}
+
+  static OtlpConnection forSpans(@Nullable String endpoint) {
+    OtlpConnection connection = new OtlpConnection();
+    first(ConfigurableSpanExporterProvider.class, provider -> provider.getName().equals("otlp"))
+        .createExporter(StandardSettings.forExporter("traces", endpoint, connection));
+    return connection;
+  }
+
+  /** Metrics are few, so the SDK's exporter encodes them. */
+  static Function<List<MetricData>, @Nullable ExportFailure> forMetrics(@Nullable String endpoint) {
+    OtlpConnection connection = new OtlpConnection();
+    MetricExporter exporter =
+        first(ConfigurableMetricExporterProvider.class, it -> it.getName().equals("otlp"))
+            .createExporter(StandardSettings.forExporter("metrics", endpoint, connection));
+    return metrics -> {
+      connection.lastFailure = new ExportFailure("the exporter would not take them", false);
+      exporter.export(metrics);
+      return connection.lastFailure;
+    };
+  }
+
+  /** Makes one attempt, which the exporter's timeout bounds. Returns null on success. */
+  @Nullable ExportFailure send(MessageWriter request) {
+    CompletableFuture<@Nullable ExportFailure> answer = new CompletableFuture<>();
+    Objects.requireNonNull(sender).accept(request, answer);
+    return answer.exceptionally(problem -> ExportFailure.of(problem, true)).join();
+  }
+
+  @Override
+  public <T> Iterable<T> load(Class<T> type) {
+    if (type == HttpSenderProvider.class) {
+      HttpSenderProvider provider =
+          config -> keep(first(HttpSenderProvider.class, any -> true).createSender(config));
+      return List.of(type.cast(provider));
+    }
+    if (type == GrpcSenderProvider.class) {
+      GrpcSenderProvider provider =
+          config -> keep(first(GrpcSenderProvider.class, any -> true).createSender(config));
+      return List.of(type.cast(provider));
+    }
+    return StandardSettings.COMPONENTS.load(type);
+  }
+
+  private HttpSender keep(HttpSender http) {
+    sender =
+        (request, answer) ->
+            http.send(
+                request,
+                response -> answer.complete(ExportFailure.ofHttp(response.getStatusCode())),
+                answer::completeExceptionally);
+    return new HttpSender() {
+      @Override
+      public void send(MessageWriter request, Consumer<HttpResponse> ok, Consumer<Throwable> no) {
+        lastFailure = OtlpConnection.this.send(request);
+      }
+
+      @Override
+      public CompletableResultCode shutdown() {
+        return http.shutdown();
+      }
+    };
+  }
+
+  private GrpcSender keep(GrpcSender grpc) {
+    sender =
+        (request, answer) ->
+            grpc.send(
+                request,
+                response -> {
+                  var status = response.getStatusCode();
+                  answer.complete(ExportFailure.ofGrpc(status.getValue(), status.name()));
+                },
+                answer::completeExceptionally);
+    return new GrpcSender() {
+      @Override
+      public void send(MessageWriter request, Consumer<GrpcResponse> ok, Consumer<Throwable> no) {
+        lastFailure = OtlpConnection.this.send(request);
+      }
+
+      @Override
+      public CompletableResultCode shutdown() {
+        return grpc.shutdown();
+      }
+    };
+  }
+
+  private static <T> T first(Class<T> type, Predicate<T> wanted) {
+    return ComponentLoader.loadList(StandardSettings.COMPONENTS, type).stream()
+        .filter(wanted)
+        .findFirst()
+        .orElseThrow();
+  }
+}

@@ -1,0 +1,76 @@
+package io.gpuspan.exporter.otlp;
+
+import io.opentelemetry.api.common.Attributes;
+import io.opentelemetry.common.ComponentLoader;
+import io.opentelemetry.exporter.logging.otlp.internal.metrics.OtlpStdoutMetricExporter;
+import io.opentelemetry.sdk.autoconfigure.spi.ConfigProperties;
+import io.opentelemetry.sdk.autoconfigure.spi.internal.DefaultConfigProperties;
+import io.opentelemetry.sdk.common.InstrumentationScopeInfo;
+import io.opentelemetry.sdk.metrics.data.DoubleExemplarData;
+import io.opentelemetry.sdk.metrics.data.HistogramData;
+import io.opentelemetry.sdk.metrics.data.HistogramPointData;
+import io.opentelemetry.sdk.metrics.data.LongPointData;
+import io.opentelemetry.sdk.metrics.data.MetricData;
+import io.opentelemetry.sdk.metrics.data.SumData;
+import io.opentelemetry.sdk.metrics.export.MetricExporter;
+import io.opentelemetry.sdk.metrics.internal.data.ImmutableHistogramPointData;
+import io.opentelemetry.sdk.metrics.internal.data.ImmutableMetricData;
+import io.opentelemetry.sdk.resources.Resource;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The only class that uses the SDK's internal packages, for what has no public equivalent. They may
+ * change in any release, so SdkInternalsTest fails on an upgrade until this has been looked over.
+ */
+public final class SdkInternals {
+  private static final InstrumentationScopeInfo SCOPE =
+      InstrumentationScopeInfo.create(ProcessSpans.SCOPE);
+
+  private SdkInternals() {}
+
+  /** The public way to read the standard settings builds a whole SDK. */
+  static ConfigProperties settings(
+      Map<String, String> defaults, Map<String, String> overrides, ComponentLoader components) {
+    return DefaultConfigProperties.create(defaults, components).withOverrides(overrides);
+  }
+
+  /** The public exporter of OTLP JSON writes only to {@code java.util.logging}. */
+  static MetricExporter metricJsonLines(OutputStream out) {
+    return OtlpStdoutMetricExporter.builder().setOutput(out).build();
+  }
+
+  public static MetricData histogram(
+      Resource resource, String name, String description, String unit, HistogramData data) {
+    return ImmutableMetricData.createDoubleHistogram(
+        resource, SCOPE, name, description, unit, data);
+  }
+
+  public static MetricData sum(
+      Resource resource,
+      String name,
+      String description,
+      String unit,
+      SumData<LongPointData> data) {
+    return ImmutableMetricData.createLongSum(resource, SCOPE, name, description, unit, data);
+  }
+
+  /** The public factory takes no exemplars. */
+  public static HistogramPointData withExemplars(
+      HistogramPointData point, List<DoubleExemplarData> exemplars) {
+    Attributes attributes = point.getAttributes();
+    return ImmutableHistogramPointData.create(
+        point.getStartEpochNanos(),
+        point.getEpochNanos(),
+        attributes,
+        point.getSum(),
+        point.hasMin(),
+        point.getMin(),
+        point.hasMax(),
+        point.getMax(),
+        point.getBoundaries(),
+        point.getCounts(),
+        exemplars);
+  }
+}

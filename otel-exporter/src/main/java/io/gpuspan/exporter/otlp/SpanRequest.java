@@ -1,0 +1,55 @@
+package io.gpuspan.exporter.otlp;
+
+import io.gpuspan.model.Attributes;
+import io.gpuspan.model.Event;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Gathers spans into a request that fits the 4 MiB of a gRPC receiver, however long their texts.
+ */
+public final class SpanRequest {
+  private static final int MAX_BYTES = 2 << 20;
+
+  // Beside their texts, in JSON. Protobuf takes less.
+  private static final int SPAN_BYTES = 250;
+  private static final int ATTRIBUTE_BYTES = 60;
+
+  private final List<ProcessSpans> processes = new ArrayList<>();
+  private int spans;
+  private long bytes;
+
+  /** Adds a span of the process that the resource describes. */
+  public void add(Attributes resource, Event span) {
+    if (processes.isEmpty() || !last().resource().equals(resource)) {
+      processes.add(new ProcessSpans(resource, new ArrayList<>()));
+      bytes += SPAN_BYTES + approximateBytes(resource);
+    }
+    last().spans().add(span);
+    spans++;
+    String failure = span.failure();
+    bytes += SPAN_BYTES + span.name().length() + (failure == null ? 0 : failure.length());
+    bytes += approximateBytes(span.attributes());
+  }
+
+  /** Whether it should be sent now. */
+  public boolean isFull() {
+    return bytes >= MAX_BYTES;
+  }
+
+  public int spans() {
+    return spans;
+  }
+
+  public List<ProcessSpans> processes() {
+    return processes;
+  }
+
+  private ProcessSpans last() {
+    return processes.get(processes.size() - 1);
+  }
+
+  private static int approximateBytes(Attributes attributes) {
+    return ATTRIBUTE_BYTES * attributes.size() + AttributeTemplate.textLength(attributes);
+  }
+}

@@ -1,0 +1,54 @@
+package io.gpuspan.exporter.sampling;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code include} and {@code exclude} globs. It caches answers, so each thread has its own. */
+public final class KernelFilter {
+  private static final int CACHE_SIZE = 1021;
+
+  private final @Nullable Pattern include;
+  private final @Nullable Pattern exclude;
+  private final IntFunction<@Nullable String> names;
+  private final int[] cachedKernels = new int[CACHE_SIZE];
+  private final boolean[] cachedAnswers = new boolean[CACHE_SIZE];
+
+  public KernelFilter(
+      List<String> include, List<String> exclude, IntFunction<@Nullable String> names) {
+    this.include = compile(include);
+    this.exclude = compile(exclude);
+    this.names = names;
+  }
+
+  /** Whether the kernel with this string id, which is not 0, is to be traced. */
+  public boolean admits(int kernel) {
+    if (include == null && exclude == null) {
+      return true;
+    }
+    int slot = Math.floorMod(kernel, CACHE_SIZE);
+    if (cachedKernels[slot] != kernel) {
+      String name = String.valueOf(names.apply(kernel));
+      cachedKernels[slot] = kernel;
+      cachedAnswers[slot] =
+          (include == null || include.matcher(name).matches())
+              && (exclude == null || !exclude.matcher(name).matches());
+    }
+    return cachedAnswers[slot];
+  }
+
+  private static @Nullable Pattern compile(List<String> globs) {
+    return globs.isEmpty()
+        ? null
+        : Pattern.compile(globs.stream().map(KernelFilter::regex).collect(joining("|")));
+  }
+
+  private static String regex(String glob) {
+    return glob.codePoints()
+        .mapToObj(c -> c == '*' ? ".*" : c == '?' ? "." : Pattern.quote(Character.toString(c)))
+        .collect(joining());
+  }
+}

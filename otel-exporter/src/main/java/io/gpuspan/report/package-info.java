@@ -1,5 +1,0 @@
-/**
- * Explains a trace: {@link io.gpuspan.report.Reporter} folds any number of events, in bounded
- * memory, into tables and findings. Each table and each kind of finding is one small class.
- */
-package io.gpuspan.report;

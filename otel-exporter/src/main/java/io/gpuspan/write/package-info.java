@@ -1,5 +1,0 @@
-/**
- * Writes events in the formats of other tools: OTLP, Perfetto, rocprof's CSV and roctracer's text.
- * Each writer is an event sink that flushes its stream at the end and leaves it open.
- */
-package io.gpuspan.write;

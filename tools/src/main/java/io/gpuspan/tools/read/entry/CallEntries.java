@@ -1,0 +1,68 @@
+package io.gpuspan.tools.read.entry;
+
+import io.gpuspan.model.Keys;
+import io.gpuspan.model.Layer;
+import io.gpuspan.model.Operation;
+import io.gpuspan.model.api.GpuApi;
+import io.gpuspan.model.api.GpuFunction;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the entry for a call, going by the name of its function or ioctl. */
+public final class CallEntries {
+  private static final int MAX_REMEMBERED = 10_000;
+
+  private record Function(
+      String name,
+      Layer layer,
+      @Nullable String api,
+      Operation operation,
+      @Nullable String direction,
+      boolean pins) {}
+
+  private static final Pattern PINS =
+      Pattern.compile(
+          "^(hsaKmtRegisterMemory|hsa_amd_memory_lock|hipHost(Malloc|Alloc|Register))|_GEM_USERPTR$");
+
+  private final Map<String, Function> known = new HashMap<>();
+
+  /** Starts the entry for a call; {@code otherwise} is its API if the name does not tell. */
+  public Entry call(String name, @Nullable String otherwise) {
+    Function function = known.get(name);
+    if (function == null) {
+      function = classify(name);
+      if (known.size() < MAX_REMEMBERED && name.length() < 200) {
+        known.put(name, function);
+      }
+    }
+    String api = function.api() == null ? otherwise : function.api();
+    Entry entry = new Entry(function.layer(), function.operation(), api, function.name());
+    entry.encloses = true;
+    entry.put(Keys.COPY_DIRECTION, function.direction());
+    if (function.pins()) {
+      entry.put(Keys.MEMORY_PINNED, true);
+    }
+    return entry;
+  }
+
+  private static Function classify(String name) {
+    String plain = name.startsWith("__") ? name.substring(2) : name; // as HIP's compiler calls it
+    GpuApi api = GpuApi.ofRuntimeOrDriver(plain);
+    Layer layer =
+        api != null
+            ? api.layer()
+            : name.startsWith("ioctl") || name.startsWith("open") ? Layer.DRIVER : Layer.API;
+    // Other libraries in AMD's logs name their functions as HIP does.
+    Operation operation = GpuFunction.of(api == null ? GpuApi.HIP : api, plain).operation();
+    String direction = operation == Operation.COPY ? DeviceEntries.direction(name) : null;
+    return new Function(
+        name,
+        layer,
+        api == null ? null : api.label(),
+        operation,
+        direction,
+        PINS.matcher(name).find());
+  }
+}

@@ -1,0 +1,2 @@
+/** Reads the text of AMD's roctracer. */
+package io.gpuspan.tools.read.roctracer;

@@ -1,0 +1,2 @@
+/** Sorts entries by time in bounded memory, dates them, and links each to its parent. */
+package io.gpuspan.tools.read.timeline;

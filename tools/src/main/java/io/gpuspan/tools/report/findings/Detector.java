@@ -1,0 +1,10 @@
+package io.gpuspan.tools.report.findings;
+
+import io.gpuspan.tools.report.spans.Analysis;
+import java.util.List;
+
+/** Looks for one kind of problem. Work of different processes is never added together. */
+public interface Detector extends Analysis {
+  /** Returns what was found, the most costly first. */
+  List<Finding> finish();
+}

@@ -1,0 +1,65 @@
+package io.gpuspan.tools.report.findings;
+
+import io.gpuspan.model.Layer;
+import io.gpuspan.model.Operation;
+import io.gpuspan.tools.report.figures.BoundedGroups;
+import io.gpuspan.tools.report.figures.SourceLine;
+import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.TracedProcess;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Finds buffers that are allocated between launches. Many allocations in a row are only set-up. */
+public final class RepeatedAllocationDetector implements Detector {
+  private static final Finding.Kind KIND =
+      new Finding.Kind("repeated_allocation", "Buffers are allocated in a loop");
+  private static final String ADVICE =
+      "Allocate the buffers once, outside the loop, and reuse them, or keep a pool. Allocating and"
+          + " freeing device memory often stalls the device as well. With Aparapi, keep the same"
+          + " arrays in the kernel's fields.";
+  private static final int MIN_ROUNDS = 10;
+
+  private final BoundedGroups<Key, Occurrences> allocations = new BoundedGroups<>(Occurrences::new);
+  private final Map<TracedProcess, Long> launchesAndFrees = new HashMap<>();
+
+  /** Without a Java line, an equal size is the sign that it is the same buffer. */
+  private record Key(
+      TracedProcess run, Layer layer, String call, @Nullable SourceLine site, long bytes) {}
+
+  @Override
+  public Set<Layer> layers() {
+    return Set.of(Layer.JAVA, Layer.API);
+  }
+
+  @Override
+  public void accept(ReportSpan work) {
+    if (work.error != null) {
+      return;
+    }
+    if (work.operation == Operation.ALLOC && !work.pins) {
+      SourceLine site = work.origin.site();
+      allocations
+          .of(new Key(work.run, work.layer, work.name, site, site == null ? work.memoryBytes : 0))
+          .addAfter(work, launchesAndFrees.getOrDefault(work.run, 0L));
+    } else if (work.operation == Operation.LAUNCH || work.operation == Operation.FREE) {
+      launchesAndFrees.merge(work.run, 1L, Long::sum);
+    }
+  }
+
+  @Override
+  public List<Finding> finish() {
+    return Occurrences.costliestFirst(allocations)
+        .filter(calls -> calls.rounds >= MIN_ROUNDS)
+        .filter(calls -> calls.example().run.isBestView(calls.example()))
+        .map(calls -> KIND.at(calls.example(), evidence(calls), ADVICE))
+        .toList();
+  }
+
+  private static String evidence(Occurrences calls) {
+    return "%s allocated memory %s, with launches or frees in between."
+        .formatted(calls.example().name, calls.describe());
+  }
+}

@@ -1,0 +1,78 @@
+package io.gpuspan.tools.report.findings;
+
+import io.gpuspan.model.Layer;
+import io.gpuspan.model.Operation;
+import io.gpuspan.tools.report.figures.BoundedGroups;
+import io.gpuspan.tools.report.figures.SourceLine;
+import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.TracedProcess;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Finds host memory that is pinned, released and pinned again, rather than kept pinned. */
+public final class RepeatedPinningDetector implements Detector {
+  private static final Finding.Kind KIND =
+      new Finding.Kind("repeated_pinning", "Host memory is pinned again on every copy");
+  private static final String ADVICE =
+      "Copy from memory that stays pinned: allocate it once with hipHostMalloc, cudaHostAlloc or"
+          + " CL_MEM_ALLOC_HOST_PTR, or register your buffer once with hipHostRegister, and reuse"
+          + " it. A Java array cannot stay pinned; use a direct buffer.";
+  private static final int MIN_ROUNDS = 10;
+
+  private final BoundedGroups<Key, Occurrences> pins = new BoundedGroups<>(Occurrences::new);
+  private final Map<TracedProcess, Long> releasesAndCopies = new HashMap<>();
+
+  private record Place(TracedProcess run, @Nullable SourceLine site) {
+    static Place of(ReportSpan work) {
+      return new Place(work.run, work.origin.site());
+    }
+  }
+
+  private record Key(Place place, String call) {}
+
+  @Override
+  public Set<Layer> layers() {
+    return Set.of(Layer.API, Layer.DRIVER);
+  }
+
+  @Override
+  public void accept(ReportSpan work) {
+    if (work.pins && work.error == null) {
+      long progress = releasesAndCopies.getOrDefault(work.run, 0L);
+      pins.of(new Key(Place.of(work), work.name)).addAfter(work, progress);
+    } else if (mayUnpin(work) || work.is(Layer.API, Operation.COPY)) {
+      releasesAndCopies.merge(work.run, 1L, Long::sum);
+    }
+  }
+
+  @Override
+  public List<Finding> finish() {
+    // A runtime's call and the driver's call within it are one pin; the costlier speaks for both.
+    Set<Place> reported = new HashSet<>();
+    return Occurrences.costliestFirst(pins)
+        .filter(calls -> calls.rounds >= MIN_ROUNDS)
+        .filter(calls -> reported.add(Place.of(calls.example())))
+        .map(calls -> KIND.at(calls.example(), evidence(calls), ADVICE))
+        .toList();
+  }
+
+  private static boolean mayUnpin(ReportSpan work) {
+    return work.layer == Layer.DRIVER
+        && (work.operation == Operation.FREE || work.name.equals("hsaKmtDeregisterMemory"));
+  }
+
+  private static String evidence(Occurrences calls) {
+    ReportSpan example = calls.example();
+    return "%s pinned host memory %s, %s."
+        .formatted(
+            example.name,
+            calls.describe(),
+            example.origin.inCopy()
+                ? "from inside the runtime's copy calls"
+                : "with releases or copies in between");
+  }
+}

@@ -1,0 +1,121 @@
+package io.gpuspan.tools.report.findings;
+
+import io.gpuspan.model.Layer;
+import io.gpuspan.model.Operation;
+import io.gpuspan.tools.report.figures.BoundedGroups;
+import io.gpuspan.tools.report.figures.Figures;
+import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.TracedProcess;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Finds kernels whose copies take longer than they do. Where no one kernel is to blame, it weighs
+ * all of a process's copies against all of its kernels.
+ */
+public final class SlowCopyDetector implements Detector {
+  private static final Finding.Kind KIND =
+      new Finding.Kind("copies_dominate", "Copies take longer than the kernels they feed");
+  private static final String ADVICE =
+      "Keep data on the device between launches, and copy only what changed and only the results"
+          + " you read. With Aparapi, call setExplicit(true) and use put() and get(). Overlap the"
+          + " copies that remain with kernels, on a second queue.";
+
+  // Worth a finding is a loss that recurs, or a single one that is large.
+  private static final int MIN_LAUNCHES = 5;
+  private static final long MIN_COPY_NS = 1_000_000;
+  private static final long LARGE_EXCESS_NS = 100_000_000;
+
+  private static final double MIN_SHARE_OF_DEVICE_TIME = 0.25;
+
+  private final BoundedGroups<TracedProcess, Balance> byRun = new BoundedGroups<>(Balance::new);
+  private final BoundedGroups<Key, Balance> byKernel = new BoundedGroups<>(Balance::new);
+
+  private record Key(TracedProcess run, String kernel) {}
+
+  private static final class Balance {
+    final Occurrences copies = new Occurrences();
+    final Occurrences launches = new Occurrences();
+
+    void add(ReportSpan work) {
+      (work.operation == Operation.COPY ? copies : launches).add(work);
+    }
+
+    boolean copiesDominate(TracedProcess run) {
+      // Sampling may keep the one upload at the start and drop most of the launches that it feeds.
+      boolean fair = !run.sampled() || (!run.biased() && copies.count >= launches.count);
+      long excessNs = copies.totalNs - launches.totalNs;
+      boolean recurs = launches.count >= MIN_LAUNCHES && copies.totalNs >= MIN_COPY_NS;
+      return fair && launches.count > 0 && excessNs > (recurs ? 0 : LARGE_EXCESS_NS);
+    }
+
+    Finding finding(String kernels) {
+      return KIND.at(
+          copies.example(),
+          "%s between host and device%s took %s, against %s for %s of %s."
+              .formatted(
+                  Figures.count(copies.count, "copy", "copies"),
+                  copies.bytes > 0 ? ", " + Figures.bytes(copies.bytes) + " in all," : "",
+                  Figures.time(copies.totalNs),
+                  Figures.time(launches.totalNs),
+                  Figures.count(launches.count, "launch", "launches"),
+                  kernels),
+          ADVICE);
+    }
+  }
+
+  @Override
+  public Set<Layer> layers() {
+    return Set.of(Layer.DEVICE);
+  }
+
+  @Override
+  public boolean needsFeeds() {
+    return true;
+  }
+
+  @Override
+  public void accept(ReportSpan work) {
+    boolean transfer =
+        work.operation == Operation.COPY && !"device_to_device".equals(work.direction);
+    if (work.timed && (transfer || work.operation == Operation.LAUNCH)) {
+      byRun.of(work.run).add(work);
+      if (work.kernel != null) {
+        byKernel.of(new Key(work.run, work.kernel)).add(work);
+      }
+    }
+  }
+
+  @Override
+  public List<Finding> finish() {
+    List<Map.Entry<Key, Balance>> blamed =
+        byKernel.entries().stream()
+            .filter(entry -> isToBlame(entry.getKey().run(), entry.getValue()))
+            .sorted(Comparator.comparingLong(entry -> -entry.getValue().copies.totalNs))
+            .toList();
+    Set<TracedProcess> explained =
+        blamed.stream().map(e -> e.getKey().run()).collect(Collectors.toSet());
+    return Stream.concat(
+            blamed.stream().map(entry -> entry.getValue().finding(entry.getKey().kernel())),
+            byRun.entries().stream()
+                .filter(e -> !explained.contains(e.getKey()))
+                .filter(e -> e.getValue().copiesDominate(e.getKey()))
+                .map(e -> e.getValue().finding(allKernels(e.getValue().launches))))
+        .toList();
+  }
+
+  /** A kernel that merely runs first, after the one upload that serves all, is not to blame. */
+  private static boolean isToBlame(TracedProcess run, Balance kernel) {
+    return kernel.copiesDominate(run)
+        && kernel.launches.count >= MIN_LAUNCHES
+        && kernel.copies.totalNs >= MIN_SHARE_OF_DEVICE_TIME * (run.kernelNs + run.copyNs);
+  }
+
+  private static String allKernels(Occurrences launches) {
+    return (launches.count == 1 ? "" : "all kernels, such as ") + launches.example().kernel;
+  }
+}

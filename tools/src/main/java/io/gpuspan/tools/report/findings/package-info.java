@@ -1,0 +1,2 @@
+/** The detectors, one for each kind of finding. */
+package io.gpuspan.tools.report.findings;

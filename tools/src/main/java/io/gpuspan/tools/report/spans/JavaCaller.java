@@ -1,0 +1,44 @@
+package io.gpuspan.tools.report.spans;
+
+import io.gpuspan.model.Layer;
+import io.gpuspan.model.Operation;
+import io.gpuspan.tools.report.figures.SourceLine;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a span learns from the calls that enclose it.
+ *
+ * @param javaCall the name of the nearest java span, which may be the span itself
+ * @param kernel the kernel that this Java call is about
+ * @param launchCallNs how long the runtime's launch call took, or {@link ReportSpan#ABSENT}
+ * @param inCopy whether the span is, or is part of, the runtime's copy call
+ */
+public record JavaCaller(
+    @Nullable SourceLine site,
+    @Nullable String javaCall,
+    @Nullable String kernel,
+    long launchCallNs,
+    boolean inCopy) {
+
+  static final JavaCaller NONE = new JavaCaller(null, null, null, ReportSpan.ABSENT, false);
+
+  /** Returns the origin of a child of the span that has this origin. */
+  JavaCaller then(ReportSpan child) {
+    if (child.layer == Layer.JAVA) {
+      SourceLine own = child.ownSite();
+      return new JavaCaller(
+          own != null ? own : site,
+          child.name,
+          child.kernel != null ? child.kernel : kernel,
+          ReportSpan.ABSENT,
+          false);
+    }
+    if (child.is(Layer.API, Operation.LAUNCH) && child.timed) {
+      return new JavaCaller(site, javaCall, kernel, child.durationNs(), inCopy);
+    }
+    if (child.is(Layer.API, Operation.COPY)) {
+      return new JavaCaller(site, javaCall, kernel, launchCallNs, true);
+    }
+    return this;
+  }
+}

@@ -1,0 +1,176 @@
+package io.gpuspan.tools.report.spans;
+
+import io.gpuspan.model.AttributeKey;
+import io.gpuspan.model.Event;
+import io.gpuspan.model.Keys;
+import io.gpuspan.model.Layer;
+import io.gpuspan.model.Operation;
+import io.gpuspan.tools.report.figures.SourceLine;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What the report needs of one event, read from its attributes in a single pass. */
+public final class ReportSpan {
+  /** The value of a number that was not measured. */
+  public static final long ABSENT = -1;
+
+  private static final int MAX_TEXT = 1000;
+  private static final Map<String, Operation> OPERATIONS =
+      Arrays.stream(Operation.values()).collect(Collectors.toMap(Operation::label, op -> op));
+  private static final Map<String, Field> FIELDS =
+      Arrays.stream(Field.values()).collect(Collectors.toMap(field -> field.key, field -> field));
+
+  private enum Field {
+    OPERATION(Keys.OPERATION),
+    API(Keys.API),
+    KERNEL_NAME(Keys.KERNEL_NAME),
+    COPY_DIRECTION(Keys.COPY_DIRECTION),
+    DEVICE_NAME(Keys.DEVICE_NAME),
+    DEVICE_NODE(Keys.DEVICE_NODE),
+    FALLBACK_REASON(Keys.FALLBACK_REASON),
+    ERROR_TYPE(Keys.ERROR_TYPE),
+    KEPT_FOR(Keys.KEPT_FOR),
+    CODE_FUNCTION(Keys.CODE_FUNCTION),
+    CODE_FILE(Keys.CODE_FILE),
+    CODE_LINE(Keys.CODE_LINE),
+    COPY_BYTES(Keys.COPY_BYTES),
+    MEMORY_BYTES(Keys.MEMORY_BYTES),
+    QUEUE_WAIT_NS(Keys.QUEUE_WAIT_NS),
+    PROGRAM_HASH(Keys.PROGRAM_HASH),
+    BATCHES_SKIPPED(Keys.BATCHES_SKIPPED),
+    MEMORY_PINNED(Keys.MEMORY_PINNED),
+    UNTIMED(Keys.UNTIMED);
+
+    final String key;
+
+    Field(AttributeKey<?> key) {
+      this.key = key.name();
+    }
+  }
+
+  public final TracedProcess run;
+  final String traceId;
+  public final long id;
+  final long parent;
+  public final String name;
+  public final Layer layer;
+  public final long startNs;
+  public final long endNs;
+
+  public Operation operation = Operation.OTHER;
+  public boolean timed = true;
+  boolean hsa;
+  public boolean pins;
+  public long copyBytes = ABSENT;
+  public long memoryBytes = ABSENT;
+  public long queueWaitNs = ABSENT;
+  long batchesSkipped;
+  public @Nullable Long programHash;
+  public @Nullable String direction;
+  public @Nullable String device;
+  public @Nullable String node;
+  public @Nullable String fallback;
+  @Nullable String keptFor;
+  public @Nullable String error;
+  public @Nullable Map<String, Number> counters;
+
+  /**
+   * The kernel that is launched or built or, once {@link CopyKernelMatcher} has seen it, that a
+   * copy serves.
+   */
+  public @Nullable String kernel;
+
+  /** Set by {@link JavaCallerResolver}. */
+  public JavaCaller origin = JavaCaller.NONE;
+
+  private @Nullable String function;
+  private @Nullable String file;
+  private @Nullable Long line;
+
+  public ReportSpan(TracedProcess run, Event event) {
+    this.run = run;
+    traceId = event.traceId();
+    id = event.id();
+    parent = event.parent();
+    name = clip(event.name());
+    layer = event.layer();
+    startNs = event.startNs();
+    endNs = Math.max(startNs, event.endNs());
+    event.attributes().forEach(this::read);
+    if (error == null && event.failure() != null) {
+      error = "unknown";
+    }
+    if (kernel == null && is(Layer.DEVICE, Operation.LAUNCH)) {
+      kernel = name;
+    }
+  }
+
+  /** An untimed span may lack only its start, as with {@code strace -T}. */
+  public boolean hasDuration() {
+    return timed || endNs > startNs;
+  }
+
+  /** Returns 0 if it is not known. */
+  public long durationNs() {
+    return endNs - startNs;
+  }
+
+  public boolean is(Layer layer, Operation operation) {
+    return this.layer == layer && this.operation == operation;
+  }
+
+  /** Returns the line that this very span names, whatever its ancestors say. */
+  @Nullable SourceLine ownSite() {
+    return function == null && file == null ? null : new SourceLine(function, file, line);
+  }
+
+  private void read(AttributeKey<?> key, Object value) {
+    Field field = FIELDS.get(key.name());
+    if (field != null) {
+      set(field, value);
+    } else if (value instanceof Number amount && key.name().startsWith(Keys.COUNTER_PREFIX)) {
+      if (counters == null) {
+        counters = new LinkedHashMap<>();
+      }
+      counters.put(clip(key.name().substring(Keys.COUNTER_PREFIX.length())), amount);
+    }
+  }
+
+  /** A value of the wrong type, which only a foreign file can hold, counts as absent. */
+  private void set(Field field, Object value) {
+    String text = value instanceof String string ? clip(string) : null;
+    Long whole = value instanceof Long number ? number : null;
+    long amount = whole != null ? whole : ABSENT;
+    switch (field) {
+      case OPERATION -> operation = OPERATIONS.getOrDefault(text, Operation.OTHER);
+      case API -> hsa = "hsa".equals(text);
+      case KERNEL_NAME -> kernel = text;
+      case COPY_DIRECTION -> direction = text;
+      case DEVICE_NAME -> device = text;
+      case DEVICE_NODE -> node = text;
+      case FALLBACK_REASON -> fallback = text;
+      case ERROR_TYPE -> error = text;
+      case KEPT_FOR -> keptFor = text;
+      case CODE_FUNCTION -> function = text;
+      case CODE_FILE -> file = text;
+      case CODE_LINE -> line = whole;
+      case COPY_BYTES -> copyBytes = amount;
+      case MEMORY_BYTES -> memoryBytes = amount;
+      case QUEUE_WAIT_NS -> queueWaitNs = amount;
+      case PROGRAM_HASH -> programHash = whole;
+      case BATCHES_SKIPPED -> batchesSkipped = amount;
+      case MEMORY_PINNED -> pins = value.equals(true);
+      case UNTIMED -> timed = !value.equals(true);
+    }
+  }
+
+  /** The hash keeps apart C++ templates that differ only near their end. */
+  private static String clip(String text) {
+    return text.length() <= MAX_TEXT
+        ? text
+        : text.substring(0, MAX_TEXT) + "... #" + Integer.toHexString(text.hashCode());
+  }
+}

@@ -1,0 +1,85 @@
+package io.gpuspan.tools.report.spans;
+
+import io.gpuspan.model.Attributes;
+import io.gpuspan.model.Keys;
+import io.gpuspan.model.Layer;
+import io.gpuspan.model.Operation;
+import io.gpuspan.tools.report.figures.Figures;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Objects;
+
+/** One traced process, and the facts about it that several tables and findings need. */
+public final class TracedProcess {
+  public final String name;
+  private final String sample;
+  private final Map<Operation, TimingSource> bestHostVantage = new EnumMap<>(Operation.class);
+
+  public long spans;
+  public long untimedSpans;
+  public long deviceSpans;
+  public long kernelNs;
+  public long copyNs;
+  private long batchesSkipped;
+  private boolean keptExceptions;
+  private boolean keptSlow;
+
+  public TracedProcess(Attributes resource) {
+    name = nameOf(resource);
+    sample = Objects.requireNonNullElse(resource.get(Keys.SAMPLE), "");
+  }
+
+  public static String nameOf(Attributes resource) {
+    String service = resource.get(Keys.SERVICE_NAME);
+    Long pid = resource.get(Keys.PROCESS_ID);
+    return (service == null ? "process" : service) + (pid == null ? "" : " (pid " + pid + ")");
+  }
+
+  public void observe(ReportSpan work) {
+    spans++;
+    untimedSpans += work.hasDuration() ? 0 : 1;
+    batchesSkipped += Math.max(0, work.batchesSkipped);
+    keptExceptions |= work.keptFor != null;
+    keptSlow |= "slow".equals(work.keptFor);
+    TimingSource vantage = TimingSource.of(work);
+    if (work.layer == Layer.DEVICE) {
+      deviceSpans++;
+      kernelNs += work.operation == Operation.LAUNCH ? work.durationNs() : 0;
+      copyNs += work.operation == Operation.COPY ? work.durationNs() : 0;
+    } else if (vantage != null && vantage != bestHostVantage.get(work.operation)) {
+      bestHostVantage.merge(work.operation, vantage, (a, b) -> a.compareTo(b) <= 0 ? a : b);
+    }
+  }
+
+  /** Whether calls like this one are the ones to count, rather than their echo on another layer. */
+  public boolean isBestView(ReportSpan call) {
+    return TimingSource.of(call) == bestHostVantage.get(call.operation);
+  }
+
+  /**
+   * The default, {@code auto}, keeps all of a small run, so only its spans can tell. A batch names
+   * a reason for being kept only if the sampler had first turned it down.
+   */
+  public boolean sampled() {
+    boolean mayKeepAll = sample.matches("|auto|all|ratio:1");
+    return !mayKeepAll || batchesSkipped > 0 || keptExceptions;
+  }
+
+  /** Whether slow or failed work was picked out, so that even proportions are not typical. */
+  public boolean biased() {
+    return sample.equals("off") || keptSlow;
+  }
+
+  public String describeSampling() {
+    return name
+        + " was sampled"
+        + (sample.isEmpty() ? "" : " with sample=" + sample)
+        + (batchesSkipped == 0
+            ? ""
+            : ", leaving out at least " + Figures.count(batchesSkipped, "batch", "batches"))
+        + "."
+        + (biased()
+            ? " Slow or failed work was kept on purpose, so its times are not typical."
+            : "");
+  }
+}

@@ -1,0 +1,46 @@
+package io.gpuspan.tools.report.tables;
+
+import static io.gpuspan.tools.report.figures.Column.CALL;
+import static io.gpuspan.tools.report.figures.Column.COUNT;
+import static io.gpuspan.tools.report.figures.Column.LAYER;
+import static io.gpuspan.tools.report.figures.Column.P50;
+import static io.gpuspan.tools.report.figures.Column.P99;
+import static io.gpuspan.tools.report.figures.Column.TOTAL;
+
+import io.gpuspan.model.Layer;
+import io.gpuspan.tools.report.figures.BoundedGroups;
+import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.tables.Table.Row;
+import java.util.List;
+import java.util.Set;
+
+/** One row for each function of the runtime or the driver. */
+public final class CallTable implements TableBuilder {
+  private final BoundedGroups<Key, Timing> calls = new BoundedGroups<>(Timing::new);
+
+  private record Key(Layer layer, String name) {}
+
+  @Override
+  public Set<Layer> layers() {
+    return Set.of(Layer.API, Layer.DRIVER);
+  }
+
+  @Override
+  public void accept(ReportSpan work) {
+    calls.of(new Key(work.layer, work.name)).add(work);
+  }
+
+  @Override
+  public Table finish(List<String> notes) {
+    TableBuilder.noteOverflow(calls, "runtime and driver functions", notes);
+    return Table.of(
+        "calls",
+        "Runtime and driver calls",
+        List.of(CALL, LAYER, COUNT, TOTAL, P50, P99),
+        calls.entries().stream().map(entry -> entry.getValue().fill(row(entry.getKey()))));
+  }
+
+  private static Row row(Key key) {
+    return new Row().with(CALL, key.name()).with(LAYER, key.layer().label());
+  }
+}

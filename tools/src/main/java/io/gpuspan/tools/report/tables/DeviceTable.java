@@ -1,0 +1,82 @@
+package io.gpuspan.tools.report.tables;
+
+import static io.gpuspan.tools.report.figures.Column.BUSY;
+import static io.gpuspan.tools.report.figures.Column.BUSY_SHARE;
+import static io.gpuspan.tools.report.figures.Column.COPY_TIME;
+import static io.gpuspan.tools.report.figures.Column.COUNT;
+import static io.gpuspan.tools.report.figures.Column.DEVICE;
+import static io.gpuspan.tools.report.figures.Column.KERNEL_TIME;
+import static io.gpuspan.tools.report.figures.Column.PROCESS;
+import static io.gpuspan.tools.report.figures.Column.WINDOW;
+
+import io.gpuspan.model.Layer;
+import io.gpuspan.tools.report.figures.BoundedGroups;
+import io.gpuspan.tools.report.figures.IntervalUnion;
+import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.TracedProcess;
+import io.gpuspan.tools.report.tables.Table.Row;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/** One row for each device of each process: how much of the time it had something to do. */
+public final class DeviceTable implements TableBuilder {
+  private int made;
+  private final BoundedGroups<Key, Device> devices = new BoundedGroups<>(() -> new Device(made++));
+
+  private record Key(TracedProcess run, String device) {}
+
+  private static final class Device {
+    final DeviceUse use = new DeviceUse();
+    final IntervalUnion busy;
+    long count;
+
+    Device(int ordinal) {
+      busy = new IntervalUnion(ordinal, until -> {});
+    }
+  }
+
+  @Override
+  public Set<Layer> layers() {
+    return Set.of(Layer.DEVICE);
+  }
+
+  @Override
+  public void accept(ReportSpan work) {
+    Device device =
+        devices.of(new Key(work.run, Objects.requireNonNullElse(work.device, "unnamed")));
+    device.count++;
+    device.use.add(work);
+    if (work.timed) {
+      device.busy.add(work.startNs, work.endNs);
+    }
+  }
+
+  @Override
+  public Table finish(List<String> notes) {
+    TableBuilder.noteOverflow(devices, "devices", notes);
+    if (devices.values().stream().anyMatch(device -> !device.busy.exact())) {
+      notes.add("Device spans came far out of order, so the busy share is an upper bound.");
+    }
+    return Table.of(
+        "devices",
+        "Devices",
+        List.of(DEVICE, PROCESS, COUNT, KERNEL_TIME, COPY_TIME, BUSY, WINDOW, BUSY_SHARE),
+        devices.entries().stream().map(DeviceTable::row));
+  }
+
+  private static Row row(Map.Entry<Key, Device> entry) {
+    TracedProcess run = entry.getKey().run();
+    Device device = entry.getValue();
+    Row row = new Row().with(DEVICE, entry.getKey().device()).with(PROCESS, run.name);
+    IntervalUnion busy = device.busy;
+    if (!run.sampled() && busy.last() > busy.first()) {
+      long window = busy.last() - busy.first();
+      row.with(BUSY, busy.total())
+          .with(WINDOW, window)
+          .with(BUSY_SHARE, (double) busy.total() / (double) window);
+    }
+    return device.use.fill(row).with(COUNT, device.count);
+  }
+}

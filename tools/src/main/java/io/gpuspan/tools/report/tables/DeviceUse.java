@@ -1,0 +1,85 @@
+package io.gpuspan.tools.report.tables;
+
+import io.gpuspan.model.Layer;
+import io.gpuspan.model.Operation;
+import io.gpuspan.tools.report.figures.Column;
+import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.tables.Table.Row;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** What some spans asked of the device: its time, their wait, bytes and hardware counters. */
+final class DeviceUse {
+  private static final int MAX_COUNTERS = 256;
+
+  private final Map<String, Number> counters = new TreeMap<>();
+  private long kernelNs = ReportSpan.ABSENT;
+  private long copyNs = ReportSpan.ABSENT;
+  private long bytes = ReportSpan.ABSENT;
+  private long waitNs;
+  private long waits;
+
+  // Bandwidth comes only from copies whose size and device time are both known.
+  private long timedBytes;
+  private long timedBytesNs;
+
+  void add(ReportSpan work) {
+    boolean timedOnDevice = work.timed && work.layer == Layer.DEVICE;
+    if (work.operation == Operation.LAUNCH && timedOnDevice) {
+      kernelNs = plus(kernelNs, work.durationNs());
+    }
+    if (work.operation == Operation.COPY && timedOnDevice) {
+      copyNs = plus(copyNs, work.durationNs());
+    }
+    if (work.operation == Operation.COPY && work.copyBytes >= 0) {
+      bytes = plus(bytes, work.copyBytes);
+      if (timedOnDevice) {
+        timedBytes += work.copyBytes;
+        timedBytesNs += work.durationNs();
+      }
+    }
+    if (work.queueWaitNs >= 0) {
+      waitNs += work.queueWaitNs;
+      waits++;
+    }
+    if (work.counters != null) {
+      work.counters.forEach(this::count);
+    }
+  }
+
+  Row fill(Row row) {
+    return fillCopies(row)
+        .with(Column.KERNEL_TIME, kernelNs >= 0 ? kernelNs : null)
+        .with(Column.QUEUE_WAIT, waits > 0 ? waitNs / waits : null)
+        .with(Column.COUNTERS, counters.isEmpty() ? null : counters);
+  }
+
+  Row fillCopies(Row row) {
+    return row.with(Column.COPY_TIME, copyNs >= 0 ? copyNs : null)
+        .with(Column.BYTES, bytes >= 0 ? bytes : null)
+        .with(
+            Column.BANDWIDTH,
+            timedBytesNs > 0
+                ? Math.round(1e9 * (double) timedBytes / (double) timedBytesNs)
+                : null);
+  }
+
+  private void count(String counter, Number amount) {
+    if (Double.isFinite(amount.doubleValue())
+        && (counters.size() < MAX_COUNTERS || counters.containsKey(counter))) {
+      counters.merge(counter, amount, DeviceUse::sum);
+    }
+  }
+
+  private static Number sum(Number a, Number b) {
+    double approximate = a.doubleValue() + b.doubleValue();
+    if (a instanceof Long && b instanceof Long && Math.abs(approximate) < 0x1p62) {
+      return a.longValue() + b.longValue();
+    }
+    return approximate;
+  }
+
+  private static long plus(long sumOrAbsent, long amount) {
+    return Math.max(0, sumOrAbsent) + amount;
+  }
+}

@@ -1,0 +1,90 @@
+package io.gpuspan.tools.report.tables;
+
+import static io.gpuspan.tools.report.figures.Column.BANDWIDTH;
+import static io.gpuspan.tools.report.figures.Column.BYTES;
+import static io.gpuspan.tools.report.figures.Column.COUNT;
+import static io.gpuspan.tools.report.figures.Column.COUNTERS;
+import static io.gpuspan.tools.report.figures.Column.KERNEL;
+import static io.gpuspan.tools.report.figures.Column.MEASURED_ON;
+import static io.gpuspan.tools.report.figures.Column.P50;
+import static io.gpuspan.tools.report.figures.Column.P99;
+import static io.gpuspan.tools.report.figures.Column.QUEUE_WAIT;
+import static io.gpuspan.tools.report.figures.Column.SITE;
+import static io.gpuspan.tools.report.figures.Column.TOTAL;
+
+import io.gpuspan.model.Layer;
+import io.gpuspan.model.Operation;
+import io.gpuspan.tools.report.figures.BoundedGroups;
+import io.gpuspan.tools.report.spans.ExampleSpan;
+import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.TimingSource;
+import io.gpuspan.tools.report.tables.Table.Row;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** One row for each kernel: its launches, and the copies that serve it. */
+public final class KernelTable implements TableBuilder {
+  private final BoundedGroups<String, Kernel> kernels = new BoundedGroups<>(Kernel::new);
+
+  private static final class Kernel {
+    final BestTiming launches = new BestTiming();
+    final DeviceUse copies = new DeviceUse();
+    final ExampleSpan site = new ExampleSpan();
+  }
+
+  @Override
+  public Set<Layer> layers() {
+    return Set.of(Layer.JAVA, Layer.API, Layer.DEVICE);
+  }
+
+  @Override
+  public boolean needsFeeds() {
+    return true;
+  }
+
+  @Override
+  public void accept(ReportSpan work) {
+    TimingSource vantage = TimingSource.of(work);
+    if (work.kernel == null || vantage == null) {
+      return;
+    }
+    if (work.is(Layer.DEVICE, Operation.COPY)) {
+      kernels.of(work.kernel).copies.add(work);
+    } else if (work.operation == Operation.LAUNCH
+        && (work.error == null || work.fallback != null)) {
+      Kernel kernel = kernels.of(work.kernel);
+      kernel.launches.add(work, vantage);
+      kernel.site.add(work);
+    }
+  }
+
+  @Override
+  public Table finish(List<String> notes) {
+    TableBuilder.noteOverflow(kernels, "kernels", notes);
+    return Table.of(
+        "kernels",
+        "Kernels",
+        List.of(
+            KERNEL,
+            SITE,
+            MEASURED_ON,
+            COUNT,
+            TOTAL,
+            P50,
+            P99,
+            QUEUE_WAIT,
+            BYTES,
+            BANDWIDTH,
+            COUNTERS),
+        kernels.entries().stream()
+            .filter(entry -> !entry.getValue().launches.isEmpty())
+            .map(KernelTable::row));
+  }
+
+  private static Row row(Map.Entry<String, Kernel> entry) {
+    Kernel kernel = entry.getValue();
+    Row row = new Row().with(KERNEL, entry.getKey()).with(SITE, kernel.site.site());
+    return kernel.copies.fillCopies(kernel.launches.fill(row));
+  }
+}

@@ -1,0 +1,21 @@
+package io.gpuspan.tools.write;
+
+import io.gpuspan.exporter.otlp.JsonSpans;
+import io.gpuspan.exporter.otlp.SpanRequest;
+import java.io.IOException;
+import java.io.OutputStream;
+
+/** OTLP JSON lines, exactly as the agent's {@code file} option writes them. */
+public final class OtlpWriter extends OtlpSink {
+  private final OutputStream out;
+
+  public OtlpWriter(OutputStream out) {
+    this.out = out;
+  }
+
+  @Override
+  void export(SpanRequest request) throws IOException {
+    JsonSpans.write(request.processes(), out);
+    out.flush();
+  }
+}

@@ -1,0 +1,180 @@
+package io.gpuspan.tools.report;
+
+import static io.gpuspan.tools.report.Trace.MIB;
+import static io.gpuspan.tools.report.Trace.MS;
+import static io.gpuspan.tools.report.Trace.US;
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gpuspan.model.AttributeKey;
+import io.gpuspan.model.Keys;
+import io.gpuspan.model.Layer;
+import io.gpuspan.model.Operation;
+import io.gpuspan.tools.read.Reading;
+import io.gpuspan.tools.report.figures.BoundedGroups;
+import io.gpuspan.tools.report.figures.Column;
+import io.gpuspan.tools.report.figures.SourceLine;
+import io.gpuspan.tools.report.tables.Table.Row;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+class TablesTest {
+  /** Uploads 1 MiB in 1 ms, then launches for 1, 2 ... 100 ms, a hundred times. */
+  private static Trace ramp() {
+    Trace trace = new Trace();
+    for (long i = 1; i <= 100; i++) {
+      trace.copy(10, "host_to_device", MIB, MS);
+      trace.launch(11, "blur", i * MS).with(AttributeKey.longKey("gpu.counter.SQ_WAVES"), i);
+      trace.nextBatch();
+    }
+    return trace;
+  }
+
+  @Test
+  void aLaunchSeenOnThreeLayersCountsOnce() {
+    Row kernel = only(Trace.report(ramp()), "kernels");
+    assertThat(kernel.get(Column.MEASURED_ON)).isEqualTo("device");
+    assertThat(kernel.get(Column.COUNT)).isEqualTo(100L);
+    assertThat(kernel.get(Column.TOTAL)).isEqualTo(5050 * MS);
+    assertThat(kernel.get(Column.P50)).isEqualTo(50 * MS);
+    assertThat(kernel.get(Column.P99)).isEqualTo(99 * MS);
+    assertThat(kernel.get(Column.QUEUE_WAIT)).isEqualTo(5 * US);
+    assertThat(kernel.get(Column.BYTES)).isEqualTo(100 * MIB);
+    assertThat(kernel.get(Column.BANDWIDTH)).isEqualTo(1000 * MIB);
+    assertThat(kernel.get(Column.COUNTERS)).isEqualTo(Map.of("SQ_WAVES", 5050L));
+  }
+
+  @Test
+  void aCopySeenOnThreeLayersCountsOnce() {
+    Row copies = only(Trace.report(ramp()), "copies");
+    assertThat(copies.get(Column.COUNT)).isEqualTo(100L);
+    assertThat(copies.get(Column.BYTES)).isEqualTo(100 * MIB);
+  }
+
+  @Test
+  void callSitesAreChargedWithTheirDeviceWork() {
+    Map<Long, Row> byLine =
+        rows(Trace.report(ramp()), "call_sites").stream()
+            .collect(toMap(r -> ((SourceLine) r.get(Column.SITE)).line(), r -> r));
+    assertThat(byLine.get(10L).get(Column.BYTES)).isEqualTo(100 * MIB);
+    assertThat(byLine.get(10L).get(Column.KERNEL_TIME)).isNull();
+    assertThat(byLine.get(11L).get(Column.TOTAL)).isEqualTo(500 * US);
+    assertThat(byLine.get(11L).get(Column.KERNEL_TIME)).isEqualTo(5050 * MS);
+    assertThat(byLine.get(11L).get(Column.COUNTERS)).isEqualTo(Map.of("SQ_WAVES", 5050L));
+  }
+
+  @Test
+  void theOrderOfSpansDoesNotMatter() {
+    Trace trace = ramp();
+    List<String> inOrder = text(trace).lines().sorted().toList();
+    Random random = new Random(1);
+    for (int round = 0; round < 10; round++) {
+      Collections.shuffle(trace.spans, random);
+      assertThat(text(trace).lines().sorted()).isEqualTo(inOrder);
+    }
+  }
+
+  @Test
+  void spansWhoseParentsNeverComeAreCountedToo() {
+    Trace trace = new Trace().repeat(40_000, t -> t.launch(1, "step", MS)).without(Layer.JAVA);
+    assertThat(only(Trace.report(trace), "kernels").get(Column.COUNT)).isEqualTo(40_000L);
+  }
+
+  @Test
+  void withoutTheDeviceLayerKernelsShowTheirCallsAndSaySo() {
+    Row kernel = only(Trace.report(ramp().without(Layer.DEVICE)), "kernels");
+    assertThat(kernel.get(Column.MEASURED_ON)).isEqualTo("api");
+    assertThat(kernel.get(Column.TOTAL)).isEqualTo(400 * US);
+    assertThat(kernel.get(Column.BANDWIDTH)).isNull();
+  }
+
+  @Test
+  void overlappingWorkIsBusyTimeOnlyOnceAndProcessesStayApart() {
+    Trace trace = new Trace();
+    long origin = trace.now;
+    trace.launch(1, "a", 30 * MS).start = origin;
+    trace.launch(1, "b", 30 * MS).start = origin + 10 * MS;
+    trace.launch(1, "c", 10 * MS).start = origin + 90 * MS;
+    assertThat(rows(Trace.report(trace, trace), "devices"))
+        .extracting(row -> row.get(Column.BUSY_SHARE))
+        .containsExactly(0.5, 0.5);
+  }
+
+  @Test
+  void aSampledRunSaysSoAndHasNoBusyShare() {
+    Trace trace = ramp().sample("auto");
+    assertThat(Trace.report(trace).sampled()).isFalse();
+    trace.nextBatch().with(Keys.BATCHES_SKIPPED, 1200L);
+    assertThat(text(trace)).contains("was sampled", "1,200 batches");
+    assertThat(only(Trace.report(trace), "devices").get(Column.BUSY_SHARE)).isNull();
+    assertThat(Trace.report(ramp().sample("ratio:0.1")).sampled()).isTrue();
+    assertThat(Trace.report(ramp().sample("all")).sampled()).isFalse();
+  }
+
+  @Test
+  void anUntimedLogHasCountsAndNoTimes() throws IOException {
+    Trace trace = ramp().without(Layer.DEVICE);
+    trace.spans.forEach(span -> span.with(Keys.UNTIMED, true).duration = 0);
+    assertThat(json(trace)).contains("\"count\" : 100", "untimed").doesNotContain("_ns");
+  }
+
+  @Test
+  void durationsCountThoughTheLogHasNoClock() throws IOException {
+    Reporter reporter = new Reporter();
+    Reading.of("ioctl(3, AMDKFD_IOC_WAIT_EVENTS, 0x7f) = 0 <0.004000>\n".repeat(2))
+        .replay(reporter);
+    assertThat(only(reporter.report(), "calls").get(Column.TOTAL)).isEqualTo(8 * MS);
+  }
+
+  @Test
+  void aFailedLaunchIsAFailureAndNotALaunch() {
+    Trace trace = new Trace();
+    trace
+        .call(5, Operation.LAUNCH, "clEnqueueNDRangeKernel", US)
+        .with(Keys.KERNEL_NAME, "blur")
+        .fails("CL_INVALID_WORK_GROUP_SIZE");
+    Report report = Trace.report(trace);
+    assertThat(rows(report, "kernels")).isEmpty();
+    assertThat(only(report, "errors").get(Column.ERROR)).isEqualTo("CL_INVALID_WORK_GROUP_SIZE");
+  }
+
+  @Test
+  void rowsPastTheLimitAreCountedAndNoted() {
+    Trace trace = new Trace().repeat(BoundedGroups.LIMIT + 7, t -> t.launch(1, "k" + t.now, MS));
+    Report report = Trace.report(trace.without(Layer.JAVA, Layer.API));
+    assertThat(rows(report, "kernels")).hasSize(BoundedGroups.LIMIT);
+    assertThat(TextReport.of(report, 10)).contains("leaves out 7 spans", "and 4,990 more");
+  }
+
+  @Test
+  void namesCannotControlTheTerminal() throws IOException {
+    Trace trace = new Trace();
+    trace.launch(1, "a\033[2J\nb\u009b", MS);
+    assertThat(text(trace)).contains("a [2J b").doesNotContain("\033", "\u009b");
+    assertThat(json(trace)).doesNotContain("\033", "\u009b");
+  }
+
+  private static List<Row> rows(Report report, String key) {
+    return report.tables().stream().filter(t -> t.key().equals(key)).findAny().orElseThrow().rows();
+  }
+
+  private static Row only(Report report, String key) {
+    assertThat(rows(report, key)).hasSize(1);
+    return rows(report, key).get(0);
+  }
+
+  private static String text(Trace trace) {
+    return TextReport.of(Trace.report(trace), 100);
+  }
+
+  private static String json(Trace trace) throws IOException {
+    StringWriter out = new StringWriter();
+    JsonReport.write(Trace.report(trace), out);
+    return out.toString();
+  }
+}

@@ -1,0 +1,47 @@
+# What the ROCm demo and tests need, built into verification/target/rocm. None of it is in the jar.
+#
+#   make standin   the stand-in for the kernel driver, its topology, and the demo's kernel for it
+#   make tests     those, the tests' kernels, and their JNI library for each release of ROCm
+
+OUT := ../../../target/rocm
+CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/gpuspan
+JAVA_HOME ?= $(patsubst %/bin/javac,%,$(realpath $(shell command -v javac)))
+AMD_CLANG ?= clang-15
+
+SHARED = $(CC) -std=gnu11 -D_GNU_SOURCE -O2 -Wall -Wextra -Werror -shared -fPIC -pthread \
+	-fvisibility=hidden -U_FORTIFY_SOURCE
+KERNELS = $(AMD_CLANG) -O2 -target amdgcn-amd-amdhsa -nogpulib
+
+standin: $(OUT)/libkfd-standin.so $(OUT)/topology/generation_id $(OUT)/saxpy-gfx900.hsaco
+tests: standin $(OUT)/kernels.hsaco $(OUT)/libidle-tool.so $(OUT)/libprofiler.so \
+	$(foreach release,5.2.3 6.1.0 6.3.3,$(OUT)/libown-$(release).so)
+
+$(OUT):
+	mkdir -p $@
+
+# linux/kfd_ioctl.h includes <drm/drm.h>, which Debian has only as <libdrm/drm.h>.
+$(OUT)/libkfd-standin.so: $(wildcard standin/*.[ch]) | $(OUT)
+	ln -sfn /usr/include/libdrm $(OUT)/drm
+	$(SHARED) -isystem $(OUT) -isystem $(OUT)/drm -o $@ $(filter %.c,$^) -ldl
+
+$(OUT)/topology/generation_id: standin/topology.sh
+	sh $< $(@D)
+
+$(OUT)/saxpy-%.hsaco: ../../../../demo-apps/src/main/cl/saxpy.cl | $(OUT)
+	$(KERNELS) -mcpu=$* -o $@ $<
+
+$(OUT)/kernels.hsaco: rocm/kernels.cl | $(OUT)
+	$(KERNELS) -mcpu=gfx900 -o $@ $<
+
+$(OUT)/libidle-tool.so: rocm/tool.c | $(OUT)
+	$(SHARED) -o $@ $<
+
+$(OUT)/libprofiler.so: rocm/tool.c | $(OUT)
+	$(SHARED) -DPROFILES -o $@ $<
+
+# Debian's release is the one that the linker finds when there is no such folder.
+$(OUT)/libown-%.so: rocm/own_hip.c rocm/own_hsa.c rocm/own.h | $(OUT)
+	$(SHARED) -D__HIP_PLATFORM_AMD__ -I$(JAVA_HOME)/include -I$(JAVA_HOME)/include/linux -o $@ \
+		$(filter %.c,$^) -L$(CACHE)/rocm-$*/lib -lamdhip64 -lhsa-runtime64
+
+.PHONY: standin tests

@@ -1,0 +1,115 @@
+package io.gpuspan.e2e.jaeger;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.gpuspan.demo.ScoreService;
+import io.gpuspan.demo.jaeger.LocalJaeger;
+import io.gpuspan.e2e.Child;
+import io.gpuspan.e2e.Folders;
+import io.gpuspan.e2e.Jdk;
+import io.gpuspan.e2e.Jvm;
+import io.gpuspan.e2e.Result;
+import io.gpuspan.e2e.Span;
+import io.gpuspan.e2e.Spans;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Jaeger 2 takes OTLP straight from the agent and from {@code send}, and gives it back whole. */
+class JaegerIT {
+  private static Child jaeger;
+  private static String http;
+  private static String ui;
+  private static String grpc;
+
+  @BeforeAll
+  static void startJaeger() {
+    Path program = Folders.installed("jaeger2").resolve("jaeger");
+    jaeger =
+        Jvm.app(Jdk.JDK17, LocalJaeger.class, "binary", program, "./jaeger.log")
+            .withoutAgent()
+            .withOpenTelemetry()
+            .start();
+    grpc = jaeger.awaitLine("gRPC ");
+    String[] urls = ("http" + jaeger.awaitLine("http")).split(" ", -1);
+    http = urls[0];
+    ui = urls[1];
+  }
+
+  @AfterAll
+  static void stopJaeger() {
+    jaeger.await();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"JDK17, http/protobuf", "JDK17, grpc", "JDK25, http/protobuf", "JDK25, grpc"})
+  void gpuWorkIsBeneathTheRequestOfTheOfficialAgent(Jdk jdk, String protocol) {
+    Result result =
+        Jvm.app(jdk, ScoreService.class)
+            .withOpenTelemetry()
+            .flagsBeforeAgent(
+                "-javaagent:"
+                    + Folders.TARGET.resolve("lib-neighbours/opentelemetry-javaagent.jar"),
+                "-XX:TieredStopAtLevel=1")
+            .env("OTEL_SERVICE_NAME", "scorer")
+            .env("OTEL_EXPORTER_OTLP_PROTOCOL", protocol)
+            .env("OTEL_EXPORTER_OTLP_ENDPOINT", protocol.equals("grpc") ? grpc : http)
+            .env("OTEL_METRICS_EXPORTER", "none")
+            .env("OTEL_LOGS_EXPORTER", "none")
+            .run()
+            .assertSuccess();
+
+    assertThat(result.notices()).isEmpty();
+    Spans sent = result.spans();
+    Spans kernels = sent.layer("device").operation("launch");
+    assertThat(kernels).hasSize(3);
+    for (Span kernel : kernels) {
+      JaegerTrace trace = stored(sent.where(span -> span.traceId().equals(kernel.traceId())));
+      Span java = kernel.parent().parent();
+      assertThat(List.of(java.layer(), kernel.parent().layer())).containsExactly("java", "api");
+      JaegerTrace.Stored request = trace.span(java.parentId());
+      assertThat(request.operationName()).isEqualTo("GET /score");
+      assertThat(request.tags()).contains(new JaegerTrace.Tag("span.kind", "server"));
+      assertThat(kernel.start() / 1000)
+          .isBetween(request.startTime(), request.startTime() + request.duration());
+      assertThat(trace.processes().values()).containsOnly(new JaegerTrace.Service("scorer"));
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "roctracer-kfd.txt, 2634, http/protobuf",
+    "roctracer-hip-flush.txt, 303, grpc",
+    "rocprofv2-hip-records.txt, 10, http/protobuf",
+    "rocprof-counters.csv, 167, grpc",
+    "strace-clinfo-nvidia.txt, 1212, http/protobuf"
+  })
+  void aRealLogIsSentWhole(String name, int spans, String protocol) {
+    String folder = System.getenv("GPUSPAN_SAMPLE_LOGS");
+    assumeTrue(folder != null, "GPUSPAN_SAMPLE_LOGS names no folder of real logs");
+    Path log = Path.of(folder, name);
+    String endpoint = protocol.equals("grpc") ? grpc : http;
+
+    Result result =
+        Jvm.command(Jdk.JDK17, "send", log, "--endpoint", endpoint, "--service", name)
+            .env("OTEL_EXPORTER_OTLP_PROTOCOL", protocol)
+            .run()
+            .assertSuccess();
+
+    assertThat(result.stdout().replace(",", "")).startsWith("Sent " + spans + " spans");
+    List<JaegerTrace> traces = JaegerTrace.ofService(ui, name);
+    assertThat(traces.stream().flatMap(trace -> trace.spans().stream())).hasSize(spans);
+    assertThat(traces).flatMap(JaegerTrace::allWarnings).isEmpty();
+  }
+
+  private static JaegerTrace stored(Spans sent) {
+    JaegerTrace trace = JaegerTrace.query(ui, sent.get(0).traceId());
+    sent.forEach(trace::assertHas);
+    assertThat(trace.allWarnings()).isEmpty();
+    return trace;
+  }
+}

@@ -1,0 +1,88 @@
+package io.gpuspan.e2e.jaeger;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.Gson;
+import io.gpuspan.e2e.Span;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** A trace as the query API behind Jaeger's UI returns it. */
+public record JaegerTrace(
+    List<Stored> spans, Map<String, Service> processes, List<String> warnings) {
+  private record Answer(List<JaegerTrace> data) {}
+
+  /** The process that sent a span. */
+  public record Service(String serviceName) {}
+
+  /** A span, with its times in microseconds. */
+  public record Stored(
+      String spanID,
+      String operationName,
+      List<Reference> references,
+      long startTime,
+      long duration,
+      List<Tag> tags,
+      List<String> warnings) {}
+
+  /** A parent. */
+  public record Reference(String spanID) {}
+
+  /** An attribute. */
+  public record Tag(String key, String value) {}
+
+  /** Returns a trace without spans if Jaeger does not have it yet. */
+  public static JaegerTrace query(String ui, String traceId) {
+    return fetch(ui + "/api/traces/" + traceId).stream()
+        .findAny()
+        .orElse(new JaegerTrace(List.of(), Map.of(), List.of()));
+  }
+
+  static List<JaegerTrace> ofService(String ui, String service) {
+    return fetch(ui + "/api/traces?limit=5000&service=" + service);
+  }
+
+  private static List<JaegerTrace> fetch(String url) {
+    try (InputStream body = URI.create(url).toURL().openStream()) {
+      return new Gson().fromJson(new String(body.readAllBytes(), UTF_8), Answer.class).data;
+    } catch (IOException notStoredYet) {
+      return List.of();
+    }
+  }
+
+  /** Returns what the UI would warn of, such as a missing parent or a skewed clock. */
+  public List<String> allWarnings() {
+    return Stream.concat(
+            Stream.of(this).map(JaegerTrace::warnings), spans.stream().map(Stored::warnings))
+        .filter(Objects::nonNull)
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  public Stored span(String id) {
+    return spans.stream().filter(span -> span.spanID.equals(id)).findAny().orElseThrow();
+  }
+
+  /** Fails unless the span is here with its name, parent, times and attributes. */
+  public void assertHas(Span sent) {
+    Stored stored = span(sent.id());
+    assertThat(stored.operationName).isEqualTo(sent.name());
+    assertThat(stored.references)
+        .isEqualTo(sent.parentId().isEmpty() ? List.of() : List.of(new Reference(sent.parentId())));
+    assertThat(stored.startTime).isEqualTo(sent.start() / 1000);
+    assertThat(stored.duration).isBetween(sent.duration() / 1000, sent.duration() / 1000 + 1);
+    sent.attributes()
+        .forEach(
+            (key, value) -> {
+              String text = value.toString();
+              assertThat(stored.tags)
+                  .contains(new Tag(key, value instanceof List ? text.replace(" ", "") : text));
+            });
+  }
+}

@@ -1,0 +1,102 @@
+package io.gpuspan.e2e.release;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gpuspan.e2e.Folders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** The rules of docs/architecture.md that are finer than Maven's modules can enforce. */
+class LayoutIT {
+  private static final Pattern OWN_PACKAGE = Pattern.compile("io/gpuspan/([a-z/]+)/[A-Z]");
+  private static final Map<String, String> CLASSES = new TreeMap<>();
+  private static final Map<String, Set<String>> USES = new TreeMap<>();
+
+  @BeforeAll
+  static void readTheClasses() throws IOException {
+    CLASSES.putAll(PackagedJar.contents("gpuspan/io/gpuspan/"));
+    CLASSES.keySet().removeIf(name -> !name.endsWith(".classdata"));
+    CLASSES.forEach((name, bytes) -> note(USES, folder(name), OWN_PACKAGE, bytes));
+    assertThat(USES.get("agent")).contains("exporter/drain", "hooks");
+  }
+
+  @Test
+  void nothingInsideTheApplicationUsesTheTools() {
+    USES.forEach(
+        (user, used) -> {
+          if (!user.startsWith("tools")) {
+            assertThat(used).as(user).noneMatch(name -> name.startsWith("tools"));
+          }
+        });
+  }
+
+  @Test
+  void theToolsUseOnlyTheModelTheEncodersAndTheRecordReader() {
+    USES.forEach(
+        (user, used) -> {
+          if (user.startsWith("tools")) {
+            assertThat(used)
+                .as(user)
+                .allMatch(
+                    name -> name.matches("(tools|model|shaded).*|exporter/otlp|hooks/record"));
+          }
+        });
+  }
+
+  @Test
+  void javaPackagesFormNoCircle() {
+    assertNoCircle(USES);
+  }
+
+  @Test
+  void oneAdapterUsesTheInternalsOfTheSdk() {
+    Pattern internal = Pattern.compile("shaded/otel/[a-z/]*internal/");
+    assertThat(CLASSES.keySet())
+        .filteredOn(name -> internal.matcher(CLASSES.get(name)).find())
+        .containsExactly("exporter/otlp/SdkInternals.classdata");
+  }
+
+  @Test
+  void nativeFoldersFormNoCircle() throws IOException {
+    Path root = Folders.ROOT.resolve("native-hooks/src/main/c");
+    Pattern include = Pattern.compile("#include \"((?:backends/)?\\w+)/");
+    Map<String, Set<String>> uses = new TreeMap<>();
+    try (Stream<Path> files = Files.walk(root)) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        String part = folder(root.relativize(file).toString()).replaceFirst("(?<=rocm)/.*", "");
+        note(uses, part, include, Files.readString(file));
+      }
+    }
+    assertThat(uses.get("record")).containsExactly("tables");
+    assertNoCircle(uses);
+  }
+
+  private static void note(Map<String, Set<String>> uses, String user, Pattern use, String text) {
+    List<MatchResult> found = use.matcher(text).results().toList();
+    Set<String> used = uses.computeIfAbsent(user, unused -> new TreeSet<>());
+    found.forEach(match -> used.add(match.group(1)));
+    used.remove(user);
+  }
+
+  /** Takes away what uses nothing that is left, until only circles could remain. */
+  private static void assertNoCircle(Map<String, Set<String>> uses) {
+    Map<String, Set<String>> left = new TreeMap<>(uses);
+    while (left.values().removeIf(used -> used.stream().noneMatch(left::containsKey))) {}
+    assertThat(left).isEmpty();
+  }
+
+  private static String folder(String path) {
+    return path.substring(0, path.lastIndexOf('/'));
+  }
+}

@@ -1,0 +1,56 @@
+package io.gpuspan.e2e.rocm;
+
+import io.gpuspan.e2e.Child;
+import io.gpuspan.e2e.Folders;
+import io.gpuspan.e2e.Jdk;
+import io.gpuspan.e2e.Jvm;
+import java.nio.file.Path;
+
+/** The releases of ROCm that are tested: Debian's, and two from conda-forge. */
+enum Rocm {
+  V5_2_3("5.2.3", Jdk.JDK17),
+  V6_1_0("6.1.0", Jdk.JDK25),
+  V6_3_3("6.3.3", Jdk.JDK17);
+
+  static final Path BUILT = Folders.TARGET.resolve("rocm");
+  static final long KERNEL_NS = 200_000;
+
+  static {
+    Child.run("make", "-C", Folders.ROOT.resolve("verification/src/test/c"), "tests")
+        .assertSuccess();
+  }
+
+  private final String release;
+  private final Jdk jdk;
+
+  Rocm(String release, Jdk jdk) {
+    this.release = release;
+    this.jdk = jdk;
+  }
+
+  boolean hasSharedHsakmt() {
+    return this != V6_3_3;
+  }
+
+  Path ownLibrary() {
+    return BUILT.resolve("libown-" + release + ".so");
+  }
+
+  /** The releases share the JDKs out between them. */
+  Jvm app(Class<?> main, Object... arguments) {
+    return onStandIn(Jvm.app(jdk, main, arguments));
+  }
+
+  /** Every span is kept, and the system property {@code kernels} names the code object. */
+  Jvm onStandIn(Jvm jvm) {
+    if (this != V5_2_3) {
+      jvm.env("LD_LIBRARY_PATH", Folders.installed("rocm-" + release).resolve("lib"));
+    }
+    return jvm.option("sample", "all")
+        .flags("--enable-native-access=ALL-UNNAMED", "-Dkernels=" + BUILT.resolve("kernels.hsaco"))
+        .env("LD_PRELOAD", BUILT.resolve("libkfd-standin.so"))
+        .env("KFD_STANDIN_TOPOLOGY", BUILT.resolve("topology"))
+        .env("KFD_STANDIN_KERNEL_US", KERNEL_NS / 1000)
+        .env("KFD_STANDIN_LOG", jvm.folder().resolve(DriverLog.FILE));
+  }
+}
