@@ -10,6 +10,8 @@ import io.opentelemetry.sdk.autoconfigure.spi.ConfigProperties;
 import io.opentelemetry.sdk.metrics.data.MetricData;
 import io.opentelemetry.sdk.resources.Resource;
 import io.opentelemetry.sdk.resources.ResourceBuilder;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -80,6 +82,7 @@ final class ResolvedSettings {
     ResourceBuilder resource =
         Resource.getDefault().toBuilder()
             .put("service.name", settings.defaultService())
+            .put("host.name", hostName())
             .put("process.pid", ProcessHandle.current().pid())
             .put("process.runtime.version", System.getProperty("java.runtime.version", ""))
             .put("telemetry.distro.name", "gpuspan")
@@ -87,6 +90,15 @@ final class ResolvedSettings {
             .putAll(ResourceConfiguration.createEnvironmentResource(standard));
     String service = settings.service();
     return (service == null ? resource : resource.put("service.name", service)).build();
+  }
+
+  /** Asks the kernel, since {@code InetAddress} would fix the application's network settings. */
+  private static @Nullable String hostName() {
+    try {
+      return Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
+    } catch (IOException notLinux) {
+      return null;
+    }
   }
 
   /** The ledger follows the first destination, which is the network if that is used. */

@@ -49,7 +49,7 @@ final class ProtobufSpans {
     out.enclose(1, scope);
     out.enclose(2, mark); // scope_spans
     int resource = out.size();
-    attributes(1, process.resource());
+    attributes(1, JaegerHints.resource(process.resource()));
     out.enclose(1, resource);
     out.enclose(1, mark); // resource_spans
   }
@@ -63,7 +63,7 @@ final class ProtobufSpans {
     } else {
       attributes(SPAN_ATTRIBUTES, event.attributes());
     }
-    out.fixed64(8, event.endNs());
+    out.fixed64(8, JaegerHints.end(event));
     out.fixed64(7, event.startNs());
     out.integer(6, ProcessSpans.KIND_INTERNAL);
     repeatedText(5, event.name());

@@ -36,7 +36,13 @@ class SpanEncodingTest {
 
   @Test
   void writesTheSameBytesAsTheSdk() throws IOException {
-    Resource resource = Resource.getDefault().toBuilder().put("pid", 7).put("ratio", 0.5).build();
+    Resource resource =
+        Resource.getDefault().toBuilder()
+            .put("ip", "10.0.0.1")
+            .put("host.name", "a")
+            .put("pid", 7)
+            .put("ratio", 0.5)
+            .build();
     ProtobufSpans encoder = new ProtobufSpans();
     for (int request = 0; request < 200; request++) {
       List<Event> events = Stream.generate(this::event).limit(1 + random.nextInt(5)).toList();
@@ -121,14 +127,15 @@ class SpanEncodingTest {
             .put(Keys.MEMORY_PINNED, random.nextBoolean())
             .put(Keys.GRID_SIZE, Stream.generate(this::number).limit(random.nextInt(4)).toList())
             .build();
+    long start = number() >>> 2 | 1;
     return new Event(
         TraceIds.of(random.nextInt(2), -1),
         number() | 1,
         random.nextBoolean() ? 0 : number(),
         text(),
         Layer.API,
-        number() >>> 1 | 1,
-        number() >>> 1 | 1,
+        start,
+        start + (number() >>> 2 | 1),
         random.nextBoolean() ? attributes : collected(),
         random.nextBoolean() ? null : random.nextBoolean() ? "" : text());
   }

@@ -14,17 +14,7 @@ record Accounts(long seen, long exported, long sampledOut, Metrics dropped) {
    * made. It leaves two numbers in the file {@code made}: its spans, and its waits and threads.
    */
   static Accounts assertBalanced(Result result) {
-    Metrics metrics = result.metrics();
-    Metrics spans = metrics.named("gpuspan.spans");
-    Accounts accounts =
-        new Accounts(
-            spans.with("outcome", "seen").total(),
-            spans.with("outcome", "exported").total(),
-            spans.with("outcome", "sampled_out").total(),
-            metrics.named("gpuspan.dropped"));
-    assertThat(accounts.exported + accounts.sampledOut + accounts.dropped.total())
-        .as("%s of %s", accounts, result)
-        .isEqualTo(accounts.seen);
+    Accounts accounts = assertAddsUp(result);
     String[] made = Folders.read(result.folder().resolve("made")).split(" ", -1);
     // The agent adds spans of its own: one for each kept batch, and the pauses within it.
     long added = accounts.seen - Long.parseLong(made[0]);
@@ -39,6 +29,23 @@ record Accounts(long seen, long exported, long sampledOut, Metrics dropped) {
           .as("%s of %s", accounts, result)
           .isBetween(0L, 2 * Long.parseLong(made[1]) + 10 + lostTwice);
     }
+    return accounts;
+  }
+
+  /** For a program that was stopped before it could count. */
+  static Accounts assertAddsUp(Result result) {
+    Metrics metrics = result.metrics();
+    Metrics spans = metrics.named("gpuspan.spans");
+    Accounts accounts =
+        new Accounts(
+            spans.with("outcome", "seen").total(),
+            spans.with("outcome", "exported").total(),
+            spans.with("outcome", "sampled_out").total(),
+            metrics.named("gpuspan.dropped"));
+    assertThat(accounts.exported + accounts.sampledOut + accounts.dropped.total())
+        .as("%s of %s", accounts, result)
+        .isEqualTo(accounts.seen)
+        .isPositive();
     return accounts;
   }
 }

@@ -65,7 +65,7 @@ class FlushIT {
       Result result = child.terminate().assertExit(128 + 15);
 
       assertThat(result.stderr()).doesNotContain("\tat ", "tracing has stopped");
-      assertThat(result.spans()).hasSize((int) Accounts.assertBalanced(result).exported());
+      assertThat(result.spans()).hasSize((int) Accounts.assertAddsUp(result).exported());
     }
   }
 

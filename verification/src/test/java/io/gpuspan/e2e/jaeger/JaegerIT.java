@@ -110,6 +110,9 @@ class JaegerIT {
     JaegerTrace trace = JaegerTrace.query(ui, sent.get(0).traceId());
     sent.forEach(trace::assertHas);
     assertThat(trace.allWarnings()).isEmpty();
+    assertThat(JaegerTrace.fromApiV3(ui, sent.get(0).traceId()))
+        .contains(sent.get(0).id())
+        .doesNotContain("warnings");
     return trace;
   }
 }

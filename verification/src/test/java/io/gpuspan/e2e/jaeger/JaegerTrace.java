@@ -7,6 +7,7 @@ import com.google.gson.Gson;
 import io.gpuspan.e2e.Span;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
@@ -63,6 +64,15 @@ public record JaegerTrace(
         .filter(Objects::nonNull)
         .flatMap(List::stream)
         .toList();
+  }
+
+  /** Returns the trace as the newer API has it, where a warning is an attribute. */
+  static String fromApiV3(String ui, String traceId) {
+    try (InputStream body = URI.create(ui + "/api/v3/traces/" + traceId).toURL().openStream()) {
+      return new String(body.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   public Stored span(String id) {
