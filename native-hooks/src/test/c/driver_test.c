@@ -173,7 +173,7 @@ static void ask_the_driver(bool last) {
 
 static void counts_the_ioctls_of_a_poll(void) {
   uint64_t counted = gs_loss_total(GS_LOSS_BACKGROUND_WAIT);
-  gs_poll_runtime(ask_the_driver, false);
+  gs_poll_backends((const gs_backend *const[]){&(gs_backend){.poll = ask_the_driver}, NULL}, false);
   ask_the_driver(false);
   collect();
   assert(record_count == 1 && gs_loss_total(GS_LOSS_BACKGROUND_WAIT) == counted + 1);

@@ -35,7 +35,7 @@ uint64_t gs_handle_get(gs_handle_map *table, const void *handle) {
   return 0;
 }
 
-// Two threads that remember one handle at once can each add an entry, so this clears all.
+// Two threads that put one handle at once can each add an entry, so this clears all.
 void gs_handle_remove(gs_handle_map *table, const void *handle) {
   if ((uintptr_t)handle <= CLAIMED) return;
   struct gs_handle_entry *bucket = bucket_of(table, handle);

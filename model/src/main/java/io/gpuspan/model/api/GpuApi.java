@@ -67,7 +67,7 @@ public enum GpuApi {
               new Rule(BUILD, PLAIN, "^BuildProgram ^CompileProgram ^LinkProgram"));
       case HIP, CUDA_DRIVER, CUDA_RUNTIME ->
           List.of(
-              new Rule(OTHER, PLAIN, "^GraphAdd ^LaunchHostFunc SetParams"),
+              new Rule(OTHER, PLAIN, "^GraphAdd ^LaunchHostFunc SetParams RetainAllocation"),
               new Rule(
                   OTHER, CHATTY, "Get Query ^PeekAt ^SetDevice$ Current ElapsedTime ^ParamSet"),
               new Rule(LAUNCH, PLAIN, "Launch"),
@@ -76,7 +76,7 @@ public enum GpuApi {
               new Rule(COPY, PLAIN, "Memcpy"),
               new Rule(ALLOC, PLAIN, "Malloc Alloc ArrayCreate"),
               new Rule(FREE, PLAIN, "Free ArrayDestroy"),
-              new Rule(BUILD, PLAIN, "^ModuleLoad ^LibraryLoad ^LinkComplete"));
+              new Rule(BUILD, PLAIN, "^ModuleLoad ^LibraryLoad ^LinkComplete CompileProgram"));
       case HSA ->
           List.of(
               new Rule(BUILD, PLAIN, "^executable_load ^executable_freeze"),

@@ -19,6 +19,7 @@ class GpuFunctionTest {
     "hipModuleLaunchKernel,       LAUNCH, PLAIN,         true",
     "hipMemcpyDtoHAsync,          COPY,   PLAIN,         true",
     "hipGraphAddMemcpyNode,       OTHER,  PLAIN,         true",
+    "hipMemRetainAllocationHandle, OTHER, PLAIN,         true",
     "hipGetLastError,             OTHER,  CHATTY,        false",
     "cuMemcpyDtoH_v2,             COPY,   SYNCHRONISING, true",
     "cuMemFreeHost,               FREE,   PLAIN,         true",

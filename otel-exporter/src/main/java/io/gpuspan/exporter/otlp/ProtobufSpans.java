@@ -11,9 +11,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Encodes events as an OTLP request, byte for byte as the SDK would. GPU spans repeat the same few
- * texts and attributes, so this keeps their encoded form; the SDK's encoder could not keep up with
- * a loop of small launches. The field numbers are those of trace.proto and common.proto.
+ * Encodes events as an OTLP request, as the SDK would but for {@link JaegerHints}. GPU spans repeat
+ * the same few texts and attributes, so this keeps their encoded form; the SDK's encoder could not
+ * keep up with a loop of small launches. The field numbers are those of trace.proto and
+ * common.proto.
  */
 final class ProtobufSpans {
   private static final int CACHE_SIZE = 1 << 9;

@@ -17,9 +17,9 @@ final class AnalysesByLayer {
     }
   }
 
-  void show(ReportSpan work) {
-    for (Analysis analysis : byLayer.getOrDefault(work.layer, List.of())) {
-      analysis.accept(work);
+  void show(ReportSpan span) {
+    for (Analysis analysis : byLayer.getOrDefault(span.layer, List.of())) {
+      analysis.accept(span);
     }
   }
 }

@@ -45,7 +45,7 @@ import org.jspecify.annotations.Nullable;
 public final class Reporter implements EventSink {
   private static final int MAX_SAMPLING_NOTES = 3;
 
-  private final List<TableBuilder> tabulators =
+  private final List<TableBuilder> tableBuilders =
       List.of(
           new KernelTable(),
           new CopyTable(),
@@ -66,9 +66,9 @@ public final class Reporter implements EventSink {
           new TinyLaunchDetector(),
           new GcIdleDetector());
 
-  private final AnalysesByLayer direct = audience(false);
-  private final CopyKernelMatcher feeds = new CopyKernelMatcher(audience(true)::show);
-  private final JavaCallerResolver ancestry = new JavaCallerResolver(this::analyse);
+  private final AnalysesByLayer direct = analysesByLayer(false);
+  private final CopyKernelMatcher copyMatcher = new CopyKernelMatcher(analysesByLayer(true)::show);
+  private final JavaCallerResolver callerResolver = new JavaCallerResolver(this::analyse);
   private final Map<Layer, long[]> counts = new EnumMap<>(Layer.class);
   private final Map<Attributes, TracedProcess> runs = new LinkedHashMap<>();
   private @Nullable TracedProcess current;
@@ -94,20 +94,20 @@ public final class Reporter implements EventSink {
     if (current == null) {
       current = runs.computeIfAbsent(Attributes.empty(), TracedProcess::new);
     }
-    ReportSpan work = new ReportSpan(current, event);
-    current.observe(work);
-    counts.computeIfAbsent(work.layer, unseen -> new long[1])[0]++;
-    ancestry.accept(work);
+    ReportSpan span = new ReportSpan(current, event);
+    current.observe(span);
+    counts.computeIfAbsent(span.layer, unseen -> new long[1])[0]++;
+    callerResolver.accept(span);
   }
 
   /** Returns the report on all events. No event may follow. */
   public Report report() {
-    ancestry.finish();
-    feeds.finish();
+    callerResolver.finish();
+    copyMatcher.finish();
     List<TracedProcess> seen = runs.values().stream().filter(run -> run.spans > 0).toList();
     List<String> notes = notes(seen);
     List<Table> tables = new ArrayList<>();
-    tabulators.forEach(tabulator -> tables.add(tabulator.finish(notes)));
+    tableBuilders.forEach(tableBuilder -> tables.add(tableBuilder.finish(notes)));
     Map<Layer, Long> spans = new EnumMap<>(Layer.class);
     counts.forEach((layer, count) -> spans.put(layer, count[0]));
     return new Report(
@@ -119,16 +119,16 @@ public final class Reporter implements EventSink {
         detectors.stream().flatMap(detector -> detector.finish().stream()).toList());
   }
 
-  private AnalysesByLayer audience(boolean needsFeeds) {
+  private AnalysesByLayer analysesByLayer(boolean needsFeeds) {
     return new AnalysesByLayer(
-        Stream.<Analysis>concat(tabulators.stream(), detectors.stream())
+        Stream.<Analysis>concat(tableBuilders.stream(), detectors.stream())
             .filter(analysis -> analysis.needsFeeds() == needsFeeds)
             .toList());
   }
 
-  private void analyse(ReportSpan work) {
-    direct.show(work);
-    feeds.accept(work);
+  private void analyse(ReportSpan span) {
+    direct.show(span);
+    copyMatcher.accept(span);
   }
 
   private static List<String> notes(List<TracedProcess> runs) {

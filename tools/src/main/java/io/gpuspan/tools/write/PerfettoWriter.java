@@ -224,6 +224,13 @@ public final class PerfettoWriter implements EventSink {
         value(element);
       }
       json.writeEndArray();
+    } else if (value instanceof Attributes pairs) {
+      json.writeStartObject();
+      for (int i = 0; i < pairs.size(); i++) {
+        json.writeFieldName(pairs.key(i).name());
+        value(pairs.value(i));
+      }
+      json.writeEndObject();
     } else {
       json.writeObject(
           value instanceof Number || value instanceof Boolean ? value : value.toString());

@@ -20,6 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import org.junit.jupiter.api.Test;
@@ -94,8 +95,16 @@ class CompatibilityIT {
   /** Most of these need a vendor's runtime to appear, and the tests of that back end see them. */
   @Test
   void itsNamesAreInTheJar() throws IOException {
-    String jar = String.join("\n", PackagedJar.contents("gpuspan/io/gpuspan/").values());
-    assertThat(lines("names.txt")).filteredOn(name -> !jar.contains(name)).isEmpty();
+    Map<String, String> files = PackagedJar.contents("gpuspan/io/gpuspan/");
+    String library =
+        files.remove("hooks/linux-" + System.getProperty("os.arch") + "/libgpuspan.so");
+    String classes = String.join("", files.values());
+
+    // A class file gives a text's length before it, and C ends one with a zero.
+    assertThat(lines("names-java.txt"))
+        .filteredOn(name -> !classes.contains("\1\0" + (char) name.length() + name))
+        .isEmpty();
+    assertThat(lines("names-c.txt")).filteredOn(name -> !library.contains(name + "\0")).isEmpty();
   }
 
   @Test

@@ -50,6 +50,9 @@ public final class CallEntries {
   private static Function classify(String name) {
     String plain = name.startsWith("__") ? name.substring(2) : name; // as HIP's compiler calls it
     GpuApi api = GpuApi.ofRuntimeOrDriver(plain);
+    if (api == null && plain.startsWith("hip")) {
+      api = GpuApi.HIP; // its libraries, such as hipblas and hiprtc
+    }
     Layer layer =
         api != null
             ? api.layer()

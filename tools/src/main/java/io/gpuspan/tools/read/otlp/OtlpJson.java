@@ -231,7 +231,9 @@ public final class OtlpJson implements Format {
                   value[0] = value(json);
                 }
               });
-          attributes.put(AttributeKey.fitting(key[0], value[0]), value[0]);
+          if (!key[0].isEmpty()) {
+            attributes.put(AttributeKey.fitting(key[0], value[0]), value[0]);
+          }
         });
     return attributes.build();
   }

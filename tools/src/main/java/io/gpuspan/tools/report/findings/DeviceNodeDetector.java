@@ -39,14 +39,14 @@ public final class DeviceNodeDetector implements Detector {
   }
 
   @Override
-  public void accept(ReportSpan work) {
-    if (work.node != null) {
-      Attempts attempts = nodes.of(new Node(work.run, work.node));
+  public void accept(ReportSpan span) {
+    if (span.node != null) {
+      Attempts attempts = nodes.of(new Node(span.run, span.node));
       // Of a node that did open, strace's spans show only the ioctls.
-      if (work.error == null || !work.name.startsWith("open")) {
+      if (span.error == null || !span.name.startsWith("open")) {
         attempts.opened = true;
       } else if (attempts.firstFailure == null) {
-        attempts.firstFailure = work;
+        attempts.firstFailure = span;
       }
     }
   }

@@ -26,9 +26,9 @@ public final class FallbackDetector implements Detector {
   }
 
   @Override
-  public void accept(ReportSpan work) {
-    if (work.fallback != null) {
-      fallbacks.of(new Key(work.run, kernel(work), work.origin.site())).add(work);
+  public void accept(ReportSpan span) {
+    if (span.fallback != null) {
+      fallbacks.of(new Key(span.run, kernel(span), span.origin.site())).add(span);
     }
   }
 
@@ -60,7 +60,7 @@ public final class FallbackDetector implements Detector {
         + " methods. If the kernel is sound, check the device with the doctor command.";
   }
 
-  private static String kernel(ReportSpan work) {
-    return Objects.requireNonNullElse(work.kernel, work.name);
+  private static String kernel(ReportSpan span) {
+    return Objects.requireNonNullElse(span.kernel, span.name);
   }
 }

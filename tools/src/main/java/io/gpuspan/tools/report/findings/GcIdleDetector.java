@@ -110,11 +110,11 @@ public final class GcIdleDetector implements Detector {
   }
 
   @Override
-  public void accept(ReportSpan work) {
-    if (work.timed && work.layer == Layer.DEVICE) {
-      runs.of(work.run).busy.add(work.startNs, work.endNs);
-    } else if (work.timed && work.layer == Layer.JVM) {
-      runs.of(work.run).addPause(work);
+  public void accept(ReportSpan span) {
+    if (span.timed && span.layer == Layer.DEVICE) {
+      runs.of(span.run).busy.add(span.startNs, span.endNs);
+    } else if (span.timed && span.layer == Layer.JVM) {
+      runs.of(span.run).addPause(span);
     }
   }
 

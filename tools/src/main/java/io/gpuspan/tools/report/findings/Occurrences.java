@@ -24,16 +24,16 @@ final class Occurrences {
         .sorted(Comparator.comparingLong((Occurrences group) -> group.totalNs).reversed());
   }
 
-  void add(ReportSpan work) {
+  void add(ReportSpan span) {
     count++;
-    totalNs += work.durationNs();
-    bytes += Math.max(0, Math.max(work.copyBytes, work.memoryBytes));
-    costliest.add(work);
+    totalNs += span.durationNs();
+    bytes += Math.max(0, Math.max(span.copyBytes, span.memoryBytes));
+    costliest.add(span);
   }
 
   /** Adds a span, given a figure that grows whenever the other work happens. */
-  void addAfter(ReportSpan work, long progress) {
-    add(work);
+  void addAfter(ReportSpan span, long progress) {
+    add(span);
     rounds += progress != progressAtLast ? 1 : 0;
     progressAtLast = progress;
   }

@@ -25,8 +25,8 @@ public final class RebuildDetector implements Detector {
 
   /** A program is known by its hash or, on the Java layer alone, by its Aparapi class. */
   private record Program(TracedProcess run, @Nullable Long hash, @Nullable String kernel) {
-    static Program of(ReportSpan work) {
-      return new Program(work.run, work.programHash, work.programHash == null ? work.kernel : null);
+    static Program of(ReportSpan span) {
+      return new Program(span.run, span.programHash, span.programHash == null ? span.kernel : null);
     }
   }
 
@@ -38,12 +38,12 @@ public final class RebuildDetector implements Detector {
   }
 
   @Override
-  public void accept(ReportSpan work) {
+  public void accept(ReportSpan span) {
     boolean identified =
-        work.programHash != null
-            || (work.kernel != null && TimingSource.of(work) == TimingSource.JAVA);
-    if (work.operation == Operation.BUILD && work.error == null && identified) {
-      builds.of(new Key(Program.of(work), TimingSource.of(work), work.name)).add(work);
+        span.programHash != null
+            || (span.kernel != null && TimingSource.of(span) == TimingSource.JAVA);
+    if (span.operation == Operation.BUILD && span.error == null && identified) {
+      builds.of(new Key(Program.of(span), TimingSource.of(span), span.name)).add(span);
     }
   }
 

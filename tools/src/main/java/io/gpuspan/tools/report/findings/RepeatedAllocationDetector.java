@@ -35,17 +35,17 @@ public final class RepeatedAllocationDetector implements Detector {
   }
 
   @Override
-  public void accept(ReportSpan work) {
-    if (work.error != null) {
+  public void accept(ReportSpan span) {
+    if (span.error != null) {
       return;
     }
-    if (work.operation == Operation.ALLOC && !work.pins) {
-      SourceLine site = work.origin.site();
+    if (span.operation == Operation.ALLOC && !span.pins) {
+      SourceLine site = span.origin.site();
       allocations
-          .of(new Key(work.run, work.layer, work.name, site, site == null ? work.memoryBytes : 0))
-          .addAfter(work, launchesAndFrees.getOrDefault(work.run, 0L));
-    } else if (work.operation == Operation.LAUNCH || work.operation == Operation.FREE) {
-      launchesAndFrees.merge(work.run, 1L, Long::sum);
+          .of(new Key(span.run, span.layer, span.name, site, site == null ? span.memoryBytes : 0))
+          .addAfter(span, launchesAndFrees.getOrDefault(span.run, 0L));
+    } else if (span.operation == Operation.LAUNCH || span.operation == Operation.FREE) {
+      launchesAndFrees.merge(span.run, 1L, Long::sum);
     }
   }
 

@@ -27,8 +27,8 @@ public final class RepeatedPinningDetector implements Detector {
   private final Map<TracedProcess, Long> releasesAndCopies = new HashMap<>();
 
   private record Place(TracedProcess run, @Nullable SourceLine site) {
-    static Place of(ReportSpan work) {
-      return new Place(work.run, work.origin.site());
+    static Place of(ReportSpan span) {
+      return new Place(span.run, span.origin.site());
     }
   }
 
@@ -40,12 +40,12 @@ public final class RepeatedPinningDetector implements Detector {
   }
 
   @Override
-  public void accept(ReportSpan work) {
-    if (work.pins && work.error == null) {
-      long progress = releasesAndCopies.getOrDefault(work.run, 0L);
-      pins.of(new Key(Place.of(work), work.name)).addAfter(work, progress);
-    } else if (mayUnpin(work) || work.is(Layer.API, Operation.COPY)) {
-      releasesAndCopies.merge(work.run, 1L, Long::sum);
+  public void accept(ReportSpan span) {
+    if (span.pins && span.error == null) {
+      long progress = releasesAndCopies.getOrDefault(span.run, 0L);
+      pins.of(new Key(Place.of(span), span.name)).addAfter(span, progress);
+    } else if (mayUnpin(span) || span.is(Layer.API, Operation.COPY)) {
+      releasesAndCopies.merge(span.run, 1L, Long::sum);
     }
   }
 
@@ -60,9 +60,9 @@ public final class RepeatedPinningDetector implements Detector {
         .toList();
   }
 
-  private static boolean mayUnpin(ReportSpan work) {
-    return work.layer == Layer.DRIVER
-        && (work.operation == Operation.FREE || work.name.equals("hsaKmtDeregisterMemory"));
+  private static boolean mayUnpin(ReportSpan span) {
+    return span.layer == Layer.DRIVER
+        && (span.operation == Operation.FREE || span.name.equals("hsaKmtDeregisterMemory"));
   }
 
   private static String evidence(Occurrences calls) {

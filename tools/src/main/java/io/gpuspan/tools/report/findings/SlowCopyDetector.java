@@ -41,8 +41,8 @@ public final class SlowCopyDetector implements Detector {
     final Occurrences copies = new Occurrences();
     final Occurrences launches = new Occurrences();
 
-    void add(ReportSpan work) {
-      (work.operation == Operation.COPY ? copies : launches).add(work);
+    void add(ReportSpan span) {
+      (span.operation == Operation.COPY ? copies : launches).add(span);
     }
 
     boolean copiesDominate(TracedProcess run) {
@@ -79,13 +79,13 @@ public final class SlowCopyDetector implements Detector {
   }
 
   @Override
-  public void accept(ReportSpan work) {
+  public void accept(ReportSpan span) {
     boolean transfer =
-        work.operation == Operation.COPY && !"device_to_device".equals(work.direction);
-    if (work.timed && (transfer || work.operation == Operation.LAUNCH)) {
-      byRun.of(work.run).add(work);
-      if (work.kernel != null) {
-        byKernel.of(new Key(work.run, work.kernel)).add(work);
+        span.operation == Operation.COPY && !"device_to_device".equals(span.direction);
+    if (span.timed && (transfer || span.operation == Operation.LAUNCH)) {
+      byRun.of(span.run).add(span);
+      if (span.kernel != null) {
+        byKernel.of(new Key(span.run, span.kernel)).add(span);
       }
     }
   }

@@ -77,16 +77,16 @@ public final class TinyLaunchDetector implements Detector {
   }
 
   @Override
-  public void accept(ReportSpan work) {
-    if (work.operation == Operation.LAUNCH
-        && work.kernel != null
-        && work.timed
-        && work.error == null) {
-      Launches launches = kernels.of(new Key(work.run, work.kernel));
-      launches.onDevice.add(work.durationNs());
-      launches.costliest.add(work);
-      if (work.origin.launchCallNs() != ReportSpan.ABSENT) {
-        launches.calls.add(work.origin.launchCallNs());
+  public void accept(ReportSpan span) {
+    if (span.operation == Operation.LAUNCH
+        && span.kernel != null
+        && span.timed
+        && span.error == null) {
+      Launches launches = kernels.of(new Key(span.run, span.kernel));
+      launches.onDevice.add(span.durationNs());
+      launches.costliest.add(span);
+      if (span.origin.launchCallNs() != ReportSpan.ABSENT) {
+        launches.calls.add(span.origin.launchCallNs());
       }
     }
   }

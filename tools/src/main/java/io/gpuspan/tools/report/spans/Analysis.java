@@ -12,5 +12,5 @@ public interface Analysis {
     return false;
   }
 
-  void accept(ReportSpan work);
+  void accept(ReportSpan span);
 }

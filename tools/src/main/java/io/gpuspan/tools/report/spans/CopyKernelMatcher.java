@@ -39,20 +39,20 @@ public final class CopyKernelMatcher {
     this.next = next;
   }
 
-  public void accept(ReportSpan work) {
-    if (work.is(Layer.DEVICE, Operation.COPY)) {
-      held.add(new Held(work, launchedIn(work.traceId)));
+  public void accept(ReportSpan span) {
+    if (span.is(Layer.DEVICE, Operation.COPY)) {
+      held.add(new Held(span, launchedIn(span.traceId)));
       if (held.size() > MAX_HELD) {
         releaseOldest();
       }
       return;
     }
-    if (work.is(Layer.DEVICE, Operation.LAUNCH)) {
-      Launched launched = launchedIn(work.traceId);
-      launched.several |= launched.kernel != null && !launched.kernel.equals(work.kernel);
-      launched.kernel = work.kernel;
+    if (span.is(Layer.DEVICE, Operation.LAUNCH)) {
+      Launched launched = launchedIn(span.traceId);
+      launched.several |= launched.kernel != null && !launched.kernel.equals(span.kernel);
+      launched.kernel = span.kernel;
     }
-    next.accept(work);
+    next.accept(span);
   }
 
   public void finish() {

@@ -14,16 +14,16 @@ public final class ExampleSpan {
   private @Nullable ReportSpan example;
   private long exampleSiteNs = -1;
 
-  public void add(ReportSpan work) {
-    SourceLine site = work.origin.site();
+  public void add(ReportSpan span) {
+    SourceLine site = span.origin.site();
     if (site == null || (timeBySite.size() == MAX_SITES && !timeBySite.containsKey(site))) {
-      example = timeBySite.isEmpty() ? work : example;
+      example = timeBySite.isEmpty() ? span : example;
       return;
     }
-    long siteNs = timeBySite.merge(site, work.durationNs(), Long::sum);
+    long siteNs = timeBySite.merge(site, span.durationNs(), Long::sum);
     if (siteNs > exampleSiteNs) {
       exampleSiteNs = siteNs;
-      example = work;
+      example = span;
     }
   }
 

@@ -30,14 +30,14 @@ public final class JavaCallerResolver {
     this.next = next;
   }
 
-  public void accept(ReportSpan work) {
-    long parent = work.layer == Layer.JVM ? launchKey(work) : key(work, work.parent);
-    boolean needsParent = work.parent != 0 && work.layer != Layer.BATCH && work.ownSite() == null;
+  public void accept(ReportSpan span) {
+    long parent = span.layer == Layer.JVM ? launchKey(span) : key(span, span.parent);
+    boolean needsParent = span.parent != 0 && span.layer != Layer.BATCH && span.ownSite() == null;
     JavaCaller inherited = needsParent ? known.get(parent) : JavaCaller.NONE;
     if (inherited != null) {
-      resolve(work, inherited);
+      resolve(span, inherited);
     } else {
-      waitingByParent.computeIfAbsent(parent, k -> new ArrayList<>(2)).add(work);
+      waitingByParent.computeIfAbsent(parent, k -> new ArrayList<>(2)).add(span);
       if (++waiting > MAX_WAITING) {
         giveUpOnOldest();
       }
@@ -56,19 +56,19 @@ public final class JavaCallerResolver {
     release(waitingByParent.remove(waitingByParent.keySet().iterator().next()), JavaCaller.NONE);
   }
 
-  private void resolve(ReportSpan work, JavaCaller inherited) {
-    work.origin = inherited.then(work);
-    resolved.add(work);
+  private void resolve(ReportSpan span, JavaCaller inherited) {
+    span.origin = inherited.then(span);
+    resolved.add(span);
   }
 
   private void handOn() {
-    for (ReportSpan work = resolved.poll(); work != null; work = resolved.poll()) {
-      next.accept(work);
-      if (work.layer != Layer.DEVICE && work.layer != Layer.JVM) {
-        announce(key(work, work.id), work.origin);
+    for (ReportSpan span = resolved.poll(); span != null; span = resolved.poll()) {
+      next.accept(span);
+      if (span.layer != Layer.DEVICE && span.layer != Layer.JVM) {
+        announce(key(span, span.id), span.origin);
       }
-      if (work.is(Layer.JAVA, Operation.LAUNCH)) {
-        announce(launchKey(work), work.origin);
+      if (span.is(Layer.JAVA, Operation.LAUNCH)) {
+        announce(launchKey(span), span.origin);
       }
     }
   }
@@ -88,12 +88,12 @@ public final class JavaCallerResolver {
   }
 
   /** A pause has no Java caller, so it takes the line of a launch that has the same parent. */
-  private static long launchKey(ReportSpan work) {
-    return ~key(work, work.parent);
+  private static long launchKey(ReportSpan span) {
+    return ~key(span, span.parent);
   }
 
   /** Span ids need be unique only within their trace. */
-  private static long key(ReportSpan work, long spanId) {
-    return spanId + work.traceId.hashCode() * 0x9E3779B97F4A7C15L;
+  private static long key(ReportSpan span, long spanId) {
+    return spanId + span.traceId.hashCode() * 0x9E3779B97F4A7C15L;
   }
 }

@@ -20,10 +20,10 @@ public enum TimingSource {
     this.layer = layer;
   }
 
-  public static @Nullable TimingSource of(ReportSpan work) {
-    return switch (work.layer) {
+  public static @Nullable TimingSource of(ReportSpan span) {
+    return switch (span.layer) {
       case DEVICE -> DEVICE;
-      case API -> work.hsa ? HSA : RUNTIME;
+      case API -> span.hsa ? HSA : RUNTIME;
       case JAVA -> JAVA;
       case BATCH, DRIVER, JVM -> null;
     };

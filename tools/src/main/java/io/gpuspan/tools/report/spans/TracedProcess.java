@@ -35,19 +35,19 @@ public final class TracedProcess {
     return (service == null ? "process" : service) + (pid == null ? "" : " (pid " + pid + ")");
   }
 
-  public void observe(ReportSpan work) {
+  public void observe(ReportSpan span) {
     spans++;
-    untimedSpans += work.hasDuration() ? 0 : 1;
-    batchesSkipped += Math.max(0, work.batchesSkipped);
-    keptExceptions |= work.keptFor != null;
-    keptSlow |= "slow".equals(work.keptFor);
-    TimingSource vantage = TimingSource.of(work);
-    if (work.layer == Layer.DEVICE) {
+    untimedSpans += span.hasDuration() ? 0 : 1;
+    batchesSkipped += Math.max(0, span.batchesSkipped);
+    keptExceptions |= span.keptFor != null;
+    keptSlow |= "slow".equals(span.keptFor);
+    TimingSource vantage = TimingSource.of(span);
+    if (span.layer == Layer.DEVICE) {
       deviceSpans++;
-      kernelNs += work.operation == Operation.LAUNCH ? work.durationNs() : 0;
-      copyNs += work.operation == Operation.COPY ? work.durationNs() : 0;
-    } else if (vantage != null && vantage != bestHostVantage.get(work.operation)) {
-      bestHostVantage.merge(work.operation, vantage, (a, b) -> a.compareTo(b) <= 0 ? a : b);
+      kernelNs += span.operation == Operation.LAUNCH ? span.durationNs() : 0;
+      copyNs += span.operation == Operation.COPY ? span.durationNs() : 0;
+    } else if (vantage != null && vantage != bestHostVantage.get(span.operation)) {
+      bestHostVantage.merge(span.operation, vantage, (a, b) -> a.compareTo(b) <= 0 ? a : b);
     }
   }
 

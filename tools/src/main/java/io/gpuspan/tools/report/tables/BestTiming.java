@@ -14,15 +14,15 @@ final class BestTiming {
   private Timing timing = new Timing();
   private DeviceUse use = new DeviceUse();
 
-  void add(ReportSpan work, TimingSource vantage) {
+  void add(ReportSpan span, TimingSource vantage) {
     if (best == null || vantage.compareTo(best) < 0) {
       best = vantage;
       timing = new Timing();
       use = new DeviceUse();
     }
     if (vantage == best) {
-      timing.add(work);
-      use.add(work);
+      timing.add(span);
+      use.add(span);
     }
   }
 

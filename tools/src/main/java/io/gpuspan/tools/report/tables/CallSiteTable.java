@@ -42,18 +42,18 @@ public final class CallSiteTable implements TableBuilder {
   }
 
   @Override
-  public void accept(ReportSpan work) {
-    String call = work.origin.javaCall();
+  public void accept(ReportSpan span) {
+    String call = span.origin.javaCall();
     if (call == null) {
       return;
     }
-    Calls calls = sites.of(new Key(work.origin.site(), call));
-    if (work.layer == Layer.DEVICE) {
-      calls.onDevice.add(work);
+    Calls calls = sites.of(new Key(span.origin.site(), call));
+    if (span.layer == Layer.DEVICE) {
+      calls.onDevice.add(span);
     } else {
-      calls.timing.add(work);
-      if (work.error == null) {
-        calls.asked.add(work);
+      calls.timing.add(span);
+      if (span.error == null) {
+        calls.asked.add(span);
       }
     }
   }

@@ -26,8 +26,8 @@ public final class CallTable implements TableBuilder {
   }
 
   @Override
-  public void accept(ReportSpan work) {
-    calls.of(new Key(work.layer, work.name)).add(work);
+  public void accept(ReportSpan span) {
+    calls.of(new Key(span.layer, span.name)).add(span);
   }
 
   @Override

@@ -34,9 +34,9 @@ public final class CopyTable implements TableBuilder {
   }
 
   @Override
-  public void accept(ReportSpan work) {
-    TimingSource vantage = TimingSource.of(work);
-    if (work.operation != Operation.COPY || work.error != null || vantage == null) {
+  public void accept(ReportSpan span) {
+    TimingSource vantage = TimingSource.of(span);
+    if (span.operation != Operation.COPY || span.error != null || vantage == null) {
       return;
     }
     if (best == null || vantage.compareTo(best) < 0) {
@@ -44,7 +44,7 @@ public final class CopyTable implements TableBuilder {
       directions = new BoundedGroups<>(BestTiming::new);
     }
     if (vantage == best) {
-      directions.of(Objects.requireNonNullElse(work.direction, "unknown")).add(work, vantage);
+      directions.of(Objects.requireNonNullElse(span.direction, "unknown")).add(span, vantage);
     }
   }
 

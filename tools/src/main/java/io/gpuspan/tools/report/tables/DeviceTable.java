@@ -43,13 +43,13 @@ public final class DeviceTable implements TableBuilder {
   }
 
   @Override
-  public void accept(ReportSpan work) {
+  public void accept(ReportSpan span) {
     Device device =
-        devices.of(new Key(work.run, Objects.requireNonNullElse(work.device, "unnamed")));
+        devices.of(new Key(span.run, Objects.requireNonNullElse(span.device, "unnamed")));
     device.count++;
-    device.use.add(work);
-    if (work.timed) {
-      device.busy.add(work.startNs, work.endNs);
+    device.use.add(span);
+    if (span.timed) {
+      device.busy.add(span.startNs, span.endNs);
     }
   }
 

@@ -23,27 +23,27 @@ final class DeviceUse {
   private long timedBytes;
   private long timedBytesNs;
 
-  void add(ReportSpan work) {
-    boolean timedOnDevice = work.timed && work.layer == Layer.DEVICE;
-    if (work.operation == Operation.LAUNCH && timedOnDevice) {
-      kernelNs = plus(kernelNs, work.durationNs());
+  void add(ReportSpan span) {
+    boolean timedOnDevice = span.timed && span.layer == Layer.DEVICE;
+    if (span.operation == Operation.LAUNCH && timedOnDevice) {
+      kernelNs = plus(kernelNs, span.durationNs());
     }
-    if (work.operation == Operation.COPY && timedOnDevice) {
-      copyNs = plus(copyNs, work.durationNs());
+    if (span.operation == Operation.COPY && timedOnDevice) {
+      copyNs = plus(copyNs, span.durationNs());
     }
-    if (work.operation == Operation.COPY && work.copyBytes >= 0) {
-      bytes = plus(bytes, work.copyBytes);
+    if (span.operation == Operation.COPY && span.copyBytes >= 0) {
+      bytes = plus(bytes, span.copyBytes);
       if (timedOnDevice) {
-        timedBytes += work.copyBytes;
-        timedBytesNs += work.durationNs();
+        timedBytes += span.copyBytes;
+        timedBytesNs += span.durationNs();
       }
     }
-    if (work.queueWaitNs >= 0) {
-      waitNs += work.queueWaitNs;
+    if (span.queueWaitNs >= 0) {
+      waitNs += span.queueWaitNs;
       waits++;
     }
-    if (work.counters != null) {
-      work.counters.forEach(this::count);
+    if (span.counters != null) {
+      span.counters.forEach(this::count);
     }
   }
 

@@ -27,9 +27,9 @@ public final class ErrorTable implements TableBuilder {
   }
 
   @Override
-  public void accept(ReportSpan work) {
-    if (work.error != null) {
-      failures.of(new Key(work.layer, work.name, work.error, work.origin.site())).add(work);
+  public void accept(ReportSpan span) {
+    if (span.error != null) {
+      failures.of(new Key(span.layer, span.name, span.error, span.origin.site())).add(span);
     }
   }
 

@@ -44,18 +44,18 @@ public final class KernelTable implements TableBuilder {
   }
 
   @Override
-  public void accept(ReportSpan work) {
-    TimingSource vantage = TimingSource.of(work);
-    if (work.kernel == null || vantage == null) {
+  public void accept(ReportSpan span) {
+    TimingSource vantage = TimingSource.of(span);
+    if (span.kernel == null || vantage == null) {
       return;
     }
-    if (work.is(Layer.DEVICE, Operation.COPY)) {
-      kernels.of(work.kernel).copies.add(work);
-    } else if (work.operation == Operation.LAUNCH
-        && (work.error == null || work.fallback != null)) {
-      Kernel kernel = kernels.of(work.kernel);
-      kernel.launches.add(work, vantage);
-      kernel.site.add(work);
+    if (span.is(Layer.DEVICE, Operation.COPY)) {
+      kernels.of(span.kernel).copies.add(span);
+    } else if (span.operation == Operation.LAUNCH
+        && (span.error == null || span.fallback != null)) {
+      Kernel kernel = kernels.of(span.kernel);
+      kernel.launches.add(span, vantage);
+      kernel.site.add(span);
     }
   }
 

@@ -10,10 +10,10 @@ final class Timing {
   private final Durations durations = new Durations();
   private long count;
 
-  void add(ReportSpan work) {
+  void add(ReportSpan span) {
     count++;
-    if (work.hasDuration()) {
-      durations.add(work.durationNs());
+    if (span.hasDuration()) {
+      durations.add(span.durationNs());
     }
   }
 
