@@ -9,3 +9,15 @@ $(BUILD)/plugin/%.so: src/test/c/core/plugin.c
 
 $(BUILD)/asan/library_test $(BUILD)/tsan/library_test: \
 	$(patsubst %,$(BUILD)/plugin/%.so,lazy relro noplt)
+
+# A runtime and a library that binds to it lazily, for interpose_test.c.
+$(BUILD)/plugin/libprovider.so: src/test/c/core/provider.c
+	mkdir -p $(@D)
+	$(CC) $(FLAGS) -shared -Wl,-soname,libprovider.so -o $@ $<
+
+$(BUILD)/plugin/importer.so: src/test/c/core/importer.c $(BUILD)/plugin/libprovider.so
+	$(CC) $(FLAGS) -shared $(lazy_LINK) -o $@ $< $(BUILD)/plugin/libprovider.so
+
+$(BUILD)/asan/interpose_test $(BUILD)/tsan/interpose_test: LDLIBS += -Wl,--wrap=dlopen
+$(BUILD)/asan/interpose_test $(BUILD)/tsan/interpose_test: \
+	$(patsubst %,$(BUILD)/plugin/%.so,lazy relro noplt importer)

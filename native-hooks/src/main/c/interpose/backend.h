@@ -20,7 +20,8 @@ typedef struct {
   const gs_hook *hooks;
   size_t hook_count;
 
-  // Whether to hook this copy, for example by its version. Optional; runs like `library_loaded`.
+  // Whether to hook this copy, for example by its version. Optional; runs like `library_loaded`,
+  // and is asked again about a copy that it has accepted.
   bool (*accept)(const gs_library *library);
 } gs_provider;
 

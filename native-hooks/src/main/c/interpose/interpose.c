@@ -1,10 +1,10 @@
-// docs/architecture.md has the idea. State without _Atomic is guarded by the lock that
-// dl_iterate_phdr holds.
+// docs/architecture.md has the idea. State without _Atomic is guarded by `state_lock`.
 #include "interpose/interpose.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -12,32 +12,50 @@
 #include "interpose/signals.h"
 #include "record/loss.h"
 
-typedef enum { ABSENT, REFUSED, FOUND, PINNED } provider_state;
+typedef enum { ABSENT, REFUSED, FOUND } provider_state;
 
 typedef struct {
   const gs_provider *wanted;
   _Atomic provider_state state;
   void *marker;
   bool has_rival;  // another library defines the marker too
-  char path[PATH_MAX];
   char soname[NAME_MAX + 1];
 } provider;
 
 enum { MAX_PROVIDERS = 16 };
+
+// What one thread's scan carries from one hold of the loader's lock to the next.
+typedef struct {
+  unsigned long long loads;  // the loader's count, when every listed library was complete
+  struct {
+    size_t index;
+    void *marker;
+    char path[PATH_MAX];
+  } to_pin;
+  struct {
+    void *marker;                  // of the library that this scan has pinned
+    unsigned long long failed_at;  // `loads` when it could not
+  } pins[MAX_PROVIDERS];
+} scan_progress;
+
+// What a callback of dl_iterate_phdr ends with. Zero would make the iteration go on.
+enum { UP_TO_DATE = 1, OUTDATED, NEEDS_PIN };
+
+// Taken only inside dl_iterate_phdr, whose own lock sanitizers cannot see.
+static pthread_mutex_t state_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static const gs_backend *const *backends;
 static provider providers[MAX_PROVIDERS];
 static size_t provider_count;
 
 // The loader's counts of loads and unloads as of the last scan, and the libraries it saw.
-static _Atomic unsigned long long scanned_loads;
-static unsigned long long scanned_unloads;
+static unsigned long long scanned_loads, scanned_unloads;
 static size_t scanned_libraries;
 
 static _Thread_local bool scanning;
 
 static const gs_hook *wrapped(size_t index, const char *name) {
-  if (providers[index].state < FOUND) return NULL;
+  if (providers[index].state != FOUND) return NULL;
   for (size_t i = 0; i < providers[index].wanted->hook_count; i++) {
     const gs_hook *hook = &providers[index].wanted->hooks[i];
     if (hook->name[0] != name[0] || strcmp(hook->name, name)) continue;
@@ -61,35 +79,46 @@ static void *redirect(const char *name, void *bound, void *context) {
   return NULL;
 }
 
-static void consider_provider(size_t index, const gs_library *library) {
+// Nothing may lead into a provider until it is pinned, or another thread's dlclose would leave the
+// wrappers calling unmapped code.
+static int consider_provider(size_t index, const gs_library *library, scan_progress *progress) {
   const gs_provider *wanted = providers[index].wanted;
   provider *known = &providers[index];
   void *marker = gs_library_symbol(library, wanted->marker);
-  if (!marker) return;
+  if (!marker) return 0;
   if (known->state != ABSENT) {
     known->has_rival |= marker != known->marker;
-    return;
+    return 0;
   }
+  if (progress->pins[index].failed_at == progress->loads) return 0;
   known->marker = marker;
   if (wanted->accept && !wanted->accept(library)) {
     known->state = REFUSED;
-    return;
+    return 0;
+  }
+  if (progress->pins[index].marker != marker) {
+    progress->to_pin.index = index;
+    progress->to_pin.marker = marker;
+    snprintf(progress->to_pin.path, sizeof progress->to_pin.path, "%s", library->path);
+    return NEEDS_PIN;
   }
   for (size_t i = 0; i < wanted->hook_count; i++) {
     *wanted->hooks[i].real = gs_library_symbol(library, wanted->hooks[i].name);
   }
-  snprintf(known->path, sizeof known->path, "%s", library->path);
   snprintf(known->soname, sizeof known->soname, "%s", library->soname);
   known->state = FOUND;
   scanned_libraries = 0;  // libraries loaded earlier may import from it
   gs_wake();
+  return 0;
 }
 
-static int find_providers(struct dl_phdr_info *info, size_t size, void *unused) {
-  (void)size, (void)unused;
+static int find_providers(struct dl_phdr_info *info, size_t size, void *progress) {
+  (void)size;
   gs_library library;
   if (!gs_library_open(&library, info)) return 0;
-  for (size_t i = 0; i < provider_count; i++) consider_provider(i, &library);
+  for (size_t i = 0; i < provider_count; i++) {
+    if (consider_provider(i, &library, progress)) return NEEDS_PIN;
+  }
   return 0;
 }
 
@@ -110,45 +139,57 @@ static int hook_library(struct dl_phdr_info *info, size_t size, void *counter) {
 static int count_loads(struct dl_phdr_info *info, size_t size, void *loads) {
   (void)size;
   *(unsigned long long *)loads = info->dlpi_adds;
-  return 1;
+  pthread_mutex_lock(&state_lock);
+  if (gs_library_patch_was_lost(info)) scanned_loads = scanned_libraries = 0;
+  bool same = info->dlpi_adds == scanned_loads;
+  pthread_mutex_unlock(&state_lock);
+  return same ? UP_TO_DATE : OUTDATED;
 }
 
-enum { SCANNED = 1, OUTDATED };
-
-// Runs both passes under one hold of the lock, which is recursive.
-static int scan_if_unchanged(struct dl_phdr_info *info, size_t size, void *loads) {
+// Runs both passes under one hold of the loader's lock, which is recursive.
+static int scan_if_unchanged(struct dl_phdr_info *info, size_t size, void *context) {
   (void)size;
-  if (info->dlpi_adds != *(unsigned long long *)loads) return OUTDATED;
+  scan_progress *progress = context;
+  if (info->dlpi_adds != progress->loads) return OUTDATED;
+  pthread_mutex_lock(&state_lock);
   if (info->dlpi_subs != scanned_unloads) scanned_libraries = 0;
   scanned_unloads = info->dlpi_subs;
-  dl_iterate_phdr(find_providers, NULL);
-  size_t position = 0;
-  dl_iterate_phdr(hook_library, &position);
-  scanned_libraries = position;
-  scanned_loads = info->dlpi_adds;
-  return SCANNED;
+  bool all_pinned = dl_iterate_phdr(find_providers, progress) != NEEDS_PIN;
+  if (all_pinned) {
+    size_t position = 0;
+    dl_iterate_phdr(hook_library, &position);
+    scanned_libraries = position;
+    scanned_loads = info->dlpi_adds;
+  }
+  pthread_mutex_unlock(&state_lock);
+  return all_pinned ? UP_TO_DATE : NEEDS_PIN;
 }
 
-// The drain thread calls into a provider at any time, so it must outlive the application's dlclose.
-static void pin(size_t index) {
-  provider *found = &providers[index];
-  void *handle = dlopen(found->path[0] ? found->path : NULL, RTLD_LAZY | RTLD_NOLOAD);
-  bool same = handle && dlsym(handle, found->wanted->marker) == found->marker;
-  found->state = same ? PINNED : ABSENT;
+// Takes a reference that is never given back, since the drain thread calls into a provider at any
+// time. Inside dl_iterate_phdr this would take the loader's two locks in the wrong order.
+static void pin(scan_progress *progress) {
+  size_t index = progress->to_pin.index;
+  const char *path = progress->to_pin.path;
+  void *handle = dlopen(*path ? path : NULL, RTLD_LAZY | RTLD_NOLOAD);
+  if (handle && dlsym(handle, providers[index].wanted->marker) == progress->to_pin.marker) {
+    progress->pins[index].marker = progress->to_pin.marker;
+    return;
+  }
+  if (handle) dlclose(handle);
+  progress->pins[index].failed_at = progress->loads;
 }
 
-static void scan(void) {
-  unsigned long long loads;
-  do {
-    dl_iterate_phdr(count_loads, &loads);
-    if (loads == scanned_loads) return;
+// Kept out of line, so that a lookup with nothing to scan needs little stack.
+__attribute__((noinline)) static void scan(unsigned long long loads) {
+  scan_progress progress = {.loads = loads};
+  for (;;) {
     // A library is listed before it is relocated. dladdr waits for any dlopen in progress, so if
     // the count is still the same afterwards, every listed library is complete.
     dladdr(providers, &(Dl_info){0});
-  } while (dl_iterate_phdr(scan_if_unchanged, &loads) == OUTDATED);
-
-  for (size_t i = 0; i < provider_count; i++) {
-    if (providers[i].state == FOUND) pin(i);
+    int outcome = dl_iterate_phdr(scan_if_unchanged, &progress);
+    if (outcome == UP_TO_DATE) break;
+    if (outcome == NEEDS_PIN) pin(&progress);
+    if (dl_iterate_phdr(count_loads, &progress.loads) == UP_TO_DATE) break;
   }
   for (size_t i = 0; backends[i]; i++) {
     if (backends[i]->libraries_settled) backends[i]->libraries_settled();
@@ -158,7 +199,8 @@ static void scan(void) {
 void gs_interpose(void) {
   if (scanning) return;
   scanning = true;
-  scan();
+  unsigned long long loads;
+  if (dl_iterate_phdr(count_loads, &loads) == OUTDATED) scan(loads);
   scanning = false;
 }
 

@@ -16,7 +16,17 @@ enum { JUMP_SLOT = R_AARCH64_JUMP_SLOT, GLOBAL_DATA = R_AARCH64_GLOB_DAT };
     "The native hooks support x86-64 and AArch64. Build with -P'!linux' for the Java layer alone."
 #endif
 
-enum { HIDDEN_VERSION = 0x8000 };
+enum { HIDDEN_VERSION = 0x8000, MAX_WATCHED = 512 };
+
+// The latest slots that were patched before lazy binding had resolved them. Lazy binding takes no
+// lock, so a thread that was in the middle of it then writes over the patch.
+static struct {
+  unsigned long long unloads;  // the loader's count; after another, a slot may be unmapped
+  size_t count;
+  struct {
+    void **slot, *target;
+  } patches[MAX_WATCHED];
+} watched;
 
 static const ElfW(Phdr) * segment_at(const struct dl_phdr_info *info, unsigned type, uintptr_t at) {
   for (int i = 0; i < info->dlpi_phnum; i++) {
@@ -107,6 +117,30 @@ bool gs_library_needs(const gs_library *library, const char *soname) {
   return false;
 }
 
+static void forget_if_unloaded(const struct dl_phdr_info *info) {
+  if (watched.unloads != info->dlpi_subs) watched.count = 0;
+  watched.unloads = info->dlpi_subs;
+}
+
+static void watch(const gs_library *library, void **slot, void *target) {
+  forget_if_unloaded(library->info);
+  size_t index = watched.count++ % MAX_WATCHED;
+  watched.patches[index].slot = slot;
+  watched.patches[index].target = target;
+}
+
+bool gs_library_patch_was_lost(const struct dl_phdr_info *info) {
+  forget_if_unloaded(info);
+  bool lost = false;
+  for (size_t i = 0; i < watched.count && i < MAX_WATCHED; i++) {
+    void **slot = watched.patches[i].slot;
+    if (!slot || __atomic_load_n(slot, __ATOMIC_RELAXED) == watched.patches[i].target) continue;
+    watched.patches[i].slot = NULL;
+    lost = true;
+  }
+  return lost;
+}
+
 static void store(const gs_library *library, void **slot, void *target) {
   const ElfW(Phdr) *segment = segment_at(library->info, PT_LOAD, (uintptr_t)slot);
   if (!segment || (segment->p_flags & (PF_W | PF_X)) != PF_W) return;
@@ -137,7 +171,9 @@ static void offer(const gs_library *library, const ElfW(Rela) * relocation, gs_r
     return;  // an absent weak symbol, or a slot that the loader has yet to relocate
   }
   void *target = redirect(library->strings + symbol->st_name, bound, context);
-  if (target && target != bound) store(library, slot, target);
+  if (!target || target == bound) return;
+  store(library, slot, target);
+  if (!bound) watch(library, slot, target);
 }
 
 void gs_library_redirect(const gs_library *library, gs_redirect *redirect, void *context) {

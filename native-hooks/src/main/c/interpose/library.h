@@ -43,4 +43,8 @@ void gs_library_redirect(const gs_library *library, gs_redirect *redirect, void 
 // real one by calling it by name, since this library's own imports are never patched.
 void gs_library_patch(const gs_library *library, const char *name, void *wrapper);
 
+// Whether lazy binding has written over a redirected import since the last call. Like the two
+// functions above, it must be called inside dl_iterate_phdr, here with any library's `info`.
+bool gs_library_patch_was_lost(const struct dl_phdr_info *info);
+
 #endif
