@@ -15,6 +15,10 @@ import java.util.function.BooleanSupplier;
 
 /** A running process, usually from {@link Jvm#start}. Closing it kills what is left of it. */
 public final class Child implements AutoCloseable {
+  static {
+    CoreDumps.allow();
+  }
+
   private final Process process;
   private final Path folder;
   private final Duration timeout;

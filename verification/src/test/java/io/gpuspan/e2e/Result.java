@@ -14,11 +14,15 @@ public record Result(
     return assertExit(0);
   }
 
-  /** Fails, showing the child's output, unless it exited with that status. */
+  /**
+   * Fails, showing the child's output, unless it exited with that status. The core dump of a crash
+   * that was expected is deleted.
+   */
   public Result assertExit(int expected) {
     if (exitStatus != expected) {
       throw new AssertionError("Expected exit status " + expected + "\n" + this);
     }
+    CoreDumps.discard(this);
     return this;
   }
 
@@ -44,7 +48,13 @@ public record Result(
 
   @Override
   public String toString() {
-    return "%s\nin %s exited with %d\n--- stdout\n%s--- stderr\n%s"
-        .formatted(String.join(" ", command), folder, exitStatus, stdout, stderr);
+    return "%s\nin %s exited with %d%s\n--- stdout\n%s--- stderr\n%s"
+        .formatted(
+            String.join(" ", command),
+            folder,
+            exitStatus,
+            CoreDumps.describe(this),
+            stdout,
+            stderr);
   }
 }
