@@ -9,13 +9,14 @@ import io.opentelemetry.sdk.common.export.GrpcSender;
 import io.opentelemetry.sdk.common.export.GrpcSenderProvider;
 import io.opentelemetry.sdk.common.export.HttpResponse;
 import io.opentelemetry.sdk.common.export.HttpSender;
+import io.opentelemetry.sdk.common.export.HttpSenderConfig;
 import io.opentelemetry.sdk.common.export.HttpSenderProvider;
 import io.opentelemetry.sdk.common.export.MessageWriter;
 import io.opentelemetry.sdk.metrics.data.MetricData;
 import io.opentelemetry.sdk.metrics.export.MetricExporter;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * that send spans to the application's standard output.
  */
 final class OtlpConnection implements ComponentLoader {
-  private @Nullable BiConsumer<MessageWriter, CompletableFuture<@Nullable ExportFailure>> sender;
+  private @Nullable BiConsumer<MessageWriter, Answer> sender;
   private @Nullable ExportFailure lastFailure;
 
   private OtlpConnection() {}
@@ -58,16 +59,16 @@ final class OtlpConnection implements ComponentLoader {
 
   /** Makes one attempt, which the exporter's timeout bounds. Returns null on success. */
   @Nullable ExportFailure send(MessageWriter request) {
-    CompletableFuture<@Nullable ExportFailure> answer = new CompletableFuture<>();
+    Answer answer = new Answer();
     Objects.requireNonNull(sender).accept(request, answer);
-    return answer.exceptionally(problem -> ExportFailure.of(problem, true)).join();
+    return answer.await();
   }
 
   @Override
   public <T> Iterable<T> load(Class<T> type) {
     if (type == HttpSenderProvider.class) {
       HttpSenderProvider provider =
-          config -> keep(first(HttpSenderProvider.class, any -> true).createSender(config));
+          config -> keep(PlainHttpSender.orElse(config, () -> sdkSender(config)));
       return List.of(type.cast(provider));
     }
     if (type == GrpcSenderProvider.class) {
@@ -78,13 +79,17 @@ final class OtlpConnection implements ComponentLoader {
     return StandardSettings.COMPONENTS.load(type);
   }
 
+  private static HttpSender sdkSender(HttpSenderConfig config) {
+    return first(HttpSenderProvider.class, any -> true).createSender(config);
+  }
+
   private HttpSender keep(HttpSender http) {
     sender =
         (request, answer) ->
             http.send(
                 request,
                 response -> answer.complete(ExportFailure.ofHttp(response.getStatusCode())),
-                answer::completeExceptionally);
+                answer::fail);
     return new HttpSender() {
       @Override
       public void send(MessageWriter request, Consumer<HttpResponse> ok, Consumer<Throwable> no) {
@@ -107,7 +112,7 @@ final class OtlpConnection implements ComponentLoader {
                   var status = response.getStatusCode();
                   answer.complete(ExportFailure.ofGrpc(status.getValue(), status.name()));
                 },
-                answer::completeExceptionally);
+                answer::fail);
     return new GrpcSender() {
       @Override
       public void send(MessageWriter request, Consumer<GrpcResponse> ok, Consumer<Throwable> no) {
@@ -126,5 +131,25 @@ final class OtlpConnection implements ComponentLoader {
         .filter(wanted)
         .findFirst()
         .orElseThrow();
+  }
+
+  /** A future or a blocking queue would fix the settings of the JDK's common pool. */
+  private static final class Answer {
+    private final Semaphore given = new Semaphore(0);
+    private @Nullable ExportFailure failure;
+
+    void complete(@Nullable ExportFailure failure) {
+      this.failure = failure;
+      given.release();
+    }
+
+    void fail(Throwable problem) {
+      complete(ExportFailure.of(problem, true));
+    }
+
+    @Nullable ExportFailure await() {
+      given.acquireUninterruptibly();
+      return failure;
+    }
   }
 }

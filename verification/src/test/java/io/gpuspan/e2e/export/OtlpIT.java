@@ -107,6 +107,52 @@ class OtlpIT {
   }
 
   @OnEachJdk
+  void plainHttpDoesNotLoadOkHttp(Jdk jdk) {
+    try (Receiver receiver = new HttpReceiver()) {
+      Result result =
+          runUntilDelivered(
+              receiver,
+              threeLaunches(jdk)
+                  .exportTo(receiver)
+                  .option("metrics", true)
+                  .flags("-Xlog:class+load:file=classes"));
+
+      assertThat(receiver.metrics().named("gpu.kernel.duration").count()).isEqualTo(3);
+      assertThat(Folders.read(result.folder().resolve("classes")).lines())
+          .anyMatch(line -> line.contains("NativeSocket"))
+          .noneMatch(line -> line.contains("okhttp"));
+    }
+  }
+
+  @Test
+  void aProxyIsObeyed() {
+    try (Receiver proxy = new HttpReceiver();
+        Receiver behind = new HttpReceiver()) {
+      runUntilDelivered(
+          proxy,
+          threeLaunches(Jdk.JDK17)
+              .exportTo(behind)
+              .flags(
+                  "-Dhttp.proxyHost=127.0.0.1",
+                  "-Dhttp.proxyPort=" + proxy.port(),
+                  "-Dhttp.nonProxyHosts="));
+
+      assertThat(behind.requests()).isEmpty();
+    }
+  }
+
+  @Test
+  void httpWorksWithoutTheNativeLibrary() {
+    try (Receiver receiver = new HttpReceiver();
+        Child child =
+            threeLaunches(Jdk.JDK17).exportTo(receiver).flags("-Dgpuspan.tmpdir=absent").start()) {
+      child.awaitThat("spans arrive", () -> !receiver.spans().isEmpty());
+
+      assertThat(child.await().assertSuccess().stderr()).contains("tracing the Java layer only");
+    }
+  }
+
+  @OnEachJdk
   void aDisabledSdkExportsNothing(Jdk jdk) {
     try (Receiver receiver = new HttpReceiver()) {
       Result result =

@@ -1,0 +1,248 @@
+package io.gpuspan.exporter.otlp;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.gpuspan.hooks.NativeSocket;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The native socket and the client on it, as the standard settings configure them. */
+@EnabledOnOs(OS.LINUX)
+@Isolated("sets system properties")
+@Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class PlainHttpTest {
+  private static final String OK = "HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n";
+
+  /** More than the kernel buffers, so that writing has to wait. */
+  private static final int HUGE = 24 << 20;
+
+  private final List<String> properties = new ArrayList<>();
+  private ScriptedServer server;
+
+  @BeforeAll
+  static void loadTheLibrary(@TempDir Path folder) throws IOException {
+    String name = "linux-" + System.getProperty("os.arch") + "/libgpuspan.so";
+    try (InputStream library = NativeSocket.class.getResourceAsStream(name)) {
+      Files.copy(library, folder.resolve("library"));
+    }
+    System.load(folder.resolve("library").toString());
+  }
+
+  @BeforeEach
+  void start() throws IOException {
+    server = new ScriptedServer();
+  }
+
+  @AfterEach
+  void stop() throws Exception {
+    properties.forEach(System::clearProperty);
+    server.close();
+  }
+
+  @Test
+  void requestsArriveWholeOverOneConnection() {
+    server
+        .thenAnswer("HTTP/1.1 100 Continue\r\n\r\n" + OK)
+        .thenAnswer("HTTP/1.1 503 Busy\r\ncontent-LENGTH:5000\r\n\r\n" + "x".repeat(5000))
+        .thenAnswer(OK);
+    OtlpConnection connection = connect();
+
+    assertThat(connection.send(message(HUGE))).isNull();
+    assertThat(connection.send(message(1))).isEqualTo(new ExportFailure("HTTP 503", true));
+    assertThat(connection.send(message(0))).isNull();
+
+    assertThat(server.bodies).containsExactly(bytes(HUGE), bytes(1), bytes(0));
+    assertThat(server.clients).hasSize(1);
+  }
+
+  @Test
+  void theStandardSettingsShapeTheRequest() throws IOException {
+    String authority = "localhost:" + server.port();
+    set("traces.endpoint", "http://user:secret@" + authority + "/a%20b");
+    set("headers", "x-tenant=blue,content-length=1");
+    set("compression", "gzip");
+    set("timeout", "0");
+    server.thenAnswer(OK).thenAnswer(OK);
+    OtlpConnection connection = OtlpConnection.forSpans(null);
+
+    assertThat(connection.send(message(200_000))).isNull();
+    assertThat(connection.send(message(10))).isNull();
+
+    assertThat(server.heads.get(0).lines())
+        .startsWith("POST /a%20b HTTP/1.1", "Host: " + authority)
+        .contains(
+            "x-tenant: blue", "Content-Encoding: gzip", "Content-Type: application/x-protobuf")
+        .doesNotContain("content-length: 1");
+    assertThat(unzip(server.bodies.get(0))).isEqualTo(bytes(200_000));
+    assertThat(unzip(server.bodies.get(1))).isEqualTo(bytes(10));
+  }
+
+  static Stream<String> answersThatEndTheConnection() {
+    return Stream.of(
+        "HTTP/1.1 200\r\n\r\n",
+        "HTTP/1.0 200 OK\r\nContent-Length: 0\r\n\r\n",
+        "HTTP/1.1 200 OK\r\nContent-Length: 0\r\nConnection: Close\r\n\r\n",
+        "HTTP/1.1 200 OK\r\nContent-Length: 0\r\nTransfer-Encoding: chunked\r\n\r\n",
+        "HTTP/1.1 200 OK\r\nContent-Length: 9\r\nContent-Length: 0\r\n\r\n",
+        "HTTP/1.1 200 OK\r\nContent-Length: -1\r\n\r\n",
+        "HTTP/1.1 200 OK\r\nContent-Length: 100000000\r\n\r\n",
+        "HTTP/1.1 200 OK\r\nContent-Length: 99999999999999999999\r\n\r\n",
+        OK + "HTTP/1.1 500 Unasked\r\nContent-Length: 0\r\n\r\n");
+  }
+
+  @ParameterizedTest
+  @MethodSource
+  void answersThatEndTheConnection(String answer) {
+    set("timeout", "1h");
+    server.thenAnswer(answer).thenAnswer(OK);
+    OtlpConnection connection = connect();
+
+    assertThat(connection.send(message(10))).isNull();
+    assertThat(connection.send(message(10))).isNull();
+    assertThat(server.clients).hasSize(2);
+  }
+
+  @Test
+  void aConnectionClosedWhileIdleIsReplaced() throws IOException {
+    server.thenAnswer(OK).thenAnswer(OK);
+    OtlpConnection connection = connect();
+    assertThat(connection.send(message(10))).isNull();
+    ScriptedServer.write(server.clients.get(0), "HTTP/1.1 408 Request Timeout\r\n\r\n");
+    server.clients.get(0).close();
+
+    assertThat(connection.send(message(10))).isNull();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, HUGE})
+  void aKeptConnectionThatBreaksIsReplacedOnce(int size) {
+    ScriptedServer.Step hangUp = (client, length) -> client.close();
+    server.thenAnswer(OK).then(hangUp).thenAnswer(OK).then(hangUp).then(hangUp).thenAnswer(OK);
+    OtlpConnection connection = connect();
+
+    assertThat(connection.send(message(10))).isNull();
+    assertThat(connection.send(message(size))).isNull();
+    assertThat(connection.send(message(size)).retryable()).isTrue();
+    assertThat(server.clients).hasSize(3);
+  }
+
+  @Test
+  void aRefusalBeforeTheBodyIsReported() {
+    server.then(
+        (client, length) -> {
+          ScriptedServer.write(client, "HTTP/1.1 413 Too Large\r\n\r\n");
+          client.close();
+        });
+
+    assertThat(connect().send(message(HUGE))).isEqualTo(new ExportFailure("HTTP 413", false));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {10, HUGE})
+  void theTimeoutBoundsReadingAndWriting(int size) {
+    set("timeout", "200ms");
+    server.then((client, length) -> {});
+
+    assertThat(connect().send(message(size)))
+        .isEqualTo(new ExportFailure("Connection timed out", true));
+  }
+
+  @Test
+  void anAbsentReceiverLeaksNoSocket() throws Exception {
+    server.close();
+    OtlpConnection connection = connect();
+    int before = Path.of("/proc/self/fd").toFile().list().length;
+
+    for (int i = 0; i < 100; i++) {
+      assertThat(connection.send(message(10)))
+          .isEqualTo(new ExportFailure("Connection refused", true));
+    }
+    assertThat(Path.of("/proc/self/fd").toFile().list().length).isLessThan(before + 50);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"\0\0\6\4\0", "HTTP/1.1 OK\r\n"})
+  void anotherProtocolIsNamed(String answer) {
+    server.thenAnswer(answer);
+
+    assertThat(connect().send(message(10)).message()).contains("not HTTP/1.1");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"HTTP/1.1 200 OK", "HTTP/1.1 100 Continue\r\n\r\n"})
+  void anEndlessHeadIsCutOff(String piece) {
+    server.thenAnswer(piece.repeat(10_000));
+
+    assertThat(connect().send(message(10)).message()).contains("headers exceed");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"token=secret%0D%0Ax: y", "token=secret%0Ax", "secret\nx=y"})
+  void aLineBreakInAHeaderIsRefused(String headers) {
+    set("headers", headers);
+
+    assertThatThrownBy(() -> connect().send(message(10)))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContaining("header")
+        .hasMessageNotContaining("secret");
+    assertThat(server.clients).isEmpty();
+  }
+
+  @Test
+  void theSdksSenderTakesOverAtARedirect() {
+    String moved = "HTTP/1.1 307 Moved\r\nLocation: /new\r\nContent-Length: 0\r\n\r\n";
+    server.thenAnswer(moved).thenAnswer(moved).thenAnswer(OK);
+
+    assertThat(connect().send(message(10))).isNull();
+    assertThat(server.heads.get(2)).startsWith("POST /new ");
+    assertThat(server.bodies.get(2)).isEqualTo(bytes(10));
+  }
+
+  private OtlpConnection connect() {
+    return OtlpConnection.forSpans("http://127.0.0.1:" + server.port());
+  }
+
+  private void set(String setting, String value) {
+    properties.add("otel.exporter.otlp." + setting);
+    System.setProperty("otel.exporter.otlp." + setting, value);
+  }
+
+  private static ProtoBuffer message(int size) {
+    ProtoBuffer message = new ProtoBuffer();
+    message.raw(bytes(size));
+    return message;
+  }
+
+  private static byte[] bytes(int size) {
+    byte[] bytes = new byte[size];
+    new Random(size).nextBytes(bytes);
+    return bytes;
+  }
+
+  private static byte[] unzip(byte[] zipped) throws IOException {
+    try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(zipped))) {
+      return in.readAllBytes();
+    }
+  }
+}
