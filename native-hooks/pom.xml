@@ -12,11 +12,6 @@
 
   <dependencies>
     <dependency>
-      <groupId>net.java.dev.jna</groupId>
-      <artifactId>jna</artifactId>
-      <version>${jna.version}</version>
-    </dependency>
-    <dependency>
       <groupId>io.gpuspan</groupId>
       <artifactId>gpuspan-model</artifactId>
       <version>${project.version}</version>

@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "backends/cuda/functions.h"
@@ -15,20 +14,16 @@
 #include "cuda/double.h"
 #include "interpose/interpose.h"
 #include "lifecycle/collect.h"
-#include "record/trace.h"
+#include "record/java_calls.h"
+#include "support/reader.h"
+#include "support/run.h"
 
-#define ALL_LAYERS (1u << GS_JAVA | 1u << GS_API | 1u << GS_DEVICE | 1u << GS_DRIVER)
 #define CXX_RUNTIME "libstdc++.so.6"
-#define ABSENT INT64_MIN
 #define TEXT(name) #name
 #define CUDA(function) ((__typeof__(&function))dlsym(driver, TEXT(function)))
 
-enum { MAX_RECORDS = 1 << 18 };
-
 static const char *toolkit;
 static void *driver;
-static gs_record *records;
-static size_t record_count;
 static FILE *notices;
 
 // This machine may have a CUPTI of its own.
@@ -41,8 +36,7 @@ void *__wrap_dlopen(const char *path, int flags) {
 static void start_with(unsigned layers, const char *options, const char *cuda_home,
                        const char *driver_path) {
   setenv("CUDA_HOME", cuda_home, 1);
-  assert((records = calloc(MAX_RECORDS, sizeof *records)));
-  assert(gs_start(layers, 64 << 20, options));
+  start_recording(layers, 64 << 20, options);
   assert((driver = dlopen(driver_path, RTLD_NOW)));
   // The library hooks every dlsym but its own, and here it is part of the program.
   int real_stderr = dup(STDERR_FILENO);
@@ -65,80 +59,19 @@ static void start(void) {
   start_without_cxx();
 }
 
-static void drain(void) {
-  static uint64_t words[4096];
-  for (int filled; (filled = gpuspan_drain(words, 4096, UINT64_MAX));) {
-    for (int at = 0; at < filled; record_count++) {
-      assert(record_count < MAX_RECORDS);
-      memcpy(&records[record_count], &words[at], GS_HEADER_WORDS * 8);
-      size_t size = gs_record_words(&records[record_count]);
-      memcpy(&records[record_count], &words[at], size * 8);
-      at += size;
-    }
-  }
+// Adds to what has been read.
+static void poll_cupti(void) {
+  gs_collect();
+  flush();
 }
 
-static void collect(bool last) {
-  gpuspan_poll(last);
-  drain();
-}
-
-static bool is(gs_name name, const char *text) { return name && !strcmp(gs_name_text(name), text); }
-
-static const gs_record *nth(const char *name, size_t skipped) {
-  for (size_t i = 0; i < record_count; i++) {
-    if (is(records[i].name, name) && !skipped--) return &records[i];
-  }
-  return NULL;
-}
-
-static const gs_record *only(const char *name) {
-  assert(nth(name, 0) && !nth(name, 1));
-  return nth(name, 0);
-}
-
-static int64_t element(const gs_record *record, const char *attribute, int skipped) {
-  for (int i = 0; i < record->field_count; i++) {
-    if (!strcmp(gpuspan_field_attribute(record->fields[i] >> 56), attribute) && !skipped--) {
-      return (int64_t)(record->fields[i] << 8) >> 8;
-    }
-  }
-  return ABSENT;
-}
-
-static int64_t field(const gs_record *record, const char *attribute) {
-  return element(record, attribute, 0);
-}
-
-static int64_t memory_allocated(void) {
-  int64_t sum = 0;
-  for (size_t i = 0; i < record_count; i++) {
-    if (field(&records[i], "") != ABSENT) sum += field(&records[i], "");
-  }
-  return sum;
-}
-
-static int64_t unkept_promises(void) {
-  int64_t count = 0;
-  for (size_t i = 0; i < record_count; i++) {
-    count += (int64_t)records[i].pending;
-    count -= records[i].layer == GS_DEVICE && !(records[i].flags & GS_MORE_FOLLOWS);
-  }
-  return count;
-}
-
-static size_t device_spans(void) {
-  size_t count = 0;
-  for (size_t i = 0; i < record_count; i++) {
-    count += records[i].layer == GS_DEVICE && !(records[i].flags & GS_NO_SPAN);
-  }
-  return count;
-}
-
-static uint64_t losses(void) {
-  uint64_t count = 0;
-  for (int reason = 0; reason < GS_LOSS_COUNT; reason++) count += gs_loss_total(reason);
-  return count;
+// Returns how much of the promised work never came.
+static uint64_t poll_last(void) {
+  gs_collect_last();
+  flush();
+  uint64_t unfinished = 0;
+  for (size_t i = 0; i < header_count; i++) unfinished += headers[i].is_last * headers[i].pending;
+  return unfinished;
 }
 
 static CUresult launch(const char *kernel) {
@@ -154,34 +87,35 @@ static void launch_endless_kernel(void) {
 
 static void a_kernel_hangs_beneath_its_launch(void) {
   start();
-  gs_attach(99, 0, 0);
+  gs_lane *lane = gs_java_enter(NULL, &(gs_java_call){.name = GS_NAME("java")}, &(gs_context){0});
   assert(!launch("_ZN4blur5applyEPfi"));
-  gs_detach();
+  gs_java_exit(lane, &(gs_java_outcome){0});
   assert(!CUDA(cuCtxSynchronize)());
-  collect(false);
+  poll_cupti();
 
   const gs_record *call = only("cuLaunchKernel"), *kernel = only("blur::apply(float*, int)");
-  assert(call->parent == 99 && call->api == GS_CUDA && call->operation == GS_LAUNCH);
-  assert(field(call, "gpu.kernel.name") == kernel->name && !(call->flags & GS_SYNCHRONISES));
-  assert(kernel->layer == GS_DEVICE && kernel->parent == call->id && kernel->lane == call->lane);
+  assert(call->parent == only("java")->id && call->api == GS_CUDA && call->operation == GS_LAUNCH);
+  assert(number_in(call, "gpu.kernel.name") == kernel->name && !(call->flags & GS_SYNCHRONISES));
+  assert(kernel->layer == GS_DEVICE && kernel->parent == call->id);
+  assert(header_of(kernel)->id == header_of(call)->id);
   assert(kernel->end - kernel->start == 3000 && kernel->start < gs_now());
-  assert(field(kernel, "gpu.queue.wait_ns") == (int64_t)(kernel->start - call->start));
+  assert(number_in(kernel, "gpu.queue.wait_ns") == (int64_t)(kernel->start - call->start));
   for (int axis = 0; axis < 3; axis++) {
-    assert(element(kernel, "gpu.kernel.grid_size", axis) == ((int[]){128, 6, 2})[axis]);
-    assert(element(kernel, "gpu.kernel.workgroup_size", axis) == ((int[]){32, 2, 1})[axis]);
+    assert(element_in(kernel, "gpu.kernel.grid_size", axis) == ((int[]){128, 6, 2})[axis]);
+    assert(element_in(kernel, "gpu.kernel.workgroup_size", axis) == ((int[]){32, 2, 1})[axis]);
   }
-  assert(field(kernel, "gpu.kernel.register_count") == DOUBLE_REGISTERS);
-  assert(field(kernel, "gpu.kernel.lds_bytes") == DOUBLE_STATIC_SHARED_BYTES + 512);
-  assert(field(kernel, "gpu.queue.id") == DOUBLE_STREAM_ID);
-  assert(is(field(kernel, "gpu.device.name"), "CUDA test double"));
+  assert(number_in(kernel, "gpu.kernel.register_count") == DOUBLE_REGISTERS);
+  assert(number_in(kernel, "gpu.kernel.lds_bytes") == DOUBLE_STATIC_SHARED_BYTES + 512);
+  assert(number_in(kernel, "gpu.queue.id") == DOUBLE_STREAM_ID);
+  assert(is_text(number_in(kernel, "gpu.device.name"), "CUDA test double"));
   assert(only("cuCtxSynchronize")->flags & GS_SYNCHRONISES);
-  assert(record_count == 3 && !unkept_promises() && !losses() && !ftell(notices));
+  assert(record_count == 4 && !gs_batches_pending() && !all_losses() && !ftell(notices));
 }
 
 static void a_plain_name_is_not_read_as_a_type(void) {
   start();
   assert(!launch("f") && !launch("_Zbroken") && !CUDA(cuCtxSynchronize)());
-  collect(false);
+  poll_cupti();
   assert(only("f") && only("_Zbroken"));
 }
 
@@ -190,11 +124,11 @@ static void the_application_chooses_its_cxx_runtime(void) {
   start_without_cxx();
   assert(!dlopen(CXX_RUNTIME, RTLD_LAZY | RTLD_NOLOAD));
   assert(!launch("_Z4stepv") && !CUDA(cuCtxSynchronize)());
-  collect(false);
+  poll_cupti();
   assert(dlopen(CXX_RUNTIME, RTLD_LAZY));
   gs_interpose();
   assert(!launch("_Z4stepv") && !CUDA(cuCtxSynchronize)());
-  collect(false);
+  poll_cupti();
   assert(only("_Z4stepv") && only("step()"));
 }
 
@@ -207,9 +141,9 @@ static void copies_have_sizes_and_only_downloads_synchronise(void) {
   assert(!CUDA(cuMemcpyHtoD)(memory, host, 100));
   assert(!CUDA(cuMemcpyPeer)(memory + 128, NULL, memory, NULL, 64));
   assert(!CUDA(cuMemcpyDtoH)(host, memory, 50));
-  collect(false);
+  poll_cupti();
 
-  assert(field(only("fill"), "gpu.memory.bytes") == 200);
+  assert(number_in(only("fill"), "gpu.memory.bytes") == 200);
   static const struct {
     const char *call, *work, *direction;
     int64_t bytes;
@@ -219,13 +153,13 @@ static void copies_have_sizes_and_only_downloads_synchronise(void) {
                 {"cuMemcpyDtoH", "copy device→host", "device_to_host", 50, GS_SYNCHRONISES}};
   for (int i = 0; i < 3; i++) {
     const gs_record *call = only(COPIES[i].call), *work = only(COPIES[i].work);
-    assert(work->parent == call->id && call->flags == COPIES[i].flags);
-    assert(field(call, "gpu.copy.bytes") == COPIES[i].bytes);
-    assert(field(work, "gpu.copy.bytes") == COPIES[i].bytes);
-    assert(is(field(call, "gpu.copy.direction"), COPIES[i].direction));
-    assert(is(field(work, "gpu.copy.direction"), COPIES[i].direction));
+    assert(work->parent == call->id && (call->flags & GS_SYNCHRONISES) == COPIES[i].flags);
+    assert(number_in(call, "gpu.copy.bytes") == COPIES[i].bytes);
+    assert(number_in(work, "gpu.copy.bytes") == COPIES[i].bytes);
+    assert(is_text(number_in(call, "gpu.copy.direction"), COPIES[i].direction));
+    assert(is_text(number_in(work, "gpu.copy.direction"), COPIES[i].direction));
   }
-  assert(!unkept_promises() && !losses());
+  assert(!gs_batches_pending() && !all_losses());
 }
 
 static void a_split_copy_keeps_all_its_parts(void) {
@@ -241,12 +175,12 @@ static void a_split_copy_keeps_all_its_parts(void) {
                         .Height = 3};
   assert(!CUDA(cuMemcpy2D)(&rows));
   assert(CUDA(cuMemcpy2D)(NULL) == CUDA_ERROR_INVALID_VALUE);
-  collect(false);
+  poll_cupti();
   const gs_record *call = nth("cuMemcpy2D", 0);
-  assert(field(call, "gpu.copy.bytes") == 30 && call->flags == GS_SYNCHRONISES);
-  assert(field(nth("cuMemcpy2D", 1), "gpu.copy.bytes") == ABSENT);
-  assert(device_spans() == 3 && nth("copy device→host", 2)->parent == call->id);
-  assert(!unkept_promises() && !losses());
+  assert(number_in(call, "gpu.copy.bytes") == 30 && call->flags == GS_SYNCHRONISES);
+  assert(number_in(nth("cuMemcpy2D", 1), "gpu.copy.bytes") == GS_ABSENT);
+  assert(count_in(GS_DEVICE) == 3 && nth("copy device→host", 2)->parent == call->id);
+  assert(!gs_batches_pending() && !all_losses());
 }
 
 static void a_runtime_call_counts_once(void) {
@@ -257,21 +191,22 @@ static void a_runtime_call_counts_once(void) {
   assert(!CUDA(cudaMemcpy)(memory, host, 64, cudaMemcpyHostToDevice));
   assert(!CUDA(cudaLaunchKernel)("scale", (dim3){1, 1, 1}, (dim3){8, 1, 1}, NULL, 0, NULL));
   assert(!CUDA(cudaMemcpy)(host, memory, 32, cudaMemcpyDeviceToHost));
-  collect(false);
-  assert(memory_allocated() == 4096);
+  poll_cupti();
+  assert(memory_allocated(GS_CUDA) == 4096);
   assert(!CUDA(cudaFree)(memory));
   assert(CUDA(cudaMalloc)(&memory, 1ul << 40) == cudaErrorMemoryAllocation);
-  collect(false);
+  poll_cupti();
 
   assert(only("scale")->parent == only("cudaLaunchKernel")->id);
   assert(only("cuModuleLoadData")->parent == only("cudaLaunchKernel")->id);
   assert(only("copy host→device")->parent == nth("cudaMemcpy", 0)->id);
-  assert(!nth("cudaMemcpy", 0)->flags && nth("cudaMemcpy", 1)->flags == GS_SYNCHRONISES);
-  assert(field(nth("cudaMemcpy", 1), "gpu.copy.bytes") == 32);
-  assert(is(nth("cudaMalloc", 1)->error, "cudaErrorMemoryAllocation"));
-  assert(field(nth("cudaMalloc", 1), "gpu.memory.bytes") == 1l << 40);
+  assert(nth("cudaMemcpy", 0)->flags == GS_NO_DOWNLOAD);
+  assert(nth("cudaMemcpy", 1)->flags == GS_SYNCHRONISES);
+  assert(number_in(nth("cudaMemcpy", 1), "gpu.copy.bytes") == 32);
+  assert(is_text(nth("cudaMalloc", 1)->error, "cudaErrorMemoryAllocation"));
+  assert(number_in(nth("cudaMalloc", 1), "gpu.memory.bytes") == 1l << 40);
   assert(!nth("cuMemAlloc", 0) && !nth("cuLaunchKernel", 0) && !nth("cuDeviceGet", 0));
-  assert(!memory_allocated() && !unkept_promises() && !losses());
+  assert(!memory_allocated(GS_CUDA) && !gs_batches_pending() && !all_losses());
 }
 
 static void work_may_bear_the_inner_calls_id(void) {
@@ -284,11 +219,12 @@ static void memory_goes_with_its_context(void) {
   CUdeviceptr first, second;
   assert(!CUDA(cuMemAlloc)(&first, 1000) && !CUDA(cuMemAlloc)(&second, 200));
   assert(!CUDA(cuMemFree)(first) && !CUDA(cuMemFree)(0));
-  collect(false);
-  assert(memory_allocated() == 200 && field(nth("cuMemFree", 0), "gpu.memory.bytes") == 1000);
+  poll_cupti();
+  assert(memory_allocated(GS_CUDA) == 200 &&
+         number_in(nth("cuMemFree", 0), "gpu.memory.bytes") == 1000);
   assert(!CUDA(cuDevicePrimaryCtxRelease)(0));
-  collect(false);
-  assert(memory_allocated() == 0);
+  poll_cupti();
+  assert(memory_allocated(GS_CUDA) == 0);
 }
 
 static void calls_that_enqueue_nothing_leave_nothing_waiting(void) {
@@ -296,10 +232,10 @@ static void calls_that_enqueue_nothing_leave_nothing_waiting(void) {
   char host[1];
   assert(CUDA(cuLaunchKernel)((CUfunction) "wide", 1, 1, 1, 4096, 1, 1, 0, NULL, NULL, NULL));
   assert(!CUDA(cuMemcpyHtoD)((CUdeviceptr)host, host, 0));
-  drain();
-  assert(is(only("cuLaunchKernel")->error, "CUDA_ERROR_INVALID_VALUE"));
-  assert(is(field(only("cuLaunchKernel"), "gpu.kernel.name"), "wide"));
-  assert(!unkept_promises() && !gs_cuda_work_outstanding() && !losses());
+  flush();
+  assert(is_text(only("cuLaunchKernel")->error, "CUDA_ERROR_INVALID_VALUE"));
+  assert(is_text(number_in(only("cuLaunchKernel"), "gpu.kernel.name"), "wide"));
+  assert(!gs_batches_pending() && !gs_cuda_work_outstanding() && !all_losses());
 }
 
 static void chatty_calls_show_only_when_they_fail(void) {
@@ -308,8 +244,9 @@ static void chatty_calls_show_only_when_they_fail(void) {
   assert(!CUDA(cuDeviceGet)(&device, 0) && CUDA(cuDeviceGet)(&device, 5));
   launch_endless_kernel();
   assert(CUDA(cuStreamQuery)(NULL) == CUDA_ERROR_NOT_READY);
-  collect(false);
-  assert(is(only("cuDeviceGet")->error, "CUDA_ERROR_INVALID_DEVICE") && !nth("cuStreamQuery", 0));
+  poll_cupti();
+  assert(is_text(only("cuDeviceGet")->error, "CUDA_ERROR_INVALID_DEVICE") &&
+         !nth("cuStreamQuery", 0));
 }
 
 static void a_graphs_work_hangs_beneath_each_launch(void) {
@@ -320,45 +257,45 @@ static void a_graphs_work_hangs_beneath_each_launch(void) {
   assert(!CUDA(cuStreamEndCapture)(NULL, &graph));
   for (int i = 0; i < 2; i++) assert(!CUDA(cuGraphLaunch)((CUgraphExec)graph, NULL));
   assert(!CUDA(cuCtxSynchronize)());
-  collect(false);
+  poll_cupti();
   gs_cuda_settle_due(gs_now() + 2000000000);
-  drain();
+  flush();
 
-  assert(device_spans() == 4);
+  assert(count_in(GS_DEVICE) == 4);
   for (int i = 0; i < 2; i++) {
     assert(nth("first", i)->parent == nth("cuGraphLaunch", i)->id);
     assert(nth("second", i)->parent == nth("cuGraphLaunch", i)->id);
   }
-  assert(!unkept_promises() && !losses());
+  assert(!gs_batches_pending() && !all_losses());
 }
 
 static void work_never_starts_before_its_call(void) {
   setenv("CUDA_DOUBLE_SKEW_NS", "-30000000000", 1);
   start();
   assert(!launch("early") && !CUDA(cuCtxSynchronize)());
-  collect(false);
+  poll_cupti();
   const gs_record *kernel = only("early");
   assert(kernel->start == only("cuLaunchKernel")->start && kernel->end - kernel->start == 3000);
-  assert(field(kernel, "gpu.queue.wait_ns") == ABSENT);
+  assert(number_in(kernel, "gpu.queue.wait_ns") == GS_ABSENT);
 }
 
 static void unfinished_work_is_not_waited_for(void) {
   start();
   assert(!launch("quick") && !CUDA(cuCtxSynchronize)());
   launch_endless_kernel();
-  collect(false);
-  assert(!device_spans() && unkept_promises() == 2);
-  collect(true);
-  assert(only("quick") && device_spans() == 1 && unkept_promises() == 1 && !losses());
+  poll_cupti();
+  assert(!count_in(GS_DEVICE) && gs_batches_pending() == 2);
+  assert(poll_last() == 1);
+  assert(only("quick") && count_in(GS_DEVICE) == 1 && !all_losses());
 }
 
 static void work_without_times_is_counted(void) {
   start();
   launch_endless_kernel();
   assert(!gs_nvidia.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
-  collect(false);
-  assert(!device_spans() && !unkept_promises());
-  assert(gs_loss_total(GS_LOSS_NO_DEVICE_TIME) == 1 && losses() == 1);
+  poll_cupti();
+  assert(!count_in(GS_DEVICE) && !gs_batches_pending());
+  assert(gs_loss_total(GS_LOSS_NO_DEVICE_TIME) == 1 && all_losses() == 1);
 }
 
 static void a_stalled_drain_loses_work_and_counts_it(void) {
@@ -369,24 +306,25 @@ static void a_stalled_drain_loses_work_and_counts_it(void) {
     assert(!launch_kernel((CUfunction) "tiny", 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL));
   }
   assert(!CUDA(cuCtxSynchronize)());
-  collect(false);
+  poll_cupti();
   assert(gs_loss_total(GS_LOSS_RUNTIME_DROPPED) && gs_loss_total(GS_LOSS_NO_ORIGIN));
-  assert(device_spans() + losses() == LAUNCHES);
+  assert(count_in(GS_DEVICE) + all_losses() == LAUNCHES);
   assert(!launch("afterwards") && !CUDA(cuCtxSynchronize)());
-  collect(true);
-  assert(only("afterwards") && device_spans() + losses() == LAUNCHES + 1 && !unkept_promises());
+  assert(!poll_last());
+  assert(only("afterwards") && count_in(GS_DEVICE) + all_losses() == LAUNCHES + 1 &&
+         !gs_batches_pending());
 }
 
 static void poll_from_a_destructor(void) {
-  collect(false);
-  _exit(device_spans() != 1);
+  poll_cupti();
+  _exit(count_in(GS_DEVICE) != 1);
 }
 
 static void cupti_is_left_alone_once_exit_has_begun(void) {
   atexit(poll_from_a_destructor);
   start();
   assert(!launch("before") && !CUDA(cuCtxSynchronize)());
-  collect(false);
+  poll_cupti();
   assert(!launch("after") && !CUDA(cuCtxSynchronize)());
   exit(2);
 }
@@ -395,8 +333,9 @@ static void work_that_outlasts_its_call_is_counted_at_exit(void) {
   start();
   assert(!launch("late") && !CUDA(cuCtxSynchronize)());
   gs_cuda_settle_due(UINT64_MAX);
-  collect(true);
-  assert(only("late")->flags & GS_NO_SPAN && gs_loss_total(GS_LOSS_NO_ORIGIN) == 1);
+  assert(!poll_last());
+  assert(!nth("late", 0) && count_of(series(GS_KERNEL_DURATION, GS_CUDA, "late")) == 1);
+  assert(gs_loss_total(GS_LOSS_NO_ORIGIN) == 1);
 }
 
 enum { THREADS = 4, ROUNDS = 500 };
@@ -417,18 +356,18 @@ static void threads_and_the_drain_run_together(void) {
   start();
   pthread_t threads[THREADS];
   for (int i = 0; i < THREADS; i++) assert(!pthread_create(&threads[i], NULL, use_the_device, 0));
-  for (; threads_done < THREADS; usleep(1000)) collect(false);
+  for (; threads_done < THREADS; usleep(1000)) poll_cupti();
   for (int i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
-  collect(true);
-  assert(device_spans() == 2 * THREADS * ROUNDS && nth("step()", THREADS * ROUNDS - 1));
-  assert(!memory_allocated() && !unkept_promises() && !losses());
+  assert(!poll_last());
+  assert(count_in(GS_DEVICE) == 2 * THREADS * ROUNDS && nth("step()", THREADS * ROUNDS - 1));
+  assert(!memory_allocated(GS_CUDA) && !gs_batches_pending() && !all_losses());
 }
 
 static void without_the_device_layer_only_calls_are_traced(void) {
   start_with(1u << GS_API, ",cupti,", toolkit, double_driver());
   assert(!launch("unseen") && !CUDA(cuCtxSynchronize)());
-  collect(true);
-  assert(only("cuLaunchKernel") && !device_spans() && !unkept_promises());
+  assert(!poll_last());
+  assert(only("cuLaunchKernel") && !count_in(GS_DEVICE) && !gs_batches_pending());
 }
 
 static void assert_untraced(const char *reason) {
@@ -437,7 +376,7 @@ static void assert_untraced(const char *reason) {
   assert(!reason || (fgets(line, sizeof line, notices) && strstr(line, reason)));
   assert(!fgets(line, sizeof line, notices));
   CUDA(cuInit)(0);
-  collect(true);
+  assert(!poll_last());
   assert(!record_count);
 }
 
@@ -469,7 +408,7 @@ static void another_profiler_gets_one_line(void) {
 static void a_newer_driver_serves_an_older_cupti(void) {
   start_with(ALL_LAYERS, ",cupti,", DOUBLES "/cuda-12", DOUBLES "/cuda-13/lib/libcuda.so.1");
   assert(!launch("served") && !CUDA(cuCtxSynchronize)());
-  collect(true);
+  assert(!poll_last());
   assert(only("served"));
 }
 
@@ -532,7 +471,7 @@ static void the_real_cuptis_names_are_understood(void) {
     gs_cuda_learn_function(EXPECTED[i].domain, EXPECTED[i].id, name);
     const gs_cuda_function *function = gs_cuda_function_of(EXPECTED[i].domain, EXPECTED[i].id);
     bool right = !function ? !EXPECTED[i].name
-                           : EXPECTED[i].name && is(function->name, EXPECTED[i].name) &&
+                           : EXPECTED[i].name && is_text(function->name, EXPECTED[i].name) &&
                                  function->operation == EXPECTED[i].operation &&
                                  function->traits == EXPECTED[i].traits &&
                                  function->signature.count == EXPECTED[i].arguments;
@@ -543,30 +482,15 @@ static void the_real_cuptis_names_are_understood(void) {
   assert(!gs_cuda_learn_function(CUPTI_CB_DOMAIN_RUNTIME_API, 2, "__cudaRegisterVar_v13000"));
 }
 
-static int failures;
-
-static void run(void (*test)(void), const char *name) {
-  pid_t child = fork();
-  if (!child) {
-    test();
-    _exit(0);
-  }
-  int status;
-  assert(waitpid(child, &status, 0) == child);
-  if (status) fprintf(stderr, "FAILED: %s with %s\n", name, toolkit);
-  failures += status != 0;
-}
-
-#define RUN(test) run(test, #test)
-
 int main(void) {
   for (int newer = 0; newer < 2; newer++) {
     toolkit = newer ? DOUBLES "/cuda-13" : DOUBLES "/cuda-12";
-    RUN(a_kernel_hangs_beneath_its_launch);
-    RUN(copies_have_sizes_and_only_downloads_synchronise);
-    RUN(a_split_copy_keeps_all_its_parts);
-    RUN(a_runtime_call_counts_once);
-    RUN(a_graphs_work_hangs_beneath_each_launch);
+    bool passed = RUN(a_kernel_hangs_beneath_its_launch);
+    passed &= RUN(copies_have_sizes_and_only_downloads_synchronise);
+    passed &= RUN(a_split_copy_keeps_all_its_parts);
+    passed &= RUN(a_runtime_call_counts_once);
+    passed &= RUN(a_graphs_work_hangs_beneath_each_launch);
+    if (!passed) fprintf(stderr, "that was with %s\n", toolkit);
   }
   RUN(a_plain_name_is_not_read_as_a_type);
   RUN(the_application_chooses_its_cxx_runtime);
@@ -591,5 +515,5 @@ int main(void) {
   RUN(the_real_cupti_is_not_called_with_the_toolkits_stub_driver);
   RUN(the_real_cupti_is_found_and_declines_the_double);
   RUN(the_real_cuptis_names_are_understood);
-  return failures != 0;
+  return summarise_tests();
 }

@@ -11,8 +11,8 @@
 #include "backends/driver/kfd_abi.h"
 #include "backends/polling.h"
 #include "interpose/interpose.h"
-#include "rocm/records.h"
-#include "tables/address_map.h"
+#include "support/notices.h"
+#include "support/reader.h"
 
 #define REQUEST(type, number, bytes) _IOC(_IOC_READ | _IOC_WRITE, type, number, bytes)
 
@@ -152,7 +152,7 @@ static void decodes_memory(int kfd) {
   vendor.ioctl(kfd, REQUEST('K', 0x16, 4), stub);
   free(stub);
   collect();
-  assert(number_in(only("AMDKFD_IOC_ALLOC_MEMORY_OF_GPU"), "gpu.memory.bytes") == ABSENT);
+  assert(number_in(only("AMDKFD_IOC_ALLOC_MEMORY_OF_GPU"), "gpu.memory.bytes") == GS_ABSENT);
 }
 
 static void counts_waits_outside_any_call(int kfd) {
@@ -179,29 +179,8 @@ static void counts_the_ioctls_of_a_poll(void) {
   assert(record_count == 1 && gs_loss_total(GS_LOSS_BACKGROUND_WAIT) == counted + 1);
 }
 
-static void address_map_agrees_with_an_array(void) {
-  static gs_address_map map = GS_EMPTY_ADDRESS_MAP;
-  static uint64_t expected[700];
-  srand(1);
-  for (uint64_t step = 1; step < 200000; step++) {
-    size_t i = (size_t)rand() % 700;
-    uint64_t address = (i + 1) << 12;
-    assert(gs_address_get(&map, address) == expected[i]);
-    if (rand() % 3) {
-      assert(gs_address_put(&map, address, expected[i] = step));
-    } else {
-      assert(gs_address_remove(&map, address) == expected[i]);
-      expected[i] = 0;
-    }
-  }
-  gs_address_clear(&map);
-  for (uint64_t i = 1; i <= GS_MAX_ADDRESSES; i++) assert(gs_address_put(&map, i, i));
-  assert(!gs_address_put(&map, UINT64_MAX, 1) && gs_address_get(&map, 5) == 5);
-  gs_address_clear(&map);
-}
-
 int main(void) {
-  start_all_layers();
+  start_recording(ALL_LAYERS, 64 << 20, ",");
   leaves_other_libraries_alone();
   notes_an_icd_once();
   names_nvidias_ioctls();
@@ -213,5 +192,4 @@ int main(void) {
   decodes_memory(kfd);
   counts_waits_outside_any_call(kfd);
   counts_the_ioctls_of_a_poll();
-  address_map_agrees_with_an_array();
 }

@@ -5,14 +5,16 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "backends/rocm/hsa/flights.h"
 #include "backends/rocm/hsa/tool.h"
 #include "interpose/interpose.h"
-#include "rocm/records.h"
+#include "record/sampling.h"
 #include "rocm/rocr_double.h"
+#include "support/notices.h"
+#include "support/reader.h"
+#include "support/run.h"
 
 enum { DISPATCH = 2, BARRIER = 3, THREADS = 4, LAUNCHES = 2000 };
 static const char KERNEL[] = "unknown kernel", UPLOAD[] = "copy host→device";
@@ -44,13 +46,9 @@ static int upload(gs_hsa_signal signal) {
   return hsa.hsa_amd_memory_async_copy(NULL, GPU, NULL, CPU, 64, 0, NULL, signal);
 }
 
-// Promised device records that have not come, over the whole test.
-static int64_t unsettled;
-
 static void collect_and_check(void) {
   collect();
   for (const gs_record *record = records; record < records + record_count; record++) {
-    unsettled += record->layer == GS_DEVICE ? -1 : (int64_t)record->pending;
     if (!is_text(record->name, KERNEL)) continue;
     assert(number_in(record, "gpu.kernel.grid_size") == (int64_t)record->parent);
     assert(record->end - record->start == WORK_NS);
@@ -122,16 +120,8 @@ static void leaves_the_runtime_alone_once_exit_has_begun(void) {
   collect();
   gs_hsa_signal signal = new_signal(1);
   upload(signal);
-  finish(signal);
+  finish_work(signal);
   exit(2);
-}
-
-// For a test that uses up a notice, or the process.
-static void in_a_child(void (*test)(void)) {
-  pid_t child = fork();
-  if (!child) test(), _exit(0);
-  int status;
-  assert(waitpid(child, &status, 0) == child && !status);
 }
 
 static void leaves_old_queues_alone_without_their_counters(void) {
@@ -152,7 +142,7 @@ static void leaves_opencls_work_to_its_own_back_end(void) {
   create_queue();
   upload(signal);
   gs_end(&call);
-  finish(signal);
+  finish_work(signal);
   collect_and_check();
   assert(!queue_is_intercepted && count_named(UPLOAD) == 0);
   assert(only("hsa_amd_memory_async_copy")->parent == call.record.id);
@@ -166,10 +156,79 @@ static void reads_a_borrowed_signal_before_it_is_reused_or_destroyed(void) {
   assert(hsa.hsa_signal_load_scacquire(signal) == 0);
   hsa.hsa_signal_silent_store_relaxed(signal, 1);
   upload(signal);
-  finish(signal);
+  finish_work(signal);
   hsa.hsa_signal_destroy(signal);
   collect_and_check();
   assert(count_named(KERNEL) == 1 && has_text(only(UPLOAD), "gpu.device.isa", "gfx90a"));
+}
+
+static pthread_t application;
+static gs_hsa_signal shared_signal;
+
+static void *destroy_signal(void *unused) {
+  hsa.hsa_signal_destroy(shared_signal);
+  return unused;
+}
+
+// The pause only gives a wrong back end the chance to let the signal go.
+static void start_destroying(void) {
+  pthread_create(&application, NULL, destroy_signal, NULL);
+  usleep(20 * 1000);
+}
+
+static void a_signal_is_not_destroyed_while_its_times_are_read(void) {
+  enqueue(DISPATCH, shared_signal = new_signal(1));
+  run_packets();
+  during_timing = start_destroying;
+  collect_and_check();
+  pthread_join(application, NULL);
+  assert(count_named(KERNEL) == 1);
+}
+
+static void *launch_twice(void *unused) {
+  enqueue(DISPATCH, 0);
+  enqueue(DISPATCH, shared_signal);
+  return unused;
+}
+
+static void await_two_launches(void) {
+  pthread_create(&application, NULL, launch_twice, NULL);
+  pthread_join(application, NULL);
+}
+
+static void a_poll_stuck_in_the_runtime_holds_up_no_launch(void) {
+  shared_signal = new_signal(1);
+  enqueue(DISPATCH, 0);
+  during_load = await_two_launches;
+  collect_and_check();
+  assert(!during_load && run_packets() == 3);
+  collect_and_check();
+  assert(count_named(KERNEL) == 3);
+  hsa.hsa_signal_destroy(shared_signal);
+}
+
+static void leaves_packets_alone_if_nobody_wants_their_times(void) {
+  uint64_t left_out = gs_spans_left_out(), lost = all_losses();
+  gs_hsa_signal signal = new_signal(1);
+  enqueue(DISPATCH, signal);
+  run_packets();
+  flush();
+  gs_set_policy(GS_OFF, 0);
+  enqueue(BARRIER, 0);
+  enqueue(DISPATCH, 0);
+  assert(!last_submitted_signal());
+  upload(signal);  // which takes the signal back from the timed dispatch
+  collect_and_check();
+  assert(count_named(KERNEL) == 1 && record_count == 1 && !gs_batches_pending());
+  assert(gs_spans_left_out() == left_out + 5);
+
+  // A program that writes its own packets is in no call when it rings the doorbell.
+  write_packet(hsa.hsa_queue_add_write_index_screlease(queue, 1), packet_of(DISPATCH, 1, 0));
+  ring_doorbell();
+  flush();
+  assert(run_packets() == 3 && gs_spans_left_out() == left_out + 7 && all_losses() == lost);
+  hsa.hsa_signal_destroy(signal);
+  gs_set_policy(GS_ALL, 0);
 }
 
 static void a_copy_between_a_gpu_and_itself_goes_the_way_that_hip_says(void) {
@@ -179,7 +238,7 @@ static void a_copy_between_a_gpu_and_itself_goes_the_way_that_hip_says(void) {
   gs_put(&call.record, &GS_COPY_DIRECTION, GS_HOST_TO_DEVICE);
   hsa.hsa_amd_memory_async_copy(NULL, GPU, NULL, GPU, 64, 0, NULL, signal);
   gs_end(&call);
-  finish(signal);
+  finish_work(signal);
   hsa.hsa_signal_destroy(signal);
   collect_and_check();
   assert(count_named(UPLOAD) == 1);
@@ -189,10 +248,14 @@ static void a_wait_that_was_not_measured_is_absent(void) {
   enum { SECOND = 1000 * 1000 * 1000, SKEW_NS = 5 * 1000 * 1000 };
   uint64_t now = gs_now(), ticks = now + CLOCK_OFFSET - SKEW_NS;
   gs_hsa_work work = {.operation = GS_COPY, .submitted = now};
+  gs_call call;
+  gs_begin(&call, GS_API, GS_HIP, GS_COPY, GS_NAME("hipMemcpy"));
+  assert(gs_expect_device_work(&work.origin));
+  gs_end(&call);
   gs_hsa_compare_clocks();
   gs_hsa_write_work(&work, (gs_hsa_times){ticks, ticks + WORK_NS}, now + SECOND);
   collect();
-  assert(only("copy")->start == now && number_in(only("copy"), "gpu.queue.wait_ns") == ABSENT);
+  assert(only("copy")->start == now && number_in(only("copy"), "gpu.queue.wait_ns") == GS_ABSENT);
 }
 
 static void gives_no_times_to_work_that_shares_a_signal(void) {
@@ -214,15 +277,15 @@ static void one_stuck_or_refused_copy_holds_up_no_other(void) {
   refuses_copies = true;
   assert(upload(refused) == GS_HSA_ERROR_OUT_OF_RESOURCES);
   refuses_copies = false;
-  finish(quick);
+  finish_work(quick);
   collect_and_check();
-  assert(count_named(UPLOAD) == 1 && unsettled == 1);
-  assert(is_text(records[2].error, "HSA_STATUS_ERROR_OUT_OF_RESOURCES"));
+  assert(count_named(UPLOAD) == 1 && gs_batches_pending() == 1);
+  assert(is_text(nth("hsa_amd_memory_async_copy", 2)->error, "HSA_STATUS_ERROR_OUT_OF_RESOURCES"));
   hsa.hsa_signal_destroy(stuck);
   hsa.hsa_signal_destroy(quick);
   hsa.hsa_signal_destroy(refused);
   collect_and_check();
-  assert(count_named(UPLOAD) == 0 && unsettled == 0);
+  assert(count_named(UPLOAD) == 0 && gs_batches_pending() == 0);
 }
 
 static void *launch_many(void *unused) {
@@ -248,7 +311,7 @@ static void threads_that_share_a_queue_keep_their_own_launches(void) {
   }
   for (int i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
   collect_and_check();
-  assert(unsettled == 0);
+  assert(gs_batches_pending() == 0);
 }
 
 static void counts_what_is_past_the_limit_and_frees_a_destroyed_queues_work(void) {
@@ -256,7 +319,7 @@ static void counts_what_is_past_the_limit_and_frees_a_destroyed_queues_work(void
   assert(gs_loss_total(GS_LOSS_TOO_MUCH_IN_FLIGHT) == 5);
   hsa.hsa_queue_destroy(queue);
   collect_and_check();
-  assert(count_named(KERNEL) == 0 && unsettled == 0);
+  assert(count_named(KERNEL) == 0 && gs_batches_pending() == 0);
 
   create_queue();
   enqueue(DISPATCH, 0);
@@ -273,7 +336,7 @@ static void lets_go_of_everything_at_the_last_poll(void) {
   assert(run_packets() == 2);
   gs_rocr.hsa_signal_destroy(signal);  // unseen
   collect_and_check();
-  assert(count_named(KERNEL) == 0 && unsettled == 1);
+  assert(count_named(KERNEL) == 0 && gs_batches_pending() == 1);
 }
 
 static void passes_packets_on_while_the_runtime_shuts_down(void) {
@@ -282,6 +345,15 @@ static void passes_packets_on_while_the_runtime_shuts_down(void) {
   OnUnload();
   ring_doorbell();
   assert(run_packets() == 1);
+}
+
+static void follows_a_runtime_that_starts_again(void) {
+  attach();
+  create_queue();
+  enqueue(DISPATCH, 0);
+  run_packets();
+  collect_and_check();
+  assert(count_named(KERNEL) == 1);
 }
 
 static void assert_registers(const char *isa, uint32_t rsrc1, bool wave32, int vgprs, int sgprs) {
@@ -301,10 +373,11 @@ static void counts_registers_by_instruction_set(void) {
 }
 
 int main(void) {
-  start_all_layers();
-  in_a_child(says_when_hip_launches_on_a_queue_that_it_never_saw);
-  in_a_child(is_a_tool_of_one_runtime_at_a_time);
-  in_a_child(leaves_the_runtime_alone_once_exit_has_begun);
+  start_recording(ALL_LAYERS, 64 << 20, ",");
+  // Each of these uses up a notice, or the process.
+  assert(RUN(says_when_hip_launches_on_a_queue_that_it_never_saw));
+  assert(RUN(is_a_tool_of_one_runtime_at_a_time));
+  assert(RUN(leaves_the_runtime_alone_once_exit_has_begun));
   writes_nothing_into_unknown_tables();
   wraps_only_known_releases_of_hip();
   leaves_old_queues_alone_without_their_counters();
@@ -314,6 +387,9 @@ int main(void) {
   create_queue();
   assert(queue_is_intercepted);
   reads_a_borrowed_signal_before_it_is_reused_or_destroyed();
+  a_signal_is_not_destroyed_while_its_times_are_read();
+  a_poll_stuck_in_the_runtime_holds_up_no_launch();
+  leaves_packets_alone_if_nobody_wants_their_times();
   a_copy_between_a_gpu_and_itself_goes_the_way_that_hip_says();
   a_wait_that_was_not_measured_is_absent();
   gives_no_times_to_work_that_shares_a_signal();
@@ -322,6 +398,7 @@ int main(void) {
   counts_what_is_past_the_limit_and_frees_a_destroyed_queues_work();
   lets_go_of_everything_at_the_last_poll();
   passes_packets_on_while_the_runtime_shuts_down();
+  follows_a_runtime_that_starts_again();
 
   counts_registers_by_instruction_set();
 }

@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/check.h"
 #include "interpose/dlsym_stub.h"
+#include "support/check.h"
 
 #define PLUGIN(name) "target/native/plugin/" name ".so"
 

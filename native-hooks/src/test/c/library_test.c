@@ -6,11 +6,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/check.h"
 #include "interpose/dlsym_stub.h"
 #include "interpose/interpose.h"
 #include "lifecycle/collect.h"
 #include "record/record.h"
+#include "support/check.h"
 
 static int fake_parent(void) { return -7; }
 

@@ -11,52 +11,24 @@
 #include "interpose/interpose.h"
 #include "lifecycle/collect.h"
 #include "opencl/double.h"
+#include "support/clock.h"
+#include "support/reader.h"
 
-enum { OUT_OF_ORDER = OCL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, ABSENT = -1, KEPT = 1 << 14 };
+enum { OUT_OF_ORDER = OCL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE };
 
 static struct _cl_kernel scale = {"scale"};
 static struct _cl_command_queue handles[2 * GS_CL_MAX_QUEUES];
 
-// What the last drain found. Only the first KEPT of a layer are stored, but all are counted.
-static struct found {
-  gs_record records[KEPT];
-  size_t count;
-} calls, commands;
-static size_t settled;
-
-static void drain(void) {
-  static uint64_t words[1 << 14];
-  calls.count = commands.count = settled = 0;
-  uint64_t until = gs_now();
-  for (int filled; (filled = gpuspan_drain(words, 1 << 14, until));) {
-    gs_record record;
-    for (int at = 0; at < filled; at += gs_record_words(&record)) {
-      memcpy(&record, words + at, GS_HEADER_WORDS * 8);
-      memcpy(record.fields, words + at + GS_HEADER_WORDS, record.field_count * 8);
-      struct found *list = record.layer == GS_API ? &calls : &commands;
-      if (record.flags & GS_NO_SPAN) {
-        settled++;
-      } else if (list->count++ < KEPT) {
-        list->records[list->count - 1] = record;
-      }
-    }
-  }
-}
-
 static size_t poll_commands(void) {
-  gpuspan_poll(false);
-  drain();
-  return commands.count;
+  collect();
+  return count_in(GS_DEVICE);
 }
 
-static int64_t field(const gs_record *record, gs_field *wanted) {
-  for (int i = 0; i < record->field_count; i++) {
-    if (record->fields[i] >> 56 == wanted->key) return record->fields[i] << 8 >> 8;
-  }
-  return ABSENT;
+// Reads what is new, without a poll.
+static void drain(void) {
+  forget();
+  flush();
 }
-
-static bool is(gs_name name, const char *text) { return name && !strcmp(gs_name_text(name), text); }
 
 static cl_command_queue new_queue(size_t handle, cl_bitfield properties) {
   runtime.next_queue = &handles[handle];
@@ -74,19 +46,20 @@ static cl_event launch(cl_command_queue queue) {
 static void times_a_command_without_waiting(void) {
   cl_command_queue queue = new_queue(0, 0);
   cl_event event = launch(queue);
-  assert(poll_commands() == 0 && calls.count == 1);
-  gs_record call = calls.records[0];
-  assert(is(call.name, "clEnqueueTask") && call.pending == 1 && call.operation == GS_LAUNCH);
+  assert(poll_commands() == 0 && record_count == 1 && gs_batches_pending() == 1);
+  gs_record call = *only("clEnqueueTask");
+  uint64_t batch = headers[0].id;
+  assert(call.operation == GS_LAUNCH);
 
   complete(event, 5000, 70000);
   runtime.event_calls = 0;
   assert(poll_commands() == 1);
   assert(runtime.event_calls == 4);  // three times and a release
-  const gs_record *command = &commands.records[0];
-  assert(is(command->name, "scale") && command->parent == call.id && command->lane == call.lane);
-  assert(command->end - command->start == 70000 && field(command, &GS_QUEUE_WAIT) == 5000);
+  const gs_record *command = only("scale");
+  assert(command->parent == call.id && header_of(command)->id == batch && !gs_batches_pending());
+  assert(command->end - command->start == 70000 && gs_get(command, &GS_QUEUE_WAIT) == 5000);
   assert(command->start - 5000 >= call.start && command->start - 5000 <= call.end);
-  assert(is(field(command, &GS_DEVICE_NAME), "Stand-in"));
+  assert(is_text(gs_get(command, &GS_DEVICE_NAME), "Stand-in"));
 }
 
 static void the_waiting_thread_collects_and_keeps_errno(void) {
@@ -95,7 +68,7 @@ static void the_waiting_thread_collects_and_keeps_errno(void) {
   errno = EDOM;
   assert(!gs_clFinish(queue) && errno == EDOM);
   drain();
-  assert(commands.count == 1 && calls.records[1].flags == GS_SYNCHRONISES);
+  assert(count_in(GS_DEVICE) == 1 && only("clFinish")->flags == GS_SYNCHRONISES);
 }
 
 static void the_application_may_release_its_event_at_once(void) {
@@ -131,10 +104,10 @@ static void a_failure_behind_a_stuck_command_is_reported(void) {
   cl_event stuck = launch(queue);
   launch(queue)->status = OCL_OUT_OF_RESOURCES;
   launch(queue)->status = -9999;
-  while (!poll_commands()) usleep(20 * 1000);
-  assert(commands.count == 2 && is(commands.records[0].error, "CL_OUT_OF_RESOURCES"));
-  assert(is(commands.records[1].error, "-9999"));
-  assert(field(&commands.records[0], &GS_QUEUE_WAIT) == ABSENT);
+  pass_time(SECOND);
+  assert(poll_commands() == 2 && is_text(nth("scale", 0)->error, "CL_OUT_OF_RESOURCES"));
+  assert(is_text(nth("scale", 1)->error, "-9999"));
+  assert(gs_get(nth("scale", 0), &GS_QUEUE_WAIT) == GS_ABSENT);
   complete(stuck, 1, 1);
   assert(poll_commands() == 1);
 }
@@ -142,8 +115,8 @@ static void a_failure_behind_a_stuck_command_is_reported(void) {
 static void a_refused_enqueue_expects_nothing(void) {
   assert(gs_clEnqueueTask(new_queue(0, 0), NULL, 0, NULL, NULL) == OCL_INVALID_KERNEL);
   assert(gs_clEnqueueTask(NULL, &scale, 0, NULL, NULL) == OCL_INVALID_COMMAND_QUEUE);
-  assert(poll_commands() == 0 && calls.count == 2 && !calls.records[0].pending);
-  assert(is(calls.records[0].error, "CL_INVALID_KERNEL"));
+  assert(poll_commands() == 0 && record_count == 2 && !gs_batches_pending());
+  assert(is_text(records[0].error, "CL_INVALID_KERNEL"));
 }
 
 static void impossible_times_are_counted_as_lost(void) {
@@ -155,7 +128,7 @@ static void impossible_times_are_counted_as_lost(void) {
   events[2]->end += UINT64_C(1) << 50;
   events[3]->end = 0;
   uint64_t lost = gs_loss_total(GS_LOSS_NO_DEVICE_TIME);
-  assert(poll_commands() == 0 && settled == 4);
+  assert(poll_commands() == 0 && record_count == 4 && !gs_batches_pending());
   assert(gs_loss_total(GS_LOSS_NO_DEVICE_TIME) == lost + 4);
 }
 
@@ -181,19 +154,22 @@ static void sharing_with_gl_is_timed(void) {
   runtime.completes_at_once = true;
   assert(!gs_clEnqueueAcquireGLObjects(queue, 0, NULL, 0, NULL, NULL));
   assert(!gs_clEnqueueReleaseGLObjects(queue, 0, NULL, 0, NULL, NULL));
-  assert(poll_commands() == 2 && is(commands.records[0].name, "acquire GL objects"));
-  assert(is(commands.records[1].name, "release GL objects"));
+  assert(poll_commands() == 2 && only("acquire GL objects") < only("release GL objects"));
 }
 
 static void commands_in_flight_are_bounded(void) {
   cl_command_queue queue = new_queue(0, 0);
+  cl_event first = launch(queue);
   runtime.completes_at_once = true;
-  for (int i = 0; i < GS_CL_MAX_IN_FLIGHT + 10; i++) launch(queue);
+  for (int i = 1; i < GS_CL_MAX_IN_FLIGHT + 10; i++) launch(queue);
   assert(runtime.live_events == GS_CL_MAX_IN_FLIGHT);
   assert(gs_loss_total(GS_LOSS_TOO_MUCH_IN_FLIGHT) == 10);
-  assert(poll_commands() == GS_CL_MAX_IN_FLIGHT);
+
+  // A launch that finds no room makes some, without waiting for a poll.
+  complete(first, 1, 1);
   launch(queue);
-  assert(poll_commands() == 1);
+  assert(runtime.live_events == 1 && gs_loss_total(GS_LOSS_TOO_MUCH_IN_FLIGHT) == 10);
+  assert(poll_commands() == GS_CL_MAX_IN_FLIGHT + 1);
 }
 
 static cl_bitfield properties_of(cl_command_queue queue) {
@@ -237,14 +213,14 @@ static void a_released_queue_stays_hidden_until_its_handle_is_reused(void) {
   complete(first, 1, 1);
   assert(ask_end(first) == OCL_PROFILING_INFO_NOT_AVAILABLE);
   assert(poll_commands() == 1);
-  int64_t first_id = field(&commands.records[0], &GS_QUEUE_ID);
+  int64_t first_id = gs_get(nth("scale", 0), &GS_QUEUE_ID);
   gs_clReleaseEvent(first);
 
   assert(new_queue(0, OCL_QUEUE_PROFILING_ENABLE) == queue);
   assert(!gs_clEnqueueTask(queue, &scale, 0, NULL, &second));
   complete(second, 1, 1);
   assert(ask_end(second) == OCL_SUCCESS && properties_of(queue) == OCL_QUEUE_PROFILING_ENABLE);
-  assert(poll_commands() == 1 && field(&commands.records[0], &GS_QUEUE_ID) != first_id);
+  assert(poll_commands() == 1 && gs_get(nth("scale", 0), &GS_QUEUE_ID) != first_id);
   gs_clReleaseEvent(second);
 }
 
@@ -265,7 +241,7 @@ static void profiling_is_not_forced_where_it_is_refused_or_unwanted(void) {
 
   gs_layers ^= 1 << GS_DEVICE;
   cl_command_queue queue = new_queue(0, 0);
-  assert(!queue->properties && !launch(queue) && poll_commands() == 0 && calls.count == 1);
+  assert(!queue->properties && !launch(queue) && poll_commands() == 0 && record_count == 1);
   assert(gs_loss_total(GS_LOSS_NO_DEVICE_TIME) == lost + 1);
   gs_layers ^= 1 << GS_DEVICE;
 }
@@ -298,7 +274,9 @@ static void each_of_100000_kernels_has_its_own_name(void) {
       gs_clEnqueueTask(queue, &round[i], 0, NULL, NULL);
     }
     assert(poll_commands() == ROUND);
-    for (int i = 0; i < ROUND; i++) assert(is(commands.records[i].name, round[i].name));
+    for (const gs_record *record = records; record < records + record_count; record++) {
+      if (record->layer == GS_DEVICE) assert(is_text(record->name, round++->name));
+    }
   }
 }
 
@@ -314,8 +292,13 @@ static void *launch_many(void *queue) {
   return NULL;
 }
 
+typedef struct {
+  uint64_t id, start, batch;
+  int commands;
+} launched;
+
 static int by_id(const void *a, const void *b) {
-  uint64_t left = ((const gs_record *)a)->id, right = ((const gs_record *)b)->id;
+  uint64_t left = ((const launched *)a)->id, right = ((const launched *)b)->id;
   return (left > right) - (left < right);
 }
 
@@ -324,22 +307,29 @@ static void threads_sharing_queues_lose_and_confuse_nothing(void) {
   runtime.completes_at_once = true;
   pthread_t threads[THREADS];
   for (int i = 0; i < THREADS; i++) pthread_create(&threads[i], NULL, launch_many, queues[i % 2]);
-  for (; threads_done < THREADS; usleep(50)) gpuspan_poll(false);
+  for (; threads_done < THREADS; usleep(50)) gs_collect();
   for (int i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
 
   assert(poll_commands() == THREADS * LAUNCHES);
-  qsort(calls.records, calls.count, sizeof(gs_record), by_id);
-  for (const gs_record *command = commands.records; command < commands.records + commands.count;
-       command++) {
-    gs_record *call = bsearch(&(gs_record){.id = command->parent}, calls.records, calls.count,
-                              sizeof(gs_record), by_id);
-    assert(call && call->pending-- == 1 && call->lane == command->lane);
-    assert(command->start >= call->start && command->written >= call->written);
+  static launched calls[THREADS * LAUNCHES];
+  size_t count = 0;
+  assert(count_named("clEnqueueTask") == THREADS * LAUNCHES);
+  for (const gs_record *call = records; call < records + record_count; call++) {
+    if (!is_text(call->name, "clEnqueueTask")) continue;
+    calls[count++] = (launched){call->id, call->start, header_of(call)->id, 0};
+  }
+  qsort(calls, count, sizeof *calls, by_id);
+  for (const gs_record *command = records; command < records + record_count; command++) {
+    if (command->layer != GS_DEVICE) continue;
+    launched *call =
+        bsearch(&(launched){.id = command->parent}, calls, count, sizeof *calls, by_id);
+    assert(call && !call->commands++ && call->batch == header_of(command)->id);
+    assert(command->start >= call->start);
   }
 }
 
 static void *poll_once(void *unused) {
-  gpuspan_poll(false);
+  gs_collect();
   return unused;
 }
 
@@ -362,9 +352,9 @@ static void the_last_poll_collects_and_ends_all_use_of_events(void) {
   cl_command_queue queue = new_queue(0, 0);
   cl_event never = launch(queue);
   complete(launch(queue), 1, 1);
-  gpuspan_poll(true);
+  gs_collect_last();
   drain();
-  assert(commands.count == 1);
+  assert(count_in(GS_DEVICE) == 1 && headers[0].is_last && headers[0].pending == 1);
 
   complete(never, 1, 1);
   runtime.event_calls = 0;
@@ -377,11 +367,11 @@ static void run(void (*test)(void)) {
   runtime.completes_at_once = false;
   test();
   for (int i = 0; i < 2; i++) gs_clReleaseCommandQueue(&handles[i]);
-  assert(!runtime.live_events && !gs_loss_total(GS_LOSS_RING_FULL));
+  assert(!runtime.live_events && !gs_loss_total(GS_LOSS_RING_FULL) && !gs_batches_pending());
 }
 
 int main(void) {
-  assert(gs_start(1 << GS_API | 1 << GS_DEVICE, 64 << 20, ""));
+  start_recording(1 << GS_API | 1 << GS_DEVICE, 64 << 20, "");
   install_double();
   run(times_a_command_without_waiting);
   run(the_waiting_thread_collects_and_keeps_errno);

@@ -33,11 +33,11 @@ $(ROCM)/libvendor-opencl.so $(ROCM)/libvendor-rocr.so $(ROCM)/libunrelated.so: \
 	$(CC) -Wall -Wextra -Werror -shared -fPIC $(VENDOR_FLAGS) -o $@ $<
 
 define ROCM_TESTS
-$(BUILD)/$(1)/hsa_test: $(BUILD)/$(1)/src/test/c/rocm/records.o \
-	$(BUILD)/$(1)/src/test/c/rocm/rocr_double.o | $(ROCM)/rocr-5.2.3.checked \
+$(BUILD)/$(1)/hsa_test: $(BUILD)/$(1)/src/test/c/rocm/rocr_double.o \
+	| $(ROCM)/rocr-5.2.3.checked \
 	$(ROCM)/rocr-6.1.0.checked $(ROCM)/rocr-6.3.3.checked $(ROCM)/hip_abi.checked \
 	$(ROCM)/libvendor-rocr.so
-$(BUILD)/$(1)/driver_test: $(BUILD)/$(1)/src/test/c/rocm/records.o \
+$(BUILD)/$(1)/driver_test: \
 	| $(ROCM)/libvendor-opencl.so $(ROCM)/libunrelated.so $(ROCM)/driver_abi.checked
 $(BUILD)/$(1)/driver_test: LDLIBS += -Wl,--wrap=open,--wrap=ioctl
 $(BUILD)/$(1)/src/test/c/driver_test.o $(BUILD)/$(1)/src/test/c/hsa_test.o: \

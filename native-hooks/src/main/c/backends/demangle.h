@@ -10,7 +10,7 @@
 void gs_find_demangler(void);
 
 // The id of the symbol's demangled form, or of the symbol itself if it has none; 0 for NULL. It
-// hashes the symbol on every call, and allocates only the first time that it meets one.
+// allocates only the first time that it meets one.
 gs_name gs_demangled(const char *symbol);
 
 #endif

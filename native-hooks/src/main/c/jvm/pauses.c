@@ -1,10 +1,16 @@
-// Records the garbage collector's stop-the-world pauses. JVMTI reports them as they happen, so they
-// are on the records' clock; the management beans give only whole milliseconds.
+#include "jvm/pauses.h"
+
 #include <jvmti.h>
+#include <pthread.h>
 
 #include "record/trace.h"
 
 static _Atomic uint64_t pause_start;
+
+// No holder of the lock can be stopped by the collector.
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static gs_pause pauses[GS_MAX_PAUSES];
+static uint64_t count;
 
 static void JNICALL pause_started(jvmtiEnv *jvmti) {
   (void)jvmti;
@@ -14,13 +20,25 @@ static void JNICALL pause_started(jvmtiEnv *jvmti) {
 static void JNICALL pause_finished(jvmtiEnv *jvmti) {
   (void)jvmti;
   uint64_t start = atomic_exchange(&pause_start, 0);
-  // No span of its own: the pipeline copies it into each kept batch that it overlaps.
-  gs_record record = {.layer = GS_JVM, .flags = GS_NO_SPAN, .start = start, .end = gs_now()};
-  if (start) gs_write(&record);
+  if (!start) return;
+  pthread_mutex_lock(&lock);
+  pauses[count++ % GS_MAX_PAUSES] = (gs_pause){start, gs_now()};
+  pthread_mutex_unlock(&lock);
 }
 
-JNIEXPORT void JNICALL Java_io_gpuspan_hooks_NativeTransport_watchPauses(JNIEnv *env, jclass type) {
-  (void)type;
+size_t gs_pauses_within(uint64_t start, uint64_t end, gs_pause found[GS_MAX_PAUSES]) {
+  size_t length = 0;
+  pthread_mutex_lock(&lock);
+  for (uint64_t age = 1; age <= count && age <= GS_MAX_PAUSES; age++) {
+    gs_pause pause = pauses[(count - age) % GS_MAX_PAUSES];
+    if (pause.end <= start) break;
+    if (pause.start < end) found[length++] = pause;
+  }
+  pthread_mutex_unlock(&lock);
+  return length;
+}
+
+void gs_watch_pauses(JNIEnv *env) {
   if (!gs_tracing(GS_JAVA) || !gs_tracing(GS_API) || !gs_tracing(GS_DEVICE)) return;
   JavaVM *vm;
   jvmtiEnv *jvmti;

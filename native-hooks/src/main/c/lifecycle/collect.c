@@ -2,11 +2,10 @@
 
 #include "backends/polling.h"
 #include "interpose/interpose.h"
-#include "record/fields.h"
-#include "record/loss.h"
-#include "record/ring.h"
-#include "record/switches.h"
 #include "record/trace.h"
+
+// How long device work may hold memory that new batches lack.
+#define PATIENCE_WITHOUT_ROOM_NS UINT64_C(10000000000)
 
 #define GS_BACKEND(name) extern const gs_backend name;
 #include "backends/backends.def"
@@ -19,39 +18,45 @@ static const gs_backend *const all_backends[] = {
 
 static const gs_backend *const *backends = all_backends;
 
-bool gs_start(unsigned layers, size_t ring_bytes, const char *options) {
-  if (!gs_switches_start(options) || !gs_rings_create(ring_bytes) || !gs_threads_start())
+bool gs_start(unsigned layers, size_t buffer_bytes, const char *options) {
+  if (!gs_switches_start(options) || !gs_batches_create(buffer_bytes) ||
+      !gs_lanes_create(buffer_bytes))
     return false;
   if (!(layers & (1 << GS_API | 1 << GS_DEVICE | 1 << GS_DRIVER))) {
     while (*backends) backends++;
   }
   atomic_store(&gs_layers, layers);
+  gs_recording = true;
   gs_interpose_start(backends);
   return true;
 }
 
-void gpuspan_poll(int last) { gs_poll_backends(backends, last); }
-
-int gpuspan_drain(uint64_t *out, int capacity_words, uint64_t until) {
-  return (int)gs_rings_drain(out, capacity_words, until);
+void gs_collect(void) {
+  static uint64_t lost_before;
+  gs_clock_check();
+  gs_poll_backends(backends, false);
+  uint64_t now = gs_now(), lost = gs_loss_total(GS_LOSS_RING_FULL);
+  gs_lanes_sweep(now);
+  bool lacks_room = gs_blocks_ran_out() || lost != lost_before;
+  if (lacks_room && now > PATIENCE_WITHOUT_ROOM_NS) {
+    gs_batches_abandon(now - PATIENCE_WITHOUT_ROOM_NS);
+  }
+  lost_before = lost;
 }
 
-int gpuspan_busy(uint64_t lane) { return gs_rings_busy(lane); }
-
-void gpuspan_stop(void) { atomic_store(&gs_layers, 0); }
-
-const char *gpuspan_name(uint32_t id) { return gs_name_text(id); }
-
-const char *gpuspan_field_attribute(int key) {
-  const gs_field *field = gs_field_of(key);
-  return field ? field->attribute : "";
+bool gs_wind_down(void) {
+  gs_recording = false;
+  gs_poll_backends(backends, false);
+  return !gs_lanes_sweep(UINT64_MAX) && !gs_batches_pending();
 }
 
-int gpuspan_field_type(int key) {
-  const gs_field *field = gs_field_of(key);
-  return field ? field->type : GS_INTEGER;
+void gs_collect_last(void) {
+  gs_poll_backends(backends, true);
+  gs_lanes_sweep(UINT64_MAX);
+  gs_batches_abandon(UINT64_MAX);
 }
 
-const char *gpuspan_loss_label(int reason) { return gs_loss_label(reason); }
-
-uint64_t gpuspan_loss_total(int reason) { return gs_loss_total(reason); }
+void gs_stop(void) {
+  gs_recording = false;
+  gs_layers = 0;
+}

@@ -16,20 +16,18 @@ typedef struct {
   _Atomic uint8_t key;  // given at first use
 } gs_field;
 
-// The fields that the pipeline reads have fixed keys, which Records.java repeats. MEMORY_CHANGE is
-// no attribute: it is the signed change in live device memory, for gpu.memory.allocated.
+// The fields that the pipeline reads have fixed keys, which Record.java repeats.
 #define GS_SHARED_FIELDS(X)                                      \
   X(1, KERNEL_NAME, "gpu.kernel.name", GS_STRING)                \
   X(2, COPY_BYTES, "gpu.copy.bytes", GS_INTEGER)                 \
   X(3, COPY_DIRECTION, "gpu.copy.direction", GS_STRING)          \
   X(4, QUEUE_WAIT, "gpu.queue.wait_ns", GS_INTEGER)              \
   X(5, DEVICE_NAME, "gpu.device.name", GS_STRING)                \
-  X(6, MEMORY_CHANGE, "", GS_INTEGER)                            \
-  X(7, MEMORY_BYTES, "gpu.memory.bytes", GS_INTEGER)             \
-  X(8, GRID_SIZE, "gpu.kernel.grid_size", GS_INTEGERS)           \
-  X(9, WORKGROUP_SIZE, "gpu.kernel.workgroup_size", GS_INTEGERS) \
-  X(10, QUEUE_ID, "gpu.queue.id", GS_INTEGER)                    \
-  X(11, PROGRAM_HASH, "gpu.program.hash", GS_INTEGER)
+  X(6, MEMORY_BYTES, "gpu.memory.bytes", GS_INTEGER)             \
+  X(7, GRID_SIZE, "gpu.kernel.grid_size", GS_INTEGERS)           \
+  X(8, WORKGROUP_SIZE, "gpu.kernel.workgroup_size", GS_INTEGERS) \
+  X(9, QUEUE_ID, "gpu.queue.id", GS_INTEGER)                     \
+  X(10, PROGRAM_HASH, "gpu.program.hash", GS_INTEGER)
 
 // Those that several back ends write. They get their keys at first use.
 #define GS_COMMON_FIELDS(X)                            \
@@ -62,6 +60,22 @@ static inline void gs_put(gs_record *record, gs_field *field, int64_t value) {
   if (record->field_count == GS_MAX_FIELDS || value > GS_MAX_VALUE || value < -GS_MAX_VALUE) return;
   if (!value && field->type == GS_STRING) return;
   record->fields[record->field_count++] = (uint64_t)key << 56 | ((uint64_t)value << 8 >> 8);
+}
+
+#define GS_ABSENT INT64_MIN
+
+// The field's first value in a native record, or GS_ABSENT.
+static inline int64_t gs_get(const gs_record *record, gs_field *field) {
+  uint8_t key = atomic_load_explicit(&field->key, memory_order_relaxed);
+  for (unsigned i = 0; i < record->field_count; i++) {
+    if (record->fields[i] >> 56 == key) return (int64_t)(record->fields[i] << 8) >> 8;
+  }
+  return GS_ABSENT;
+}
+
+// The same for a string, or 0.
+static inline gs_name gs_name_in(const gs_record *record, gs_field *field) {
+  return (gs_name)gs_get(record, field);
 }
 
 #endif

@@ -7,7 +7,11 @@
 
 // The labels are the `reason` of gpuspan.dropped.
 #define GS_LOSSES(X)                                                                       \
-  X(RING_FULL, "ring_full")                /* the drain thread fell behind */              \
+  X(RING_FULL, "ring_full")                /* the buffer is used up */                     \
+  X(THREAD_LIMIT, "thread_limit")          /* too many threads are inside calls */         \
+  X(HEAP_FULL, "heap_full")                /* the Java heap had no room for a batch */     \
+  X(SUMMARY_LIMIT, "summary_limit")        /* too many traces want a summary */            \
+  X(NO_PARENT, "no_parent")                /* device work of a call that was lost */       \
   X(TOO_MUCH_IN_FLIGHT, "in_flight_limit") /* no room to follow one more device command */ \
   X(NO_DEVICE_TIME, "no_device_time")      /* the runtime gave no usable times */          \
   X(NO_ORIGIN, "no_origin")                /* device work that no traced call enqueued */  \

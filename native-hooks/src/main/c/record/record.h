@@ -1,17 +1,17 @@
-// The record: what a hook writes and the drain thread reads. Records.java mirrors this layout, and
+// The record of one call or one piece of device work. Record.java mirrors this layout, and
 // RecordLayoutTest holds the two together.
 //
 //   word 0   layer:8 api:8 operation:8 flags:8 field_count:16 message_bytes:16
 //   word 1   name:32 error:32         string ids; 0 is none
-//   word 2   id                       unique in the process
+//   word 2   id                       unique in the process; 0 for device work
 //   word 3   parent                   id of the enclosing or enqueuing call, or 0
-//   word 4   lane                     the calling thread: its OS id, or a virtual thread's tag
-//   word 5   start                    CLOCK_MONOTONIC, ns
-//   word 6   end
-//   word 7   written                  when it entered its ring; the drain merges rings by this
-//   word 8   pending                  how many device records will name it as their parent
+//   word 4   start                    by record/clock.h
+//   word 5   end
 //   then     field_count words        key:8 value:56; an array repeats its key
 //   then     message_bytes of UTF-8   the failure's description, padded to a whole word
+//
+// In place of keyed fields, a java record has three words: site:32 details:32, the thread's id, and
+// its name. Those and its name and error are numbers that only the Java side can read.
 #ifndef GPUSPAN_RECORD_RECORD_H
 #define GPUSPAN_RECORD_RECORD_H
 
@@ -29,20 +29,24 @@ typedef enum { GS_OTHER, GS_LAUNCH, GS_COPY, GS_SYNC, GS_ALLOC, GS_FREE, GS_BUIL
 enum {
   // The call waited for device work, so it ends its batch. A blocking upload does not set this.
   GS_SYNCHRONISES = 1,
-  // Not a span. It feeds the metrics and, on the device layer, settles one pending record.
-  GS_NO_SPAN = 2,
+  // A java call that is a span only if it failed. It is recorded when it has children.
+  GS_CHATTY = 2,
   // A device record that settles nothing, for work of unknown length such as a graph. The call
-  // expects one record, and a GS_NO_SPAN record follows the last of these.
+  // expects one record, and gs_settle follows the last of these.
   GS_MORE_FOLLOWS = 4,
+  // A copy that is known to be no download, before its direction can be put.
+  GS_NO_DOWNLOAD = 8,
+  // A java call whose work left the device for Java threads.
+  GS_FELL_BACK = 16,
 };
 
-enum { GS_HEADER_WORDS = 9, GS_MAX_FIELDS = 23, GS_MAX_MESSAGE_BYTES = 7680 };
+enum { GS_HEADER_WORDS = 6, GS_JAVA_FIELDS = 3, GS_MAX_FIELDS = 26, GS_MAX_MESSAGE_BYTES = 7680 };
 
 typedef struct {
   uint8_t layer, api, operation, flags;
   uint16_t field_count, message_bytes;
   gs_name name, error;
-  uint64_t id, parent, lane, start, end, written, pending;
+  uint64_t id, parent, start, end;
   uint64_t fields[GS_MAX_FIELDS];
 } gs_record;
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 _Atomic unsigned gs_layers;
+atomic_bool gs_times_everything;
 
 static char enabled_options[256];
 static sem_t woken;
@@ -22,8 +23,8 @@ bool gs_option_enabled(const char *name) {
 }
 
 bool gs_wake(void) {
-  static atomic_flag done = ATOMIC_FLAG_INIT;
-  return !atomic_flag_test_and_set(&done) && !sem_post(&woken);
+  static atomic_bool done;
+  return !done && !atomic_exchange(&done, true) && !sem_post(&woken);
 }
 
 void gs_await_wake(void) {

@@ -8,6 +8,9 @@
 // Bit (1 << gs_layer) for each layer wanted; 0 before the start and after the stop.
 extern _Atomic unsigned gs_layers;
 
+// Whether metrics or the summary want the times of all device work, kept or not.
+extern atomic_bool gs_times_everything;
+
 // `options` lists the opt-in names, each between commas. Call it once.
 bool gs_switches_start(const char *options);
 
@@ -15,7 +18,7 @@ bool gs_switches_start(const char *options);
 bool gs_option_enabled(const char *name);
 
 // Tells the agent that the application uses a GPU, so that it starts its pipeline. Binding a
-// provider or writing a record does this by itself. Returns true the first time.
+// provider or a first call does this by itself. Returns true the first time.
 bool gs_wake(void);
 
 // Blocks until gs_wake is called.

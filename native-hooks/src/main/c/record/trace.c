@@ -1,156 +1,172 @@
 #include "record/trace.h"
 
-#include <errno.h>
-#include <pthread.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "record/ring.h"
+#include "record/sampling.h"
 #include "record/switches.h"
 
-enum { IDS_PER_CLAIM = 1024, CALLS_BETWEEN_CLAIMS = 256 };
+_Thread_local gs_thread gs_this_thread;
+atomic_bool gs_recording;
 
-typedef struct gs_thread {
-  gs_ring *ring;
-  unsigned calls_until_claim;  // rings ran out; searching again on every call would be slow
-  uint64_t os_id;
-  uint64_t lane;
-  uint64_t parent;  // the innermost call in progress, Java or native
-  gs_call *call;    // the innermost native one
-  gs_name kernel;
-  bool wrote;
-  uint64_t last_id;
-} gs_thread;
-
-static _Thread_local gs_thread this_thread;
-static pthread_key_t thread_exit;
-static _Atomic uint64_t ids_claimed;
-
-static void release_ring(void *state) {
-  gs_thread *thread = state;
-  gs_ring_release(thread->ring);
-  thread->ring = NULL;
-}
-
-bool gs_threads_start(void) { return pthread_key_create(&thread_exit, release_ring) == 0; }
-
-__attribute__((cold, noinline)) static void claim_ring(gs_thread *thread) {
-  int saved = errno;
-  if (!thread->os_id) thread->lane = thread->os_id = (uint64_t)syscall(SYS_gettid);
-  if (thread->calls_until_claim) {
-    thread->calls_until_claim--;
-  } else if (atomic_load(&gs_layers)) {
-    if ((thread->ring = gs_ring_claim())) {
-      pthread_setspecific(thread_exit, thread);
-      gs_wake();
-    } else {
-      thread->calls_until_claim = CALLS_BETWEEN_CLAIMS;
-    }
-  }
-  errno = saved;
-}
-
-static gs_thread *current_thread(void) {
-  gs_thread *thread = &this_thread;
-  if (!thread->ring) claim_ring(thread);
-  return thread;
-}
-
-static uint64_t next_id(gs_thread *thread) {
-  if (thread->last_id % IDS_PER_CLAIM == 0) {
-    thread->last_id = atomic_fetch_add(&ids_claimed, IDS_PER_CLAIM);
-  }
-  return ++thread->last_id;
-}
-
-static void set_parent(gs_thread *thread, uint64_t parent) {
-  thread->parent = parent;
-  if (thread->ring) gs_ring_set_busy(thread->ring, parent ? thread->lane : 0);
-}
-
-static void commit(gs_thread *thread, const gs_record *record, const char *message) {
-  if (!atomic_load_explicit(&gs_layers, memory_order_relaxed)) return;
-  thread->wrote = true;
-  if (thread->ring && gs_ring_write(thread->ring, record, message)) return;
-  if (!(record->flags & GS_NO_SPAN)) gs_count_loss(GS_LOSS_RING_FULL, 1);
-}
-
-static void start_record(gs_record *record, gs_layer layer, gs_api api, gs_operation operation) {
-  memset(record, 0, offsetof(gs_record, fields));
-  record->layer = layer;
-  record->api = api;
-  record->operation = operation;
+gs_lane *gs_thread_hold_lane(gs_thread *thread) {
+  if (!atomic_load_explicit(&gs_recording, memory_order_relaxed)) return NULL;
+  if (!thread->os_id) thread->os_id = (uint64_t)syscall(SYS_gettid);
+  return thread->usual_lane = gs_lane_hold(thread->os_id, thread->usual_lane);
 }
 
 bool gs_tracing(gs_layer layer) {
   return atomic_load_explicit(&gs_layers, memory_order_relaxed) >> layer & 1;
 }
 
-void gs_begin(gs_call *call, gs_layer layer, gs_api api, gs_operation operation, gs_name name) {
-  gs_thread *thread = current_thread();
-  gs_record *record = &call->record;
-  start_record(record, layer, api, operation);
+static void start_record(gs_record *record, gs_layer layer, gs_api api, gs_operation operation,
+                         gs_name name) {
+  memset(record, 0, offsetof(gs_record, fields));
+  record->layer = layer;
+  record->api = api;
+  record->operation = operation;
   record->name = name;
-  record->id = next_id(thread);
-  record->parent = thread->parent;
-  record->lane = thread->lane;
+}
+
+void gs_begin(gs_call *call, gs_layer layer, gs_api api, gs_operation operation, gs_name name) {
+  gs_thread *thread = &gs_this_thread;
+  gs_record *record = &call->record;
+  gs_lane *lane = thread->lane;
+  if (!lane && !thread->call) lane = thread->lane = gs_thread_hold_lane(thread);
+  start_record(record, layer, api, operation, name);
   call->message = NULL;
   call->thread = thread;
+  call->lane = lane;
   call->outer = thread->call;
+  call->kernel_noted = call->inner_failed = call->must_time = false;
   thread->call = call;
-  set_parent(thread, record->id);
   record->start = gs_now();
+  if (!lane) return;
+  record->id = gs_lane_next_id(lane);
+  record->parent = lane->parent;
+  call->before = lane->counts;
+  call->too_many = gs_lane_call_is_full(lane);
+  lane->parent = record->id;
+  if (!lane->depth++) lane->start = record->start;
+}
+
+// Whether the calls in progress may be the download of what was just waited for.
+static bool may_download(const gs_call *call) {
+  const gs_lane *lane = call->lane;
+  if (lane->java_depth && lane->frames[0].operation == GS_LAUNCH) return false;
+  const gs_call *copy = NULL;
+  for (; call; call = call->outer) {
+    if (call->record.operation == GS_COPY) copy = call;
+  }
+  if (!copy) return lane->java_depth && lane->frames[0].operation == GS_COPY;
+  gs_name direction = gs_name_in(&copy->record, &GS_COPY_DIRECTION);
+  return !(copy->record.flags & GS_NO_DOWNLOAD) && (!direction || direction == GS_DEVICE_TO_HOST);
+}
+
+static gs_batch *batch_of(const gs_call *call) {
+  gs_lane *lane = call->lane;
+  if (!lane) return NULL;
+  if (!lane->has_batch) gs_lane_choose_batch(lane, lane->awaits_download && may_download(call));
+  return atomic_load_explicit(&lane->batch, memory_order_relaxed);
+}
+
+static gs_call *innermost_api_call(gs_call *call) {
+  while (call && call->record.layer != GS_API) call = call->outer;
+  return call;
+}
+
+gs_call *gs_current_call(void) { return innermost_api_call(gs_this_thread.call); }
+
+// A failure climbs through the layers, innermost first. It counts once, where it began.
+static void count_failure(gs_call *call) {
+  if (!call->inner_failed) gs_count_error(call->record.api, call->record.error);
+  if (call->outer) call->outer->inner_failed = true;
 }
 
 void gs_end(gs_call *call) {
   gs_record *record = &call->record;
-  record->written = gs_now();
-  if (!record->end) record->end = record->written;
-  if (call->message) record->message_bytes = strnlen(call->message, GS_MAX_MESSAGE_BYTES);
-  commit(call->thread, record, call->message);
-  gs_discard(call);
-}
-
-void gs_discard(gs_call *call) {
   gs_thread *thread = call->thread;
+  gs_lane *lane = call->lane;
+  if (!record->end) record->end = gs_now_since(record->start);
+  bool outermost_api = record->layer == GS_API && !innermost_api_call(call->outer);
+  if (record->error) {
+    count_failure(call);
+    if (call->message) record->message_bytes = strnlen(call->message, GS_MAX_MESSAGE_BYTES);
+  } else if (outermost_api && record->operation == GS_COPY && !gs_tracing(GS_DEVICE)) {
+    gs_count_work(record);
+  }
+  if (lane) {
+    batch_of(call);
+    if (record->operation == GS_LAUNCH && !call->kernel_noted) {
+      gs_lane_note_kernel(lane, gs_name_in(record, &GS_KERNEL_NAME));
+    }
+    lane->counts.api_calls += outermost_api;
+    gs_lane_add(lane, record, call->message, call->before, call->too_many, outermost_api);
+    lane->parent = record->parent;
+    if (!--lane->depth) {
+      thread->lane = NULL;
+      gs_lane_release(lane, record->end);
+    }
+  } else if (gs_recording) {
+    gs_count_loss(GS_LOSS_THREAD_LIMIT, 1);
+  }
   thread->call = call->outer;
-  thread->lane = call->record.lane;  // a callback into Java may have changed it
-  set_parent(thread, call->record.parent);
 }
 
 void gs_failed_call(gs_api api, gs_name name, uint64_t start, gs_name error) {
   gs_call call;
   gs_begin(&call, GS_API, api, GS_OTHER, name);
   call.record.start = start;
+  if (call.lane && call.lane->depth == 1) call.lane->start = start;
   call.record.error = error;
   gs_end(&call);
 }
 
-gs_call *gs_current_call(void) {
-  gs_call *call = this_thread.call;
-  while (call && call->record.layer != GS_API) call = call->outer;
-  return call;
+bool gs_inside_call(void) { return gs_this_thread.call || gs_this_thread.lane; }
+
+gs_name gs_java_kernel_name(void) {
+  const gs_lane *lane = gs_this_thread.lane;
+  return lane && lane->java_depth ? lane->frames[lane->java_depth - 1].kernel : 0;
+}
+
+void gs_will_launch(gs_call *call, gs_name kernel) {
+  call->must_time = !kernel;
+  if (!kernel || !batch_of(call)) return;
+  call->kernel_noted = true;
+  gs_lane_note_kernel(call->lane, kernel);
+}
+
+bool gs_wants_device_times(gs_call *call) {
+  gs_batch *batch = batch_of(call);
+  return (batch && gs_batch_is_kept(batch)) || call->must_time ||
+         atomic_load_explicit(&gs_times_everything, memory_order_relaxed) ||
+         atomic_load_explicit(&gs_slow_ns, memory_order_relaxed);
+}
+
+void gs_skip_device_work(gs_call *call) {
+  gs_batch *batch = batch_of(call);
+  if (!batch) {
+    if (gs_recording) gs_count_loss(GS_LOSS_NO_PARENT, 1);
+    return;
+  }
+  gs_batch_count(&batch->header.spans, 1);
+  gs_batch_count(&batch->header.untimed, 1);
 }
 
 bool gs_expect_device_work(gs_origin *origin) {
   gs_call *call = gs_current_call();
   if (!call) return false;
-  call->record.pending++;
-  *origin = (gs_origin){call->record.id, call->record.lane, call->record.start};
+  gs_batch *batch = batch_of(call);
+  *origin = batch ? gs_batch_expect(batch, &call->record, call->too_many)
+                  : (gs_origin){.start = call->record.start};
   return true;
 }
 
-bool gs_inside_call(void) { return this_thread.parent != 0; }
-
-gs_name gs_kernel_name(gs_name native) { return this_thread.kernel ? this_thread.kernel : native; }
-
 void gs_device_record(gs_record *record, const gs_origin *origin, gs_api api,
                       gs_operation operation, gs_name name) {
-  start_record(record, GS_DEVICE, api, operation);
-  record->name = name;
+  start_record(record, GS_DEVICE, api, operation, name);
   record->parent = origin->id;
-  record->lane = origin->lane;
 }
 
 gs_name gs_copy_name(gs_name direction) {
@@ -160,54 +176,15 @@ gs_name gs_copy_name(gs_name direction) {
   return GS_NAME("copy");
 }
 
-void gs_write_as_of(gs_record *record, uint64_t now) {
-  gs_thread *thread = current_thread();
-  if (!record->id) record->id = next_id(thread);
-  record->written = now;
-  commit(thread, record, NULL);
+void gs_write(const gs_origin *origin, const gs_record *record) {
+  if (record->error) {
+    gs_count_error(record->api, record->error);
+  } else {
+    gs_count_work(record);
+  }
+  // A call that found no room has been counted as lost, and so is its work.
+  if (!origin->batch && origin->start && gs_recording) gs_count_loss(GS_LOSS_NO_PARENT, 1);
+  gs_batch_add_device_work(origin, record);
 }
 
-void gs_write(gs_record *record) { gs_write_as_of(record, gs_now()); }
-
-void gs_settle(const gs_origin *origin) {
-  gs_record record;
-  gs_device_record(&record, origin, 0, GS_OTHER, 0);
-  record.flags = GS_NO_SPAN;
-  gs_write(&record);
-}
-
-void gs_memory_changed(gs_api api, int64_t bytes) {
-  gs_record record;
-  start_record(&record, GS_API, api, bytes < 0 ? GS_FREE : GS_ALLOC);
-  record.flags = GS_NO_SPAN;
-  gs_put(&record, &GS_MEMORY_CHANGE, bytes);
-  gs_write(&record);
-}
-
-static void attach(gs_thread *thread, uint64_t call, uint64_t lane, gs_name kernel) {
-  thread->lane = lane ? lane : thread->os_id;
-  thread->kernel = kernel;
-  thread->wrote = false;
-  set_parent(thread, call || !thread->call ? call : thread->call->record.id);
-}
-
-void gs_attach(uint64_t call, uint64_t lane, gs_name kernel) {
-  attach(current_thread(), call, lane, kernel);
-}
-
-bool gs_detach(void) {
-  gs_thread *thread = current_thread();
-  bool wrote = thread->wrote;
-  attach(thread, 0, 0, 0);
-  return wrote;
-}
-
-void gs_write_java(gs_record *record) {
-  gs_thread *thread = current_thread();
-  if (!record->lane) record->lane = thread->os_id;
-  // Java called from a native callback: the native call is the parent.
-  if (!record->parent && thread->call) record->parent = thread->call->record.id;
-  record->written = record->end;
-  commit(thread, record, NULL);
-  attach(thread, 0, 0, 0);
-}
+void gs_settle(const gs_origin *origin) { gs_batch_add_device_work(origin, NULL); }

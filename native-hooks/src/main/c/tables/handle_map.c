@@ -44,3 +44,13 @@ void gs_handle_remove(gs_handle_map *table, const void *handle) {
     if (entry->handle == expected) atomic_compare_exchange_strong(&entry->handle, &expected, EMPTY);
   }
 }
+
+// It writes only what is filled, so that unused pages still cost no memory.
+void gs_handle_clear(gs_handle_map *table) {
+  for (int bucket = 0; bucket < 1 << GS_BUCKET_BITS; bucket++) {
+    for (int i = 0; i < GS_BUCKET_SIZE; i++) {
+      _Atomic uintptr_t *handle = &table->buckets[bucket][i].handle;
+      if (*handle > CLAIMED) *handle = EMPTY;
+    }
+  }
+}

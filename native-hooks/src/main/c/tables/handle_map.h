@@ -24,4 +24,6 @@ uint64_t gs_handle_get(gs_handle_map *table, const void *handle);
 
 void gs_handle_remove(gs_handle_map *table, const void *handle);
 
+void gs_handle_clear(gs_handle_map *table);
+
 #endif

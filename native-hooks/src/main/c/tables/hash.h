@@ -1,4 +1,4 @@
-// The two hash functions of all tables.
+// The hash functions of all tables.
 #ifndef GPUSPAN_TABLES_HASH_H
 #define GPUSPAN_TABLES_HASH_H
 
@@ -8,6 +8,13 @@
 // Fibonacci hashing: a number of `bits` bits that depends on all of the key's.
 static inline size_t gs_scatter(uint64_t key, unsigned bits) {
   return key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits);
+}
+
+// The SplitMix64 finaliser: each bit of the result depends on all of the key's.
+static inline uint64_t gs_mix(uint64_t key) {
+  key = (key ^ key >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+  key = (key ^ key >> 27) * UINT64_C(0x94d049bb133111eb);
+  return key ^ key >> 31;
 }
 
 #define GS_EMPTY_HASH UINT64_C(0xcbf29ce484222325)

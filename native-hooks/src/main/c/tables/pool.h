@@ -5,6 +5,16 @@
 
 #include <stdatomic.h>
 #include <stdint.h>
+#include <sys/mman.h>
+
+// Reserves zeroed address space for such an array. Returns NULL if there is none.
+static inline void *gs_reserve(size_t bytes) {
+  void *memory =
+      mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED) return NULL;
+  madvise(memory, bytes, MADV_NOHUGEPAGE);  // or the first touch would cost 2 MB
+  return memory;
+}
 
 // Starts empty when zeroed.
 typedef struct {

@@ -13,6 +13,7 @@ typedef struct signal_state {
 #define STATE(signal) ((signal_state *)(uintptr_t)(signal))
 
 bool refuses_copies, queue_is_intercepted;
+void (*_Atomic during_load)(void), (*_Atomic during_timing)(void);
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static gs_hsa_queue queue = {.size = QUEUE_SIZE, .id = 9};
@@ -30,7 +31,7 @@ gs_hsa_signal new_signal(int64_t value) {
   return (uintptr_t)state;
 }
 
-void finish(gs_hsa_signal signal) {
+void finish_work(gs_hsa_signal signal) {
   uint64_t now = gs_now() + CLOCK_OFFSET;
   STATE(signal)->times = (gs_hsa_times){now, now + WORK_NS};
   STATE(signal)->value--;
@@ -61,11 +62,13 @@ void ring_doorbell(void) {
   pthread_mutex_unlock(&lock);
 }
 
+gs_hsa_signal last_submitted_signal(void) { return submitted[(shown - 1) % QUEUE_SIZE]; }
+
 int run_packets(void) {
   pthread_mutex_lock(&lock);
   int count = shown - ran;
   for (; ran < shown; ran++) {
-    if (submitted[ran % QUEUE_SIZE]) finish(submitted[ran % QUEUE_SIZE]);
+    if (submitted[ran % QUEUE_SIZE]) finish_work(submitted[ran % QUEUE_SIZE]);
   }
   pthread_mutex_unlock(&lock);
   return count;
@@ -122,11 +125,19 @@ static int destroy_signal(gs_hsa_signal signal) {
   return 0;
 }
 
-static int64_t load(gs_hsa_signal signal) { return STATE(signal)->value; }
+static void run_once(void (*_Atomic *action)(void)) {
+  if (atomic_load_explicit(action, memory_order_relaxed)) atomic_exchange(action, NULL)();
+}
+
+static int64_t load(gs_hsa_signal signal) {
+  run_once(&during_load);
+  return STATE(signal)->value;
+}
 
 static void store(gs_hsa_signal signal, int64_t value) { STATE(signal)->value = value; }
 
 static int copy_time(gs_hsa_signal signal, gs_hsa_times *times) {
+  run_once(&during_timing);
   *times = STATE(signal)->times;
   return 0;
 }

@@ -22,12 +22,18 @@ gs_hsa_signal new_signal(int64_t value);
 void write_packet(uint64_t index, gs_hsa_packet packet);
 void ring_doorbell(void);
 
+// The completion signal of the last packet, as the device got it.
+gs_hsa_signal last_submitted_signal(void);
+
 // Runs the submitted packets and returns how many there were.
 int run_packets(void);
 
 // Gives a signal its times and decrements it, as the device does.
-void finish(gs_hsa_signal signal);
+void finish_work(gs_hsa_signal signal);
 
 extern bool refuses_copies, queue_is_intercepted;
+
+// Each runs once, inside the next call that loads a signal's value or reads its times.
+extern void (*_Atomic during_load)(void), (*_Atomic during_timing)(void);
 
 #endif

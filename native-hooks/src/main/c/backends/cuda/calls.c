@@ -62,6 +62,13 @@ static bool is_span(const gs_cuda_function *function, const frame *outer) {
   return !outer || !outer->spanned || outer->function->operation != function->operation;
 }
 
+static gs_name direction_of(const gs_cuda_function *copy, gs_cuda_arguments arguments) {
+  return copy->traits & GS_CUDA_UPLOADS     ? GS_HOST_TO_DEVICE
+         : copy->traits & GS_CUDA_DOWNLOADS ? GS_DEVICE_TO_HOST
+         : copy->traits & GS_CUDA_ON_DEVICE ? GS_DEVICE_TO_DEVICE
+                                            : arguments.direction;
+}
+
 static void enter(const gs_cuda_function *function, const cupti_call *data) {
   if (thread.depth == MAX_DEPTH) {
     thread.too_deep++;
@@ -75,6 +82,10 @@ static void enter(const gs_cuda_function *function, const cupti_call *data) {
   inner->spanned = is_span(function, outer);
   if (inner->spanned) {
     gs_begin(&inner->call, GS_API, GS_CUDA, function->operation, function->name);
+    if (function->operation == GS_COPY) {
+      gs_name direction = direction_of(function, arguments_on_entry(inner, data));
+      if (direction && direction != GS_DEVICE_TO_HOST) inner->call.record.flags |= GS_NO_DOWNLOAD;
+    }
   } else {
     inner->start = gs_now();
   }
@@ -88,10 +99,7 @@ static void enter(const gs_cuda_function *function, const cupti_call *data) {
 static void describe_copy(frame *copy, gs_cuda_arguments arguments, gs_name error) {
   gs_record *record = &copy->call.record;
   unsigned traits = copy->function->traits;
-  gs_name direction = traits & GS_CUDA_UPLOADS     ? GS_HOST_TO_DEVICE
-                      : traits & GS_CUDA_DOWNLOADS ? GS_DEVICE_TO_HOST
-                      : traits & GS_CUDA_ON_DEVICE ? GS_DEVICE_TO_DEVICE
-                                                   : arguments.direction;
+  gs_name direction = direction_of(copy->function, arguments);
   if (arguments.sized) gs_put(record, &GS_COPY_BYTES, (int64_t)arguments.bytes);
   gs_put(record, &GS_COPY_DIRECTION, direction);
   if (!error && traits & GS_CUDA_BLOCKS && direction == GS_DEVICE_TO_HOST) {
@@ -107,7 +115,7 @@ static void describe_allocation(frame *alloc, gs_cuda_arguments arguments, const
   if (alloc->function->traits & GS_CUDA_OUTLIVES_CONTEXT) context = NULL;
   if (arguments.address && gs_cuda_remember_allocation(
                                (gs_cuda_allocation){arguments.address, arguments.bytes, context})) {
-    gs_put(record, &GS_MEMORY_CHANGE, (int64_t)arguments.bytes);
+    gs_memory_changed(GS_CUDA, (int64_t)arguments.bytes);
   }
 }
 
@@ -116,14 +124,14 @@ static void describe_free(frame *release, gs_name error) {
   if (!bytes) return;
   gs_put(&release->call.record, &GS_MEMORY_BYTES, bytes);
   if (!error || !gs_cuda_remember_allocation(release->freeing)) {
-    gs_put(&release->call.record, &GS_MEMORY_CHANGE, -bytes);
+    gs_memory_changed(GS_CUDA, -bytes);
   }
 }
 
 static void end_span(frame *span, const cupti_call *data, gs_cuda_arguments arguments,
                      gs_name error) {
   gs_record *record = &span->call.record;
-  record->end = gs_now();
+  record->end = gs_now_since(record->start);
   record->error = error;
   // Without a context, CUPTI had nowhere to look the kernel up.
   if (span->function->traits & GS_CUDA_KERNEL && data->context) {

@@ -43,16 +43,17 @@ static void place_in_time(gs_record *record, work work, uint64_t enqueued) {
 }
 
 // Returns false if there is nothing to write.
-static bool begin(gs_record *record, work work, uint64_t now, gs_operation operation,
-                  gs_name name) {
+static bool begin(gs_record *record, gs_origin *origin, work work, uint64_t now,
+                  gs_operation operation, gs_name name) {
   if (!work.start || work.end < work.start) {
     gs_cuda_give_up(work.correlation);
     return false;
   }
   // Work that has no call to hang beneath still counts in the metrics.
-  gs_cuda_origin found = {.flags = GS_NO_SPAN | GS_MORE_FOLLOWS};
+  gs_cuda_origin found = {0};
   if (!gs_cuda_find_origin(work.correlation, now, &found)) gs_count_loss(GS_LOSS_NO_ORIGIN, 1);
   gs_device_record(record, &found.origin, GS_CUDA, operation, name);
+  *origin = found.origin;
   record->flags |= found.flags;
   place_in_time(record, work, found.origin.start);
   gs_put(record, &GS_DEVICE_NAME, device_name(work.device));
@@ -62,8 +63,10 @@ static bool begin(gs_record *record, work work, uint64_t now, gs_operation opera
 
 static void write_kernel(const cupti_kernel *kernel, uint64_t now) {
   gs_record record;
+  gs_origin origin;
   gs_name name = gs_demangled(kernel->name);
-  if (!begin(&record, WORK_OF(kernel), now, GS_LAUNCH, name ? name : GS_NAME("kernel"))) return;
+  if (!begin(&record, &origin, WORK_OF(kernel), now, GS_LAUNCH, name ? name : GS_NAME("kernel")))
+    return;
   gs_put(&record, &GS_KERNEL_NAME, record.name);
   const int64_t grid[] = {kernel->gridX, kernel->gridY, kernel->gridZ};
   const int64_t block[] = {kernel->blockX, kernel->blockY, kernel->blockZ};
@@ -72,7 +75,7 @@ static void write_kernel(const cupti_kernel *kernel, uint64_t now) {
   gs_put(&record, &REGISTERS, kernel->registersPerThread);
   gs_put(&record, &GS_LDS_BYTES, (int64_t)kernel->staticSharedMemory + kernel->dynamicSharedMemory);
   gs_put(&record, &GS_SCRATCH_BYTES, kernel->localMemoryPerThread);
-  gs_write(&record);
+  gs_write(&origin, &record);
 }
 
 static gs_name direction_of(uint8_t kind) {
@@ -96,17 +99,19 @@ static gs_name direction_of(uint8_t kind) {
 
 static void write_copy(work work, uint64_t bytes, gs_name direction, uint64_t now) {
   gs_record record;
-  if (!begin(&record, work, now, GS_COPY, gs_copy_name(direction))) return;
+  gs_origin origin;
+  if (!begin(&record, &origin, work, now, GS_COPY, gs_copy_name(direction))) return;
   gs_put(&record, &GS_COPY_BYTES, (int64_t)bytes);
   gs_put(&record, &GS_COPY_DIRECTION, direction);
-  gs_write(&record);
+  gs_write(&origin, &record);
 }
 
 static void write_memset(const cupti_memset *fill, uint64_t now) {
   gs_record record;
-  if (!begin(&record, WORK_OF(fill), now, GS_OTHER, GS_NAME("fill"))) return;
+  gs_origin origin;
+  if (!begin(&record, &origin, WORK_OF(fill), now, GS_OTHER, GS_NAME("fill"))) return;
   gs_put(&record, &GS_MEMORY_BYTES, (int64_t)fill->bytes);
-  gs_write(&record);
+  gs_write(&origin, &record);
 }
 
 void gs_cuda_write_device_work(const cupti_record *record, uint64_t now) {

@@ -57,6 +57,10 @@ void gs_cl_put_work(gs_record *record, const gs_cl_work *work) {
 
 void gs_cl_follow(gs_cl_queue *queue, cl_event event, const gs_cl_work *work, gs_call *call) {
   uint32_t index = gs_pool_take(&numbers, GS_CL_MAX_IN_FLIGHT, link_of);
+  if (!index) {  // the drain thread is short of processor time
+    gs_cl_collect(queue);
+    index = gs_pool_take(&numbers, GS_CL_MAX_IN_FLIGHT, link_of);
+  }
   command *added = &pool[index];
   if (!index) {
     gs_count_loss(GS_LOSS_TOO_MUCH_IN_FLIGHT, 1);
@@ -117,7 +121,7 @@ static void write_finished(const command *done, uint64_t end, uint64_t now) {
   record.start =
       wait + gs_cl_host_time(&done->device->clock, queued, done->origin.start, done->call_end);
   record.end = record.start + (end - start);
-  gs_write_as_of(&record, now);
+  gs_write(&done->origin, &record);
 }
 
 // A failed command has no times. Its span marks the moment that the failure was seen.
@@ -126,7 +130,7 @@ static void write_failed(const command *done, cl_int status) {
   start_record(&record, done);
   record.error = gs_cl_error_name(status);
   record.start = record.end = gs_now();
-  gs_write(&record);
+  gs_write(&done->origin, &record);
 }
 
 // Records the command and releases its event, if it has finished.
@@ -207,7 +211,7 @@ static void collect(gs_cl_queue *queue, unsigned patience) {
 }
 
 void gs_cl_collect(gs_cl_queue *queue) {
-  if (!gs_enter_runtime()) return;
+  if (!(queue->newest || queue->oldest) || !gs_enter_runtime()) return;
   int saved = errno;
   collect(queue, queue->in_order ? 0 : CALLER_PATIENCE);
   gs_leave_runtime();

@@ -11,7 +11,7 @@ typedef struct {
   gs_cl_queue *queue;  // NULL unless the command is timed
   cl_event own_event;
   cl_int result;
-  bool blocked;
+  bool blocked, skipped;
 } enqueue;
 
 // The bytes that unmapping each mapped address sends back to the device.
@@ -20,15 +20,34 @@ static gs_handle_map written_mappings;
 // The likeliest queue of the events that this thread waits for.
 static _Thread_local gs_cl_queue *recent_queue;
 
+// The functions that may bring data to the host, which the compiler tells from their names.
+#define HAS_PREFIX(name, prefix) !__builtin_strncmp(name, prefix, sizeof prefix - 1)
+#define FLAGS_OF(name)                                                      \
+  (HAS_PREFIX(name, "clEnqueueRead") || HAS_PREFIX(name, "clEnqueueMap") || \
+           HAS_PREFIX(name, "clEnqueueSVMM")                                \
+       ? 0                                                                  \
+       : GS_NO_DOWNLOAD)
+
+// What `kernel` means in a wrapper that has no such parameter.
+static const cl_kernel kernel = NULL;
+
 // Returns where the runtime should put the command's event.
-static cl_event *begin(enqueue *e, gs_name name, gs_operation operation, cl_command_queue handle,
-                       cl_event *event) {
-  gs_cl_queue *queue = gs_cl_timing() ? gs_cl_live_queue(handle) : NULL;
-  e->queue = queue && queue->profiles ? queue : NULL;
+static cl_event *begin(enqueue *e, gs_name name, gs_operation operation, unsigned flags,
+                       cl_command_queue handle, cl_kernel launched, cl_event *event) {
   e->work = (gs_cl_work){.operation = operation};
+  e->queue = NULL;
   e->own_event = NULL;
-  e->blocked = false;
+  e->blocked = e->skipped = false;
   gs_begin(&e->call, GS_API, GS_OPENCL, operation, name);
+  e->call.record.flags = flags;
+  if (operation == GS_LAUNCH) {
+    e->work.name = gs_java_kernel_name();
+    if (!e->work.name) e->work.name = gs_cl_known_kernel_name(launched);
+    gs_will_launch(&e->call, e->work.name);
+  }
+  if (!gs_cl_timing() || (e->skipped = !gs_wants_device_times(&e->call))) return event;
+  gs_cl_queue *queue = gs_cl_live_queue(handle);
+  e->queue = queue && queue->profiles ? queue : NULL;
   return e->queue && !event ? &e->own_event : event;
 }
 
@@ -41,7 +60,11 @@ static cl_int end(enqueue *e, cl_event *event) {
     if (e->blocked) gs_cl_collect(e->queue);
     recent_queue = e->queue;
   } else {
-    if (gs_cl_timing()) gs_count_loss(GS_LOSS_NO_DEVICE_TIME, 1);
+    if (e->skipped) {
+      gs_skip_device_work(&e->call);
+    } else if (gs_cl_timing()) {
+      gs_count_loss(GS_LOSS_NO_DEVICE_TIME, 1);
+    }
     gs_end(&e->call);
   }
   return OCL_SUCCESS;
@@ -53,7 +76,6 @@ static cl_int end(enqueue *e, cl_event *event) {
 static void launch(enqueue *e, cl_kernel kernel, cl_uint dimensions, const size_t *grid,
                    const size_t *workgroup) {
   bool valid = e->result != OCL_INVALID_KERNEL && e->result != OCL_INVALID_COMMAND_QUEUE && kernel;
-  e->work.name = gs_kernel_name(0);
   if (!e->work.name && valid) e->work.name = gs_cl_kernel_name(kernel);
   if (e->result || !grid || dimensions > GS_CL_MAX_DIMENSIONS) return;
   e->work.dimensions = dimensions;
@@ -124,26 +146,26 @@ static size_t svm_bytes(const enqueue *e, cl_uint count, const void **addresses,
   return bytes;
 }
 
-#define ENQUEUE(type, name, parameters, arguments, operation, describe) \
-  cl_int gs_##name parameters {                                         \
-    enqueue e;                                                          \
-    event = begin(&e, GS_NAME(#name), operation, queue, event);         \
-    e.result = gs_cl.name arguments;                                    \
-    describe;                                                           \
-    return end(&e, event);                                              \
+#define ENQUEUE(type, name, parameters, arguments, operation, describe)                  \
+  cl_int gs_##name parameters {                                                          \
+    enqueue e;                                                                           \
+    event = begin(&e, GS_NAME(#name), operation, FLAGS_OF(#name), queue, kernel, event); \
+    e.result = gs_cl.name arguments;                                                     \
+    describe;                                                                            \
+    return end(&e, event);                                                               \
   }
 GS_CL_ENQUEUES(ENQUEUE)
 
-#define MAP(type, name, parameters, arguments, operation, describe) \
-  void *gs_##name parameters {                                      \
-    GS_CL_CATCH(error);                                             \
-    enqueue e;                                                      \
-    event = begin(&e, GS_NAME(#name), operation, queue, event);     \
-    void *mapped = gs_cl.name arguments;                            \
-    e.result = mapped ? OCL_SUCCESS : *error;                       \
-    describe;                                                       \
-    end(&e, event);                                                 \
-    return mapped;                                                  \
+#define MAP(type, name, parameters, arguments, operation, describe)                      \
+  void *gs_##name parameters {                                                           \
+    GS_CL_CATCH(error);                                                                  \
+    enqueue e;                                                                           \
+    event = begin(&e, GS_NAME(#name), operation, FLAGS_OF(#name), queue, kernel, event); \
+    void *mapped = gs_cl.name arguments;                                                 \
+    e.result = mapped ? OCL_SUCCESS : *error;                                            \
+    describe;                                                                            \
+    end(&e, event);                                                                      \
+    return mapped;                                                                       \
   }
 GS_CL_MAPS(MAP)
 

@@ -27,6 +27,8 @@ gs_name gs_cl_kernel_name(cl_kernel kernel) {
   return entry ? (gs_name)entry : ask_name(kernel);
 }
 
+gs_name gs_cl_known_kernel_name(cl_kernel kernel) { return (gs_name)gs_handle_get(&names, kernel); }
+
 static cl_kernel created(gs_call *call, cl_kernel kernel, const cl_int *error) {
   gs_handle_remove(&names, kernel);
   gs_cl_end(call, kernel ? OCL_SUCCESS : *error);

@@ -28,7 +28,7 @@ static cl_mem allocated(gs_call *call, cl_mem memory, size_t bytes, const cl_int
   if (memory && !bytes && !is_view(memory)) bytes = gs_cl_memory_size(memory);
   if (bytes && bytes <= GS_MAX_VALUE) {
     gs_put(&call->record, &GS_MEMORY_BYTES, bytes);
-    if (memory && watch(memory, bytes)) gs_put(&call->record, &GS_MEMORY_CHANGE, bytes);
+    if (memory && watch(memory, bytes)) gs_memory_changed(GS_OPENCL, bytes);
   }
   gs_cl_end(call, memory ? OCL_SUCCESS : *error);
   return memory;

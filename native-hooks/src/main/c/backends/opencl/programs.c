@@ -63,7 +63,7 @@ static bool leaves_log(cl_int error) {
 }
 
 static cl_int end_build(gs_call *call, cl_program program, uint64_t hash, cl_int result) {
-  call->record.end = gs_now();
+  call->record.end = gs_now_since(call->record.start);
   if (hash) gs_put(&call->record, &GS_PROGRAM_HASH, hash & GS_MAX_VALUE);
   char *log = program && leaves_log(result) ? failure_log(program) : NULL;
   call->message = log;

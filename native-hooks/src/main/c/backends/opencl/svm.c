@@ -61,7 +61,7 @@ static size_t unlist(const void *address) {
 static void put_freed(gs_call *call, size_t bytes) {
   if (!bytes) return;
   gs_put(&call->record, &GS_MEMORY_BYTES, bytes);
-  gs_put(&call->record, &GS_MEMORY_CHANGE, -(int64_t)bytes);
+  gs_memory_changed(GS_OPENCL, -(int64_t)bytes);
 }
 
 void *gs_clSVMAlloc(cl_context context, cl_bitfield flags, size_t bytes, cl_uint alignment) {
@@ -72,7 +72,7 @@ void *gs_clSVMAlloc(cl_context context, cl_bitfield flags, size_t bytes, cl_uint
     call.record.error = GS_NAME("_OTHER");  // OpenTelemetry's word for a failure without a code
     call.message = "clSVMAlloc returned NULL";
   } else if (list(address, bytes)) {
-    gs_put(&call.record, &GS_MEMORY_CHANGE, bytes);
+    gs_memory_changed(GS_OPENCL, bytes);
   }
   gs_end(&call);
   return address;

@@ -24,6 +24,9 @@ public final class Agent {
     Thread thread = Thread.currentThread();
     ClassLoader applicationLoader = thread.getContextClassLoader();
     try {
+      if (isDisabled()) {
+        return;
+      }
       if (javaVersion() < OLDEST_JAVA) {
         say(tooOld() + "; the application runs untraced");
         return;
@@ -59,6 +62,11 @@ public final class Agent {
     ClassLoader loader = PrivateLoader.create();
     Thread.currentThread().setContextClassLoader(loader);
     return loader.loadClass(name);
+  }
+
+  private static boolean isDisabled() {
+    String value = System.getProperty("otel.sdk.disabled", System.getenv("OTEL_SDK_DISABLED"));
+    return value != null && Boolean.parseBoolean(value.trim());
   }
 
   private static int javaVersion() {

@@ -4,6 +4,7 @@ import io.gpuspan.agent.binding.aparapi.Aparapi;
 import io.gpuspan.agent.binding.ffm.Ffm;
 import io.gpuspan.agent.binding.javacpp.JavaCpp;
 import io.gpuspan.agent.binding.jcuda.JCuda;
+import io.gpuspan.agent.binding.jmx.PlatformServer;
 import io.gpuspan.agent.binding.jna.Jna;
 import io.gpuspan.agent.binding.jocl.Jocl;
 import io.gpuspan.agent.binding.lwjgl.Lwjgl;
@@ -15,7 +16,7 @@ import io.gpuspan.agent.options.Options;
 import io.gpuspan.exporter.drain.Pipeline;
 import io.gpuspan.exporter.drain.Settings;
 import io.gpuspan.hooks.NativeHooks;
-import io.gpuspan.hooks.record.Transport;
+import io.gpuspan.hooks.record.Recorder;
 import io.gpuspan.model.Notices;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
@@ -43,17 +44,23 @@ public final class Startup {
 
     JdkInternals jdk = new JdkInternals(instrumentation);
     jdk.enableNativeAccess();
-    Transport transport =
+    Recorder recorder =
         NativeHooks.install(settings.layers(), settings.bufferBytes(), options.optIn());
-    NamedMethods named = new NamedMethods(options.methods());
-    closeAtExit(Pipeline.start(settings, transport), named);
-
-    // By name, since the class cannot be loaded until it is defined. The build renames this too.
-    jdk.defineInBootLoader("io.gpuspan.agent.advice.Bridge");
-    Instrumenter.install(instrumentation, bindings(named), transport);
+    try {
+      // By name, since the class cannot be loaded until it is defined. The build renames this too.
+      jdk.defineInBootLoader("io.gpuspan.agent.advice.Bridge");
+      NamedMethods named = new NamedMethods(options.methods());
+      Pipeline pipeline = Pipeline.start(settings, recorder);
+      closeAtExit(pipeline, named);
+      Instrumenter.install(instrumentation, bindings(named, pipeline), recorder);
+    } catch (Throwable e) {
+      recorder.stop(); // the user is about to be told that nothing is traced
+      recorder.wake();
+      throw e;
+    }
   }
 
-  private static List<Binding> bindings(NamedMethods named) {
+  private static List<Binding> bindings(NamedMethods named, Pipeline pipeline) {
     List<Binding> bindings = new ArrayList<>();
     bindings.add(new Aparapi());
     bindings.add(new Jocl());
@@ -62,6 +69,7 @@ public final class Startup {
     bindings.add(new JavaCpp());
     bindings.add(new Jna());
     bindings.add(new Ffm());
+    bindings.add(new PlatformServer(pipeline));
     bindings.add(named);
     return bindings;
   }

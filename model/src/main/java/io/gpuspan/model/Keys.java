@@ -62,7 +62,14 @@ public final class Keys {
   /** On a batch's first span: how many batches were sampled out since the last one kept. */
   public static final AttributeKey<Long> BATCHES_SKIPPED = longKey("gpuspan.batches_skipped");
 
-  /** On a batch's first span: {@code slow}, {@code error} or {@code fallback}. */
+  // On a summary span: the GPU work of its parent that has no spans.
+  public static final AttributeKey<Long> SUMMARY_LAUNCHES = longKey("gpu.summary.launches");
+  public static final AttributeKey<Long> SUMMARY_COPIES = longKey("gpu.summary.copies");
+  public static final AttributeKey<Long> SUMMARY_COPY_BYTES = longKey("gpu.summary.copy_bytes");
+  public static final AttributeKey<Long> SUMMARY_BLOCKED_NS = longKey("gpu.summary.blocked_ns");
+  public static final AttributeKey<Long> SUMMARY_DEVICE_NS = longKey("gpu.summary.device_ns");
+
+  /** On a batch's first span: {@code rare}, {@code slow}, {@code error} or {@code fallback}. */
   public static final AttributeKey<String> KEPT_FOR = stringKey("gpuspan.kept_for");
 
   /** On the resource: the {@code sample} option that the agent started with. */

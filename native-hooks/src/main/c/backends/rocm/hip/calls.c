@@ -10,6 +10,7 @@
 #include "backends/rocm/hsa/tool.h"
 #include "interpose/backend.h"
 #include "record/trace.h"
+#include "tables/handle_map.h"
 
 enum { OLDEST_MAJOR = 5, NEWEST_MAJOR = 7 };
 
@@ -53,8 +54,18 @@ static void put_sizes(gs_record *record, gs_field *field, uint64_t x, uint64_t y
 
 // An upload is the start of a batch, and a copy within the device does not wait.
 static void end_batch_if_download(gs_record *record) {
-  gs_name direction = gs_hsa_direction_in(record);
+  gs_name direction = gs_name_in(record, &GS_COPY_DIRECTION);
   if (!direction || direction == GS_DEVICE_TO_HOST) record->flags |= GS_SYNCHRONISES;
+}
+
+// The name that each function had when it was last launched. A handle may be asked for its name
+// only once HIP has accepted it, which is too late to decide whether to time it.
+static gs_handle_map last_names;
+
+static void put_kernel(gs_call *call, const void *function, const char *symbol) {
+  gs_name name = gs_demangled(symbol);
+  gs_put(&call->record, &GS_KERNEL_NAME, name);
+  if (gs_handle_get(&last_names, function) != name) gs_handle_put(&last_names, function, name);
 }
 
 // The words of functions.def.
@@ -80,9 +91,10 @@ static void end_batch_if_download(gs_record *record) {
 #define BLOCKS(gx, gy, gz, bx, by, bz) \
   WORK_ITEMS((uint64_t)gx *bx, (uint64_t)gy *by, (uint64_t)gz *bz, bx, by, bz)
 #define MODULE_KERNEL(kernel) \
-  if (hipKernelNameRef) PUT(GS_KERNEL_NAME, gs_demangled(hipKernelNameRef(kernel)))
+  if (hipKernelNameRef) put_kernel(&call, kernel, hipKernelNameRef(kernel))
 #define COMPILED_KERNEL(stub, stream) \
-  if (hipKernelNameRefByPtr) PUT(GS_KERNEL_NAME, gs_demangled(hipKernelNameRefByPtr(stub, stream)))
+  if (hipKernelNameRefByPtr) put_kernel(&call, stub, hipKernelNameRefByPtr(stub, stream))
+#define LAUNCHES(kernel) gs_will_launch(&call, (gs_name)gs_handle_get(&last_names, kernel))
 
 #define WRAPPER(name, symbol, operation, parameters, arguments, before, after) \
   static int(*real_##symbol) parameters;                                       \

@@ -3,13 +3,6 @@
 #include "backends/rocm/hsa/calls.h"
 #include "backends/rocm/hsa/flights.h"
 
-gs_name gs_hsa_direction_in(const gs_record *record) {
-  for (int i = 0; i < record->field_count; i++) {
-    if (record->fields[i] >> 56 == GS_COPY_DIRECTION.key) return (gs_name)record->fields[i];
-  }
-  return 0;
-}
-
 gs_name gs_hsa_direction_named(int kind) {
   if (kind == 1) return GS_HOST_TO_DEVICE;
   if (kind == 2) return GS_DEVICE_TO_HOST;
@@ -30,7 +23,7 @@ static gs_hsa_work copy_between(gs_hsa_handle from_agent, gs_hsa_handle to_agent
   work.copy.direction = gs_hsa_direction_named(2 * from->is_gpu + to->is_gpu);
   // To have a kernel do an upload or a download, HIP names the GPU as both ends.
   const gs_record *outer = from == to && from->is_gpu ? enclosing_hip_copy() : NULL;
-  if (outer) work.copy.direction = gs_hsa_direction_in(outer);
+  if (outer) work.copy.direction = gs_name_in(outer, &GS_COPY_DIRECTION);
   return work;
 }
 
@@ -38,10 +31,15 @@ static gs_hsa_work copy_between(gs_hsa_handle from_agent, gs_hsa_handle to_agent
 static void begin_copy(gs_call *call, gs_name name, gs_hsa_work work, gs_hsa_signal signal) {
   bool timed = signal && work.copy.bytes && gs_tracing(GS_DEVICE) && !gs_hsa_serves_opencl();
   gs_record *outer = enclosing_hip_copy();
-  if (outer && !gs_hsa_direction_in(outer)) gs_put(outer, &GS_COPY_DIRECTION, work.copy.direction);
+  if (outer && !gs_name_in(outer, &GS_COPY_DIRECTION))
+    gs_put(outer, &GS_COPY_DIRECTION, work.copy.direction);
   gs_begin(call, GS_API, GS_HSA, GS_COPY, name);
   gs_put(&call->record, &GS_COPY_BYTES, (int64_t)work.copy.bytes);
   gs_put(&call->record, &GS_COPY_DIRECTION, work.copy.direction);
+  if (timed && !gs_wants_device_times(call)) {
+    gs_skip_device_work(call);
+    timed = false;
+  }
   if (timed && gs_expect_device_work(&work.origin)) {
     work.submitted = work.origin.start;
     gs_hsa_follow(GS_HSA_COPY_TRACK, &work, signal);

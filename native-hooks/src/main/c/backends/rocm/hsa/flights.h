@@ -13,7 +13,7 @@
 enum { GS_HSA_COPY_TRACK = 0, GS_HSA_TRACKS = 256, GS_HSA_MAX_FLIGHTS = 1 << 15 };
 
 // Takes over the promise of `work`'s span. `signal` is the application's, or 0. Returns the
-// completion signal to submit.
+// completion signal to submit. It takes no lock but that of a signal which it borrows.
 gs_hsa_signal gs_hsa_follow(int track, const gs_hsa_work *work, gs_hsa_signal signal);
 
 // Withdraws the work that borrowed `signal`, because the runtime refused it.
@@ -22,7 +22,8 @@ void gs_hsa_cancel(gs_hsa_signal signal);
 // To be called before the application changes a signal. It takes no lock for most signals.
 void gs_hsa_give_back(gs_hsa_signal signal);
 
-// Notes which work has finished by now, because the application has just waited for some.
+// Notes which work has finished by now, because the application has just waited for some. It takes
+// no lock if none is followed.
 void gs_hsa_after_wait(void);
 
 // Gives up on a track's unfinished work, once its queue is gone.

@@ -6,10 +6,12 @@
 #include "backends/demangle.h"
 #include "backends/rocm/hsa/calls.h"
 #include "tables/address_map.h"
+#include "tables/handle_map.h"
 
 // Both by kernel_object. Libraries such as rocBLAS load many thousands of kernels and run a few,
 // so a kernel is described only when it is first dispatched.
-static gs_address_map symbols = GS_EMPTY_ADDRESS_MAP, descriptions = GS_EMPTY_ADDRESS_MAP;
+static gs_address_map symbols = GS_EMPTY_ADDRESS_MAP;
+static gs_handle_map descriptions;  // takes no lock, since each dispatch asks it
 
 typedef union {
   gs_hsa_kernel kernel;
@@ -37,7 +39,7 @@ static int remove_symbol(gs_hsa_handle executable, gs_hsa_handle symbol, void *u
   (void)executable, (void)unused;
   uint64_t object = kernel_object_of(symbol);
   gs_address_remove(&symbols, object);
-  gs_address_remove(&descriptions, object);
+  gs_handle_remove(&descriptions, (const void *)object);
   return 0;
 }
 
@@ -103,18 +105,18 @@ void gs_hsa_count_registers(gs_hsa_kernel *kernel, const gs_hsa_kernel_descripto
 }
 
 gs_hsa_kernel gs_hsa_kernel_at(uint64_t kernel_object, const gs_hsa_agent *gpu) {
-  description found = {.word = gs_address_get(&descriptions, kernel_object)};
+  description found = {.word = gs_handle_get(&descriptions, (const void *)kernel_object)};
   gs_hsa_handle symbol = found.word ? 0 : gs_address_get(&symbols, kernel_object);
   if (symbol) {
     found.kernel.name = name_of(symbol);
     const gs_hsa_kernel_descriptor *descriptor = descriptor_of(kernel_object);
     if (descriptor) gs_hsa_count_registers(&found.kernel, descriptor, gs_name_text(gpu->isa));
-    gs_address_put(&descriptions, kernel_object, found.word);
+    gs_handle_put(&descriptions, (const void *)kernel_object, found.word);
   }
   return found.kernel;
 }
 
 void gs_hsa_forget_kernels(void) {
   gs_address_clear(&symbols);
-  gs_address_clear(&descriptions);
+  gs_handle_clear(&descriptions);
 }

@@ -9,7 +9,7 @@ static gs_address_map counted = GS_EMPTY_ADDRESS_MAP;
 
 void gs_hsa_allocated(gs_record *record, const void *address, uint64_t bytes) {
   if (gs_address_put(&counted, (uintptr_t)address, bytes)) {
-    gs_put(record, &GS_MEMORY_CHANGE, (int64_t)bytes);
+    gs_memory_changed(record->api, (int64_t)bytes);
   }
 }
 
@@ -22,7 +22,7 @@ void gs_hsa_freed(gs_record *record, const void *address, uint64_t bytes, bool s
   if (!bytes) return;
   if (succeeded) {
     gs_put(record, &GS_MEMORY_BYTES, (int64_t)bytes);
-    gs_put(record, &GS_MEMORY_CHANGE, -(int64_t)bytes);
+    gs_memory_changed(record->api, -(int64_t)bytes);
   } else {
     gs_address_put(&counted, (uintptr_t)address, bytes);
   }

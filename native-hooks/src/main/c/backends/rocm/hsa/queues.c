@@ -13,7 +13,7 @@
 typedef struct {
   _Atomic uint64_t number;  // the packet's index + 1, or 0 when free
   gs_origin origin;
-  uint64_t time;
+  uint64_t time;  // 0 for a packet whose times nobody wants
 } ticket;
 
 typedef struct {
@@ -67,11 +67,12 @@ static void issue_tickets(const gs_hsa_queue *queue, uint64_t first, uint64_t co
   gs_call call;
   bool outermost = !gs_current_call();
   if (outermost) gs_begin(&call, GS_API, GS_HSA, GS_OTHER, name);
-  uint64_t now = gs_now();
+  uint64_t now = gs_wants_device_times(gs_current_call()) ? gs_now() : 0;
   for (uint64_t index = first; index < first + count; index++) {
     ticket *t = ticket_of(p, index);
     if (atomic_load_explicit(&t->number, memory_order_acquire)) continue;
-    if (!gs_expect_device_work(&t->origin)) break;
+    t->origin = (gs_origin){0};
+    if (now && !gs_expect_device_work(&t->origin)) break;
     t->time = now;
     atomic_store_explicit(&t->number, index + 1, memory_order_release);
   }
@@ -137,11 +138,26 @@ static void describe(gs_hsa_work *work, const proxy *p, const gs_hsa_packet *pac
   work->dispatch.index = index;
 }
 
+// Only now is it known that the packet is a dispatch, and so would have been a span. Mostly the
+// call that reserved its place is still in progress. If not, its batch was left out at the time.
+static void skip_dispatch(void) {
+  gs_call *call = gs_current_call();
+  if (call) {
+    gs_skip_device_work(call);
+  } else if (gs_recording) {
+    gs_leave_span_out();
+  }
+}
+
 // Returns the completion signal that the packet is to have.
 static gs_hsa_signal observe(proxy *p, const gs_hsa_packet *packet, uint64_t index, bool writable) {
   gs_hsa_work work;
   bool dispatch = (packet->header & 0xff) == GS_HSA_PACKET_TYPE_KERNEL_DISPATCH;
   bool promised = redeem_ticket(p, index, &work);
+  if (promised && !work.submitted) {
+    if (dispatch) skip_dispatch();
+    promised = dispatch = false;
+  }
   if (dispatch && promised && writable) {
     describe(&work, p, packet, index);
     return gs_hsa_follow(track_of(p), &work, packet->completion_signal);

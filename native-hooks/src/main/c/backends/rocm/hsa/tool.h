@@ -3,9 +3,9 @@
 #define GPUSPAN_ROCM_HSA_TOOL_H
 
 #include "backends/rocm/hsa/abi.h"
-#include "lifecycle/collect.h"
 
 // Ends each first hsa_init, with tables whose functions a tool may replace.
+#define GS_EXPORT __attribute__((visibility("default")))
 GS_EXPORT bool OnLoad(gs_hsa_tables *tables, uint64_t runtime_version, uint64_t failed_count,
                       const char *const *failed_tools);
 

@@ -88,7 +88,7 @@ void gs_hsa_write_work(const gs_hsa_work *work, gs_hsa_times ticks, uint64_t see
     put_dispatch(&record, work, seen);
   }
   if (work->gpu) gs_hsa_put_device(&record, work->gpu);
-  gs_write(&record);
+  gs_write(&work->origin, &record);
 }
 
 void gs_hsa_lose_work(const gs_origin *origin, gs_loss reason) {

@@ -1,7 +1,7 @@
 package io.gpuspan.hooks;
 
-import io.gpuspan.hooks.record.QueueTransport;
-import io.gpuspan.hooks.record.Transport;
+import io.gpuspan.hooks.fallback.JavaOnlyRecorder;
+import io.gpuspan.hooks.record.Recorder;
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.Notices;
 import java.io.File;
@@ -15,22 +15,23 @@ import java.util.Set;
 
 /** Installs the native layers, or settles for the Java layer alone. It runs in premain. */
 public final class NativeHooks {
-  /** The library's soname, by which the dynamic loader finds it after its file is gone. */
-  static final String LIBRARY = "libgpuspan.so";
+  private static final String LIBRARY = "libgpuspan.so";
 
   private NativeHooks() {}
 
   /**
-   * Returns the transport for this process.
+   * Returns the recorder for this process.
    *
-   * @param bufferBytes the {@code buffer} option, half of which goes to the transport
+   * @param bufferBytes the {@code buffer} option, half of which goes to the recorder
    * @param optIn the opt-in back ends to turn on
    */
-  public static Transport install(Set<Layer> layers, long bufferBytes, Set<String> optIn) {
+  public static Recorder install(Set<Layer> layers, long bufferBytes, Set<String> optIn) {
     try {
-      // Even for the Java layer alone: its rings make no garbage, and see interpose/signals.c.
+      // Even for the Java layer alone: it makes no garbage, and see interpose/signals.c.
       load();
-      return new NativeTransport(layers, bufferBytes / 2, optIn);
+      NativeRecorder recorder = new NativeRecorder();
+      recorder.start(layers, bufferBytes / 2, optIn);
+      return recorder;
     } catch (IOException e) {
       if (layers.contains(Layer.API)
           || layers.contains(Layer.DEVICE)
@@ -38,11 +39,11 @@ public final class NativeHooks {
         Notices.once("native", "tracing the Java layer only: " + e.getMessage());
       }
     }
-    return new QueueTransport(bufferBytes / 2);
+    return new JavaOnlyRecorder(bufferBytes / 2);
   }
 
   /** Returns the folder from which native libraries are loaded, for the moment that it takes. */
-  static String temporaryFolder() {
+  private static String temporaryFolder() {
     return System.getProperty("gpuspan.tmpdir", System.getProperty("java.io.tmpdir"));
   }
 

@@ -1,79 +1,88 @@
 package io.gpuspan.hooks;
 
-import com.sun.jna.Library;
-import com.sun.jna.Native;
-import com.sun.jna.NativeLibrary;
-import com.sun.jna.Pointer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.gpuspan.hooks.record.MetricPoint;
 import io.gpuspan.hooks.record.RecordSource;
+import io.gpuspan.hooks.record.RecordedBatch;
 import io.gpuspan.hooks.record.Symbols;
-import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the native rings through JNA. The functions are declared in lifecycle/collect.h. */
+/** Reads what the native library has recorded and counted. The methods are in jvm/source.c. */
 final class NativeSource implements RecordSource {
   private record Text(int id, @Nullable String value) {}
 
-  private static final int BUFFER_WORDS = 1 << 13;
-  private static final int CACHED_TEXTS = 1 << 12;
-
-  private final LongBuffer buffer;
-  private final long address;
+  private static final int CACHED_TEXTS = 1 << 10;
 
   // Threads may race to fill these two: the entries are immutable and can be made again.
   private final @Nullable Text[] texts = new Text[CACHED_TEXTS];
   private final @Nullable Field[] fields = new Field[256];
   private final List<String> lossLabels = new ArrayList<>();
 
-  private NativeSource() {
-    address = Native.malloc(BUFFER_WORDS * 8L); // for the life of the process
-    if (address == 0) {
-      throw new OutOfMemoryError("no native memory for the drain buffer");
-    }
-    buffer = new Pointer(address).getByteBuffer(0, BUFFER_WORDS * 8L).asLongBuffer();
-    for (String label; (label = gpuspan_loss_label(lossLabels.size())) != null; ) {
-      lossLabels.add(label);
-    }
-  }
+  private NativeSource() {}
 
-  static NativeSource open() {
-    // The build renames the properties that this copy of JNA reads, so the application's own JNA
-    // is unaffected. Without a library path, JNA would run ldconfig in a child process.
-    System.setProperty("gpuspan.jna.tmpdir", NativeHooks.temporaryFolder());
-    System.setProperty("gpuspan.jna.platform.library.path", "");
-    try {
-      Native.register(
-          NativeSource.class,
-          NativeLibrary.getInstance(
-              NativeHooks.LIBRARY, Map.of(Library.OPTION_STRING_ENCODING, "UTF-8")));
-    } finally {
-      for (String name : System.getProperties().stringPropertyNames()) {
-        if (name.startsWith("gpuspan.jna.") || name.startsWith("gpuspan.jnidispatch.")) {
-          System.clearProperty(name);
-        }
-      }
+  static RecordSource open() {
+    NativeSource source = new NativeSource();
+    for (byte[] label; (label = source.lossLabel(source.lossLabels.size())) != null; ) {
+      source.lossLabels.add(new String(label, UTF_8));
     }
-    return new NativeSource();
+    source.watchPauses();
+    return source;
   }
 
   @Override
-  public void poll(boolean last) {
-    gpuspan_poll(last ? 1 : 0);
+  public native void timeOnlyWhatIsKept();
+
+  @Override
+  public native void collect();
+
+  @Override
+  public @Nullable RecordedBatch next(long overdue) {
+    long[] words = nextWords(Math.max(0, overdue));
+    return words == null ? null : new RecordedBatch(words);
   }
 
   @Override
-  public int drain(long[] words, long untilNanos) {
-    int filled = gpuspan_drain(address, Math.min(words.length, BUFFER_WORDS), untilNanos);
-    buffer.get(0, words, 0, filled);
-    return filled;
+  public native boolean windDown();
+
+  @Override
+  public native void collectLast();
+
+  @Override
+  public @Nullable RecordedBatch nextUnfinished() {
+    long[] words = nextUnfinishedWords();
+    return words == null ? null : new RecordedBatch(words);
   }
 
   @Override
-  public boolean isBusy(long lane) {
-    return gpuspan_busy(lane) != 0;
+  public native void excludeKernel(int kernel);
+
+  @Override
+  public native long spansLeftOut();
+
+  @Override
+  public void losses(ObjLongConsumer<String> totals) {
+    for (int reason = 0; reason < lossLabels.size(); reason++) {
+      totals.accept(lossLabels.get(reason), lossTotal(reason));
+    }
+  }
+
+  @Override
+  public List<MetricPoint> metrics() {
+    return MetricPoint.parse(metricWords());
+  }
+
+  @Override
+  public List<Pause> pausesWithin(long start, long end) {
+    long[] times = pauses(start, end);
+    List<Pause> found = new ArrayList<>();
+    for (int at = 0; times != null && at < times.length; at += 2) {
+      found.add(new Pause(times[at], times[at + 1]));
+    }
+    return found;
   }
 
   @Override
@@ -83,7 +92,8 @@ final class NativeSource implements RecordSource {
     }
     Text text = texts[id % CACHED_TEXTS];
     if (text == null || text.id != id) {
-      text = new Text(id, gpuspan_name(id));
+      byte[] bytes = name(id);
+      text = new Text(id, bytes == null ? null : new String(bytes, UTF_8));
       texts[id % CACHED_TEXTS] = text;
     }
     return text.value;
@@ -94,33 +104,30 @@ final class NativeSource implements RecordSource {
   public Field field(int key) {
     Field field = fields[key];
     if (field == null) {
-      Field.Type type = Field.Type.values()[gpuspan_field_type(key) - 1];
-      field = new Field(gpuspan_field_attribute(key), type);
+      Field.Type type = Field.Type.values()[fieldType(key) - 1];
+      field = new Field(new String(fieldAttribute(key), UTF_8), type);
       fields[key] = field;
     }
     return field;
   }
 
-  @Override
-  public void losses(ObjLongConsumer<String> totals) {
-    for (int reason = 0; reason < lossLabels.size(); reason++) {
-      totals.accept(lossLabels.get(reason), gpuspan_loss_total(reason));
-    }
-  }
+  private native void watchPauses();
 
-  private static native void gpuspan_poll(int last);
+  private native long @Nullable [] nextWords(long overdue);
 
-  private static native int gpuspan_drain(long out, int capacityWords, long until);
+  private native long @Nullable [] nextUnfinishedWords();
 
-  private static native int gpuspan_busy(long lane);
+  private native long[] metricWords();
 
-  private static native @Nullable String gpuspan_name(int id);
+  private native long @Nullable [] pauses(long start, long end);
 
-  private static native String gpuspan_field_attribute(int key);
+  private native byte @Nullable [] name(int id);
 
-  private static native int gpuspan_field_type(int key);
+  private native byte[] fieldAttribute(int key);
 
-  private static native @Nullable String gpuspan_loss_label(int reason);
+  private native int fieldType(int key);
 
-  private static native long gpuspan_loss_total(int reason);
+  private native byte @Nullable [] lossLabel(int reason);
+
+  private native long lossTotal(int reason);
 }

@@ -1,5 +1,2 @@
-/**
- * The Java face of the native library: loading it, writing to its rings through JNI, and reading
- * them through JNA.
- */
+/** The Java face of the native library: loading it, and calling it through JNI. */
 package io.gpuspan.hooks;

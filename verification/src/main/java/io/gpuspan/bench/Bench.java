@@ -15,6 +15,8 @@ import java.util.stream.IntStream;
 public final class Bench {
   private enum Figure {
     MICROSECONDS("us", "%.3fx", (traced, bare) -> traced / bare),
+    ADDED_MICROSECONDS("us", "%+.2f us", (traced, bare) -> traced - bare),
+    BYTES("B", "%+.0f B", (traced, bare) -> traced - bare),
     MILLISECONDS("ms", "%+.0f ms", (traced, bare) -> traced - bare),
     WALL_TIME("ms", "%+.0f ms", (traced, bare) -> traced - bare),
     MEGABYTES("MB", "%+.0f MB", (traced, bare) -> traced - bare);
@@ -32,13 +34,14 @@ public final class Bench {
     }
 
     double of(Run run) {
-      return this == WALL_TIME ? run.wallMillis() : run.figure() / (this == MICROSECONDS ? 1e3 : 1);
+      return this == WALL_TIME ? run.wallMillis() : run.figure() / (unit.equals("us") ? 1e3 : 1);
     }
   }
 
-  private record Row(Figure figure, String sample, List<String> program) {
-    Row(Figure figure, String sample, String... program) {
-      this(figure, sample, List.of(program));
+  /** {@code options} are the agent's, beside its endpoint. */
+  private record Row(Figure figure, String options, List<String> program) {
+    Row(Figure figure, String options, String... program) {
+      this(figure, options, List.of(program));
     }
   }
 
@@ -49,23 +52,29 @@ public final class Bench {
 
   private static Row row(String name) throws IOException, InterruptedException {
     return switch (name) {
-      case "empty" -> new Row(Figure.MICROSECONDS, "auto", OPENCL, "launch", "0", "1");
-      case "empty-all" -> new Row(Figure.MICROSECONDS, "all", OPENCL, "launch", "0", "1");
-      case "2-threads" -> new Row(Figure.MICROSECONDS, "auto", OPENCL, "launch", "0", "2");
-      case "8-threads" -> new Row(Figure.MICROSECONDS, "auto", OPENCL, "launch", "0", "8");
+      case "empty" -> launches("", 0, 1);
+      case "empty-metrics" -> launches("metrics=true", 0, 1);
+      case "empty-all" -> launches("sample=all", 0, 1);
+      case "2-threads" -> launches("", 0, 2);
+      case "8-threads" -> launches("", 0, 8);
+      case "64-threads" -> launches("", 0, 64);
       case "100us" -> {
         Run steps = Run.of(Run.command(List.of(), List.of(), List.of(OPENCL, "calibrate", "100")));
-        yield new Row(
-            Figure.MICROSECONDS, "auto", OPENCL, "launch", "" + (long) steps.figure(), "1");
+        yield launches("", (long) steps.figure(), 1);
       }
-      case "transpose", "warming-up" -> new Row(Figure.MICROSECONDS, "auto", OPENCL, name);
-      case "start-up" -> new Row(Figure.WALL_TIME, "auto", NoGpu.class.getName());
-      case "first-call" -> new Row(Figure.MILLISECONDS, "auto", OPENCL, "first-call");
-      case "memory" -> new Row(Figure.MEGABYTES, "auto", OPENCL, "memory");
-      case "hip-launch" -> new Row(Figure.MICROSECONDS, "auto", HIP, "launch");
-      case "kfd-ioctl" -> new Row(Figure.MICROSECONDS, "auto", HIP, "ioctl");
+      case "transpose", "warming-up" -> new Row(Figure.MICROSECONDS, "", OPENCL, name);
+      case "start-up" -> new Row(Figure.WALL_TIME, "", NoGpu.class.getName());
+      case "first-call" -> new Row(Figure.MILLISECONDS, "", OPENCL, "first-call");
+      case "memory" -> new Row(Figure.MEGABYTES, "", OPENCL, "memory");
+      case "virtual-threads" -> new Row(Figure.BYTES, "", OPENCL, "virtual-threads");
+      case "hip-launch" -> new Row(Figure.ADDED_MICROSECONDS, "", HIP, "launch");
+      case "kfd-ioctl" -> new Row(Figure.ADDED_MICROSECONDS, "", HIP, "ioctl");
       default -> throw new IllegalArgumentException("no such row: " + name);
     };
+  }
+
+  private static Row launches(String options, long steps, int threads) {
+    return new Row(Figure.MICROSECONDS, options, OPENCL, "launch", "" + steps, "" + threads);
   }
 
   public static void main(String[] args) throws IOException, InterruptedException {
@@ -74,15 +83,17 @@ public final class Bench {
     List<String> launcher = List.of(args).subList(3, args.length);
     try (Receiver receiver = new Receiver()) {
       if (name.equals("soak")) {
-        show(List.of(receiver.agentFlag(jar, "summary=true")), List.of(OPENCL, "soak"));
+        show(List.of(receiver.agentFlag(jar, "metrics=true,summary=true")), List.of(OPENCL, "soak"));
       } else if (name.equals("advice")) {
         show(List.of(), AdviceBenchmark.program(List.of()));
         show(List.of(), AdviceBenchmark.program(List.of(receiver.agentFlag(jar, "sample=off"))));
       } else {
         Row row = row(name);
-        String agent = receiver.agentFlag(jar, "summary=true,sample=" + row.sample);
+        String agent = receiver.agentFlag(jar, row.options);
         List<List<String>> commands = new ArrayList<>();
-        commands.add(Run.command(List.of(), List.of(), row.program));
+        List<String> baseline =
+            row.figure == Figure.WALL_TIME ? List.of(NoGpu.emptyAgentFlag()) : List.of();
+        commands.add(Run.command(List.of(), baseline, row.program));
         commands.add(Run.command(List.of(), List.of(agent), row.program));
         if (!launcher.isEmpty()) {
           commands.add(Run.command(launcher, List.of(), row.program));
@@ -118,13 +129,16 @@ public final class Bench {
     List<Run> bare = runs.get(0);
     System.out.printf(
         Locale.ROOT,
-        "%-11s bare %8.2f %s   gpuspan %s, %d spans dropped%s%n",
+        "%-15s bare %8.2f %-2s   gpuspan %s%s%n",
         name,
         median(bare.stream().map(figure::of).sorted().toList()),
         figure.unit,
         comparison(figure, runs.get(1), bare),
-        runs.get(1).stream().mapToLong(Run::dropped).sum(),
         runs.size() > 2 ? "   other tracer " + comparison(figure, runs.get(2), bare) : "");
+    runs.get(1).stream()
+        .flatMap(run -> run.notices().stream())
+        .distinct()
+        .forEach(notice -> System.out.println("  " + notice));
   }
 
   private static String comparison(Figure figure, List<Run> traced, List<Run> bare) {

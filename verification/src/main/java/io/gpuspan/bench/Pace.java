@@ -7,7 +7,9 @@ import java.util.concurrent.atomic.LongAdder;
 
 /** Times repeated work, after a warm-up in which the JIT compiler can finish. */
 record Pace(long warmUpMs, long measureMs) {
-  static final Pace STEADY = new Pace(8000, 3000);
+  static final String QUICK = "bench.quick";
+  static final Pace STEADY =
+      Boolean.getBoolean(QUICK) ? new Pace(4000, 2000) : new Pace(8000, 3000);
 
   /** Repeats each round on a thread of its own, and divides the wall time by all rounds done. */
   double nanosPerRound(List<Runnable> rounds) throws InterruptedException {

@@ -24,10 +24,10 @@ final class Receiver implements AutoCloseable {
     server.start();
   }
 
-  /** Returns the agent's flag for exporting spans and metrics to this receiver. */
+  /** Returns the agent's flag for exporting to this receiver. */
   String agentFlag(String jar, String moreOptions) {
-    return "-javaagent:%s=endpoint=http://localhost:%d,metrics=true,%s"
-        .formatted(jar, server.getAddress().getPort(), moreOptions);
+    return "-javaagent:%s=endpoint=http://localhost:%d%s"
+        .formatted(jar, server.getAddress().getPort(), moreOptions.isEmpty() ? "" : "," + moreOptions);
   }
 
   @Override

@@ -14,16 +14,15 @@ import java.util.regex.Pattern;
  * One finished run of a workload.
  *
  * @param figure the last line that it printed
- * @param dropped the spans that the agent says it lost
+ * @param notices what the agent said, as it does of any loss
  */
-record Run(double figure, double wallMillis, long dropped) {
-  private static final Pattern DROPPED = Pattern.compile("sampled out \\+ (\\d+) dropped");
-
+record Run(double figure, double wallMillis, List<String> notices) {
   /** Returns the command for a JVM like this one, behind a launcher and with more flags. */
   static List<String> command(List<String> launcher, List<String> flags, List<String> program) {
     List<String> command = new ArrayList<>(launcher);
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(flags);
+    command.add("-D" + Pace.QUICK + "=" + Boolean.getBoolean(Pace.QUICK));
     command.addAll(List.of("-cp", System.getProperty("java.class.path")));
     command.addAll(program);
     return command;
@@ -42,11 +41,10 @@ record Run(double figure, double wallMillis, long dropped) {
       if (status != 0) {
         throw new IOException(command + " ended with " + status + ":\n" + stderr);
       }
-      Matcher dropped = DROPPED.matcher(stderr);
       return new Run(
           Double.parseDouble(output.get(output.size() - 1)),
           wallMillis,
-          dropped.find() ? Long.parseLong(dropped.group(1)) : 0);
+          stderr.lines().filter(line -> line.startsWith("gpuspan:")).toList());
     } finally {
       Files.delete(errors);
     }

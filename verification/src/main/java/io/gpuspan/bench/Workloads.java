@@ -1,5 +1,9 @@
 package io.gpuspan.bench;
 
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Executor;
 import com.aparapi.Range;
 import io.gpuspan.demo.Transpose.TransposeKernel;
 import java.io.IOException;
@@ -25,6 +29,7 @@ public final class Workloads {
       // So few calls a second take longer to get compiled.
       case "transpose" -> System.out.println(transposeNanos(new Pace(20_000, 4000)));
       case "warming-up" -> System.out.println(transposeNanos(new Pace(0, 10_000)));
+      case "virtual-threads" -> System.out.println(bytesPerParkedVirtualThread());
       case "soak" -> soak();
       default -> throw new IllegalArgumentException("no such workload: " + args[0]);
     }
@@ -64,6 +69,32 @@ public final class Workloads {
     kernel.setExplicit(true);
     Range range = Range.create2D(size, size, 8, 8);
     return pace.nanosPerRound(List.of(() -> kernel.put(kernel.in).execute(range).get(kernel.out)));
+  }
+
+  /** Each thread launches once and then parks for good. It needs JDK 21 or later. */
+  private static double bytesPerParkedVirtualThread() throws Exception {
+    int threads = 100_000;
+    Launcher launcher = new Launcher(0);
+    Executor executor =
+        (Executor) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+    for (int i = 0; i < threads; i++) {
+      executor.execute(() -> launcher.launchAndFinish(1));
+    }
+    Thread.sleep(5000);
+    double before = Footprint.liveHeapMegabytes();
+    Semaphore never = new Semaphore(0);
+    CountDownLatch launched = new CountDownLatch(threads);
+    for (int i = 0; i < threads; i++) {
+      executor.execute(
+          () -> {
+            launcher.launchAndFinish(1);
+            launched.countDown();
+            never.acquireUninterruptibly();
+          });
+    }
+    launched.await();
+    Thread.sleep(2000);
+    return (Footprint.liveHeapMegabytes() - before) * 1e6 / threads;
   }
 
   private static void soak() throws IOException, InterruptedException {

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class Call {
   private final ThreadCalls thread;
   private final @Nullable Call outer;
+  private final CallRecorder.Frame frame = new CallRecorder.Frame();
   private @Nullable Call inner;
 
   private int advice;
@@ -18,7 +19,6 @@ public final class Call {
   private @Nullable EntryPoint entry;
   private String method = "";
   private boolean hasSite;
-  private boolean hasInnerSpan;
   private boolean attached;
 
   Call(ThreadCalls thread, @Nullable Call outer) {
@@ -65,42 +65,42 @@ public final class Call {
         || (around != null && around.name().equals(entry.name()))) {
       return;
     }
-    if (enclosing != null) {
-      enclosing.hasInnerSpan = true;
-    }
     int site = Mark.site(mark);
     hasSite = mark != Mark.NONE || entry.kind() != CallKind.CHATTY;
     if (hasSite && mark == Mark.NONE) {
       site = thread.findSite(method);
     }
-    thread.readApplicationSpan();
-    thread.recorder().enter(entry, site, mayPark);
+    if (thread.recorder.isIdle()) {
+      thread.readApplicationSpan();
+    }
+    thread.recorder.enter(frame, entry, site, mayPark);
     this.entry = entry;
     this.method = method;
-    hasInnerSpan = false;
   }
 
   /** Marks this call's span as failed. Without a span it does nothing. */
   public void fail(String type, @Nullable String message) {
     if (entry != null) {
-      CallRecorder recorder = thread.recorder();
-      recorder.fail(type, message);
+      frame.fail(type, message);
       if (!hasSite) {
-        recorder.site(thread.findSite(method));
+        frame.site(thread.findSite(method));
       }
     }
   }
 
   /** Adds an attribute to the innermost span. A new one needs only a key in {@code Keys}. */
   public <T> void put(AttributeKey<T> key, T value) {
-    thread.recorder().put(key, value);
+    Call call = entry != null ? this : enclosing();
+    if (call != null) {
+      call.frame.put(key, value);
+    }
   }
 
   /** Until this call ends, makes native calls children of the innermost span. */
   public void attach() {
-    if (thread.isVirtual() && (entry != null || enclosing() != null)) {
+    if (thread.isVirtual && (entry != null || enclosing() != null)) {
       attached = true;
-      thread.recorder().attach();
+      thread.recorder.attach(true);
     }
   }
 
@@ -126,14 +126,11 @@ public final class Call {
     second = null;
     if (attached) {
       attached = false;
-      thread.recorder().detach();
+      thread.recorder.attach(false);
     }
     if (entry != null) {
       entry = null;
-      if (hasInnerSpan) {
-        thread.readApplicationSpan();
-      }
-      thread.recorder().exit();
+      thread.recorder.exit(frame);
     }
     return outer == null ? this : outer;
   }

@@ -2,32 +2,39 @@ package io.gpuspan.agent.advice;
 
 import io.gpuspan.agent.context.ApplicationSpans;
 import io.gpuspan.agent.context.CallSites;
-import io.gpuspan.hooks.record.Transport;
+import io.gpuspan.hooks.record.Recorder;
 import io.gpuspan.model.Notices;
 import org.jspecify.annotations.Nullable;
 
 /** Runs advice for the {@link Bridge}, and keeps whatever goes wrong from the application. */
 public final class Dispatcher extends Bridge {
-  private static final ThreadLocal<ThreadCalls> THREADS = new ThreadLocal<>();
+  private static final ThreadLocal<ThreadCalls> PLATFORM_THREADS = new ThreadLocal<>();
+  private static final @Nullable Class<?> VIRTUAL_THREAD =
+      Class.forName(Thread.class.getModule(), "java.lang.VirtualThread");
 
-  private final Transport transport;
+  private final VirtualThreadCalls virtualThreads = new VirtualThreadCalls(this);
+  private final Recorder recorder;
   private final CallSites sites;
   private final ApplicationSpans spans;
 
-  private Dispatcher(Transport transport, CallSites sites, ApplicationSpans spans) {
-    this.transport = transport;
+  private Dispatcher(Recorder recorder, CallSites sites, ApplicationSpans spans) {
+    this.recorder = recorder;
     this.sites = sites;
     this.spans = spans;
   }
 
-  public static void install(Transport transport, CallSites sites, ApplicationSpans spans) {
-    install(new Dispatcher(transport, sites, spans));
+  public static void install(Recorder recorder, CallSites sites, ApplicationSpans spans) {
+    install(new Dispatcher(recorder, sites, spans));
   }
 
   @Override
   protected void onMark(long mark) {
     try {
-      calls().mark = mark;
+      ThreadCalls calls = mark == Mark.NONE ? find() : findOrMake();
+      if (calls != null) {
+        calls.mark = mark;
+        giveBackIfIdle(calls);
+      }
     } catch (Throwable e) {
       abandon(e);
     }
@@ -36,7 +43,7 @@ public final class Dispatcher extends Bridge {
   @Override
   protected void onEnter(@Nullable Object first, @Nullable Object second, int advice) {
     try {
-      ThreadCalls calls = calls();
+      ThreadCalls calls = findOrMake();
       calls.top = calls.top.push(advice, first, second);
       Advice.withId(advice).enter(calls.top);
     } catch (Throwable e) {
@@ -47,10 +54,10 @@ public final class Dispatcher extends Bridge {
   @Override
   protected void onReturn(long result, int advice) {
     try {
-      ThreadCalls calls = calls();
-      if (calls.top.isAdvisedBy(advice)) {
+      ThreadCalls calls = find();
+      if (calls != null && calls.top.isAdvisedBy(advice)) {
         Advice.withId(advice).returned(calls.top, result);
-        calls.top = calls.top.pop();
+        pop(calls);
       }
     } catch (Throwable e) {
       abandon(e);
@@ -60,10 +67,10 @@ public final class Dispatcher extends Bridge {
   @Override
   protected @Nullable Object onReturn(@Nullable Object result, int advice) {
     try {
-      ThreadCalls calls = calls();
-      if (calls.top.isAdvisedBy(advice)) {
+      ThreadCalls calls = find();
+      if (calls != null && calls.top.isAdvisedBy(advice)) {
         Object replaced = Advice.withId(advice).returned(calls.top, result);
-        calls.top = calls.top.pop();
+        pop(calls);
         return replaced;
       }
     } catch (Throwable e) {
@@ -75,33 +82,69 @@ public final class Dispatcher extends Bridge {
   @Override
   protected void onEnd(@Nullable Throwable thrown, int advice) {
     try {
-      ThreadCalls calls = calls();
-      if (calls.top.isAdvisedBy(advice)) {
+      ThreadCalls calls = find();
+      if (calls != null && calls.top.isAdvisedBy(advice)) {
         if (thrown != null) {
           Advice.withId(advice).threw(calls.top, thrown);
         }
-        calls.top = calls.top.pop();
+        pop(calls);
       }
     } catch (Throwable e) {
       abandon(e);
     }
   }
 
-  private ThreadCalls calls() {
-    ThreadCalls calls = THREADS.get();
-    if (calls == null) {
-      calls = new ThreadCalls(transport, sites, spans);
-      THREADS.set(calls);
+  ThreadCalls newCalls(boolean isVirtual) {
+    return new ThreadCalls(recorder, sites, spans, isVirtual);
+  }
+
+  private static boolean isVirtual() {
+    return Thread.currentThread().getClass() == VIRTUAL_THREAD;
+  }
+
+  private @Nullable ThreadCalls find() {
+    return isVirtual() ? virtualThreads.find(Thread.currentThread()) : PLATFORM_THREADS.get();
+  }
+
+  private ThreadCalls findOrMake() {
+    ThreadCalls calls = find();
+    if (calls == null && isVirtual()) {
+      calls = virtualThreads.borrow(Thread.currentThread());
+    } else if (calls == null) {
+      calls = newCalls(false);
+      PLATFORM_THREADS.set(calls);
     }
     return calls;
   }
 
+  private void pop(ThreadCalls calls) {
+    calls.top = calls.top.pop();
+    giveBackIfIdle(calls);
+  }
+
+  private void giveBackIfIdle(ThreadCalls calls) {
+    if (calls.isVirtual && calls.isIdle()) {
+      virtualThreads.giveBack(Thread.currentThread(), true);
+    }
+  }
+
   /** Forgets the thread's calls in progress. Their ends then match nothing, and get no span. */
   private void abandon(Throwable cause) {
-    THREADS.remove();
-    transport.detach();
-    if (!(cause instanceof VirtualMachineError)) {
-      Notices.once("advice", "a Java call could not be traced (" + cause + ")");
+    try {
+      ThreadCalls calls = find();
+      if (isVirtual()) {
+        virtualThreads.giveBack(Thread.currentThread(), false);
+      } else {
+        PLATFORM_THREADS.remove();
+      }
+      if (calls != null) {
+        calls.recorder.abandon();
+      }
+      if (!(cause instanceof VirtualMachineError)) {
+        Notices.once("advice", "a Java call could not be traced (" + cause + ")");
+      }
+    } catch (VirtualMachineError stillShort) {
+      // Of stack or heap. The recorder notices by itself at the thread's next outermost call.
     }
   }
 }

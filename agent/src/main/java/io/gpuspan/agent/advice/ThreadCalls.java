@@ -3,40 +3,31 @@ package io.gpuspan.agent.advice;
 import io.gpuspan.agent.context.ApplicationSpans;
 import io.gpuspan.agent.context.CallSites;
 import io.gpuspan.hooks.record.CallRecorder;
-import io.gpuspan.hooks.record.Transport;
-import org.jspecify.annotations.Nullable;
+import io.gpuspan.hooks.record.Recorder;
 
-/** One thread's advised calls in progress. Until one of them has a span, it records nothing. */
+/** One thread's advised calls in progress. While it is idle, it may pass to another thread. */
 final class ThreadCalls {
-  private final Transport transport;
+  final CallRecorder recorder;
+  final boolean isVirtual;
+
   private final CallSites sites;
   private final ApplicationSpans.Reader applicationSpan;
-  private final boolean virtual;
-  private @Nullable CallRecorder recorder;
+  private final Call outside = new Call(this, null);
 
   /** The innermost call. Outside all calls it is one that no advice matches. */
-  Call top;
+  Call top = outside;
 
   long mark;
 
-  ThreadCalls(Transport transport, CallSites sites, ApplicationSpans spans) {
-    this.transport = transport;
+  ThreadCalls(Recorder recorder, CallSites sites, ApplicationSpans spans, boolean isVirtual) {
+    this.recorder = new CallRecorder(recorder, isVirtual);
+    this.isVirtual = isVirtual;
     this.sites = sites;
     applicationSpan = spans.new Reader();
-    virtual = Thread.currentThread().getClass().getName().equals("java.lang.VirtualThread");
-    top = new Call(this, null);
   }
 
-  boolean isVirtual() {
-    return virtual;
-  }
-
-  CallRecorder recorder() {
-    if (recorder == null) {
-      recorder = new CallRecorder(transport, virtual);
-      transport.wake();
-    }
-    return recorder;
+  boolean isIdle() {
+    return top == outside && mark == Mark.NONE;
   }
 
   /** Returns and uses up the mark, if it was meant for this method. */
@@ -54,6 +45,6 @@ final class ThreadCalls {
   }
 
   void readApplicationSpan() {
-    applicationSpan.update(recorder());
+    applicationSpan.update(recorder);
   }
 }

@@ -15,6 +15,9 @@ public interface Binding {
   /** Returns the advice for a method, native or not, or null to leave it as it is. */
   @Nullable Advice advise(Member method);
 
+  /** Hears of a class that it advises, but that was loaded before the agent and stays as it is. */
+  default void missed(String className) {}
+
   /** Whether a method is the library's own, so that a span's calling line is never in it. */
   default boolean owns(String className, String method) {
     return advises(className);

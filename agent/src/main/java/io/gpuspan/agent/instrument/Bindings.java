@@ -33,6 +33,14 @@ final class Bindings extends CallSites {
     return false;
   }
 
+  void missed(String className) {
+    for (Binding binding : all) {
+      if (binding.advises(className)) {
+        binding.missed(className);
+      }
+    }
+  }
+
   @Nullable Advice adviceFor(Member method) {
     for (Binding binding : all) {
       Advice advice = binding.advises(method.owner()) ? binding.advise(method) : null;

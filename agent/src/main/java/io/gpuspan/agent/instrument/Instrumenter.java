@@ -4,7 +4,7 @@ import io.gpuspan.agent.advice.Bridge;
 import io.gpuspan.agent.advice.Dispatcher;
 import io.gpuspan.agent.context.ApplicationSpans;
 import io.gpuspan.agent.context.CallSites;
-import io.gpuspan.hooks.record.Transport;
+import io.gpuspan.hooks.record.Recorder;
 import io.gpuspan.model.Notices;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
@@ -31,16 +31,17 @@ public final class Instrumenter implements ClassFileTransformer {
 
   /** Starts to rewrite classes. The {@link Bridge} must be in the boot loader by now. */
   public static void install(
-      Instrumentation instrumentation, List<Binding> bindings, Transport transport) {
+      Instrumentation instrumentation, List<Binding> bindings, Recorder recorder) {
     Instrumenter instrumenter = new Instrumenter(bindings);
-    Dispatcher.install(transport, instrumenter.bindings, instrumenter.spans);
+    Dispatcher.install(recorder, instrumenter.bindings, instrumenter.spans);
     instrumentation.addTransformer(instrumenter);
     instrumentation.setNativeMethodPrefix(instrumenter, PREFIX);
-    // An agent that came first may have loaded the OpenTelemetry API.
+    // An agent that came first may have loaded the OpenTelemetry API, or a class to be advised.
     for (Class<?> loaded : instrumentation.getAllLoadedClasses()) {
-      if (loaded.getModule() != Object.class.getModule()
-          && loaded.getName().contains("opentelemetry")) {
-        instrumenter.spans.onLoad(loaded.getName().replace('.', '/'), loaded.getClassLoader());
+      if (loaded.getModule() != Object.class.getModule()) {
+        String name = loaded.getName().replace('.', '/');
+        instrumenter.spans.onLoad(name, loaded.getClassLoader());
+        instrumenter.bindings.missed(name);
       }
     }
   }

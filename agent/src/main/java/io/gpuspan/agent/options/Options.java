@@ -3,6 +3,7 @@ package io.gpuspan.agent.options;
 import io.gpuspan.agent.options.Arguments.Given;
 import io.gpuspan.exporter.drain.Settings;
 import io.gpuspan.exporter.sampling.Sample;
+import io.gpuspan.hooks.record.SampleMode;
 import io.gpuspan.model.Layer;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -88,7 +89,7 @@ public final class Options {
 
   /** Keeping everything needs room for the seconds in which the export is still warming up. */
   private long defaultBuffer() {
-    return sample != null && sample.mode() == Sample.Mode.ALL ? 256 << 20 : 64 << 20;
+    return sample != null && sample.mode() == SampleMode.ALL ? 256 << 20 : 64 << 20;
   }
 
   /** Returns the user's own entry points, each as {@code pkg.Class#method}. */

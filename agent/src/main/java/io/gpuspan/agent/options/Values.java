@@ -1,6 +1,7 @@
 package io.gpuspan.agent.options;
 
 import io.gpuspan.model.Layer;
+import io.gpuspan.model.ProcessId;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -40,7 +41,7 @@ final class Values {
     String path =
         text.startsWith("~/") ? System.getProperty("user.home") + text.substring(1) : text;
     if (path.contains("%p")) {
-      path = path.replace("%p", Long.toString(ProcessHandle.current().pid()));
+      path = path.replace("%p", Long.toString(ProcessId.get()));
     }
     return Path.of(text(path));
   }

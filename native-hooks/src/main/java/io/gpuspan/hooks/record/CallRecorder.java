@@ -3,228 +3,180 @@ package io.gpuspan.hooks.record;
 import io.gpuspan.model.AttributeKey;
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Keys;
-import io.gpuspan.model.api.CallKind;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Records one Java thread's GPU calls. Each {@link #enter} needs one {@link #exit}; in the steady
- * state neither allocates nor locks.
+ * Gives one thread's Java calls to the {@link Recorder}. Between calls it may pass to another
+ * thread. In the steady state it neither allocates nor locks.
  */
 public final class CallRecorder {
-  private static final int MAX_DEPTH = 16;
   private static final int MAX_CHARS = 1000;
-  private static final int IDS_PER_CLAIM = 1024;
+  private static final int MAX_NAME_CHARS = 200;
 
-  private static final AtomicLong UNCLAIMED_IDS = new AtomicLong(Records.FIRST_JAVA_ID);
+  /** What is learnt of a call while it runs. Its owner uses it again for the next. */
+  public static final class Frame {
+    private boolean recorded;
+    private int kernel;
+    private int site;
+    private int error;
+    private boolean fellBack;
+    private @Nullable String message;
+    private Attributes.@Nullable Builder attributes;
 
-  private static final class Frame {
-    EntryPoint entry;
-    long id;
-    long start;
-    int site;
-    int error;
-    @Nullable String message;
-    Attributes.@Nullable Builder attributes;
-    int flags;
-    boolean attached;
-    boolean hasChildren;
+    /** Sets the call's site, for a caller that finds it only once the call has failed. */
+    public void site(int site) {
+      this.site = site;
+    }
 
-    Frame(EntryPoint entry) {
-      this.entry = entry;
+    /** Marks the call as failed, with a symbolic code or an exception's class name. */
+    public void fail(String type, @Nullable String text) {
+      error = Symbols.of(type);
+      if (message == null && text != null) {
+        message = cut(text, MAX_CHARS);
+      }
+    }
+
+    @SuppressWarnings("unchecked") // a text stays a text
+    public <T> void put(AttributeKey<T> key, T value) {
+      attributes = attributes == null ? Attributes.builder() : attributes;
+      attributes.put(key, value instanceof String text ? (T) cut(text, MAX_CHARS) : value);
+      fellBack |= key.equals(Keys.FALLBACK_REASON);
     }
   }
 
-  private final Transport transport;
+  private final Recorder recorder;
   private final boolean virtual;
-  private final long threadId;
-  private final long lane;
-  private final Frame[] frames = new Frame[MAX_DEPTH];
+  private long lane;
   private int depth;
-  private long nextId;
-  private String threadName = "";
-  private int threadNameHandle;
   private long traceHigh;
   private long traceLow;
   private long applicationSpan;
-  private int applicationFlags;
+  private long fateBits;
+  private String threadName = "";
+  private int threadNameHandle;
+  private int lastDetails;
 
-  /** Makes the recorder of the current thread. */
-  public CallRecorder(Transport transport, boolean virtual) {
-    this.transport = transport;
+  public CallRecorder(Recorder recorder, boolean virtual) {
+    this.recorder = recorder;
     this.virtual = virtual;
-    threadId = Thread.currentThread().getId();
-    lane = virtual || !transport.isNative() ? Records.JAVA_LANE | threadId : 0;
   }
 
-  /** Returns the entry point of the innermost call in progress. */
-  public @Nullable EntryPoint current() {
-    Frame frame = top();
-    return frame == null ? null : frame.entry;
+  /** Whether a call that began now would be the outermost, and so need the application's span. */
+  public boolean isIdle() {
+    return depth == 0;
   }
 
   /** Sets the application's span for the calls that follow. A {@code spanId} of 0 is none. */
+  @SuppressWarnings("EnumOrdinal") // requests.h numbers them the same way
   public void applicationSpan(long traceIdHigh, long traceIdLow, long spanId, boolean sampled) {
+    TraceFate fate =
+        spanId == 0 ? TraceFate.NO_TRACE : sampled ? TraceFate.UNDECIDED : TraceFate.UNSAMPLED;
     traceHigh = traceIdHigh;
     traceLow = traceIdLow;
     applicationSpan = spanId;
-    applicationFlags = sampled ? Records.PARENT_SAMPLED : 0;
+    fateBits = (long) fate.ordinal() << 25;
   }
 
   /**
-   * Starts a call.
+   * Starts a call, which needs one {@link #exit}.
    *
    * @param site the symbol of its {@link CallSite}, or 0
    * @param mayPark whether the method can block in Java code. A virtual thread may then change its
-   *     carrier, so native calls count as children only between {@link #attach} and {@link #detach}
+   *     carrier, so native calls count as children only while they are {@linkplain #attach
+   *     attached}
    */
-  public void enter(EntryPoint entry, int site, boolean mayPark) {
-    if (depth++ >= MAX_DEPTH) {
-      return;
-    }
-    Frame frame = frames[depth - 1];
-    if (frame == null) {
-      frame = new Frame(entry);
-      frames[depth - 1] = frame;
-    }
-    if (nextId % IDS_PER_CLAIM == 0) {
-      nextId = UNCLAIMED_IDS.getAndAdd(IDS_PER_CLAIM);
-    }
-    frame.entry = entry;
-    frame.id = nextId++;
-    frame.site = site;
-    frame.error = 0;
-    frame.message = null;
-    frame.attributes = null;
-    frame.flags = 0;
-    frame.hasChildren = false;
-    frame.attached = !(virtual && mayPark);
-    frame.start = System.nanoTime();
-    if (frame.attached) {
-      attach(frame);
+  public void enter(Frame frame, EntryPoint entry, int site, boolean mayPark) {
+    long held =
+        recorder.enter(
+            lane,
+            entry.shape
+                | fateBits
+                | (long) depth << 16
+                | (virtual && mayPark ? Recorder.MAY_MOVE : 0),
+            Integer.toUnsignedLong(entry.symbol) | (long) site << 32,
+            virtual ? Thread.currentThread().getId() : 0,
+            traceHigh,
+            traceLow,
+            applicationSpan);
+    frame.kernel = entry.kernelSymbol;
+    frame.recorded = held != 0;
+    if (held != 0) {
+      lane = held;
+      depth++;
     }
   }
 
-  /** Call right before a native method, inside a call that may park. */
-  public void attach() {
-    Frame frame = top();
-    if (virtual && frame != null) {
-      attach(frame);
+  /** Call it right before and right after a native method, inside a call that may park. */
+  public void attach(boolean attached) {
+    if (lane != 0) {
+      recorder.attach(lane, attached);
     }
-  }
-
-  private void attach(Frame frame) {
-    transport.attach(frame.id, lane, frame.entry.kernelSymbol);
-  }
-
-  /** Call right after a native method, before the thread can park. */
-  public void detach() {
-    Frame frame = top();
-    if (virtual && frame != null) {
-      frame.hasChildren |= transport.detach();
-    }
-  }
-
-  /** Sets the innermost call's site, for a caller that finds it only once the call has failed. */
-  public void site(int site) {
-    Frame frame = top();
-    if (frame != null) {
-      frame.site = site;
-    }
-  }
-
-  /** Marks the innermost call as failed, with a symbolic code or an exception's class name. */
-  public void fail(String type, @Nullable String message) {
-    Frame frame = top();
-    if (frame != null) {
-      frame.error = Symbols.of(type);
-      if (message != null && frame.message == null) {
-        frame.message = cut(message);
-      }
-    }
-  }
-
-  /** Adds an attribute to the innermost call's span. */
-  public <T> void put(AttributeKey<T> key, T value) {
-    Frame frame = top();
-    if (frame != null) {
-      frame.attributes = frame.attributes == null ? Attributes.builder() : frame.attributes;
-      frame.attributes.put(key, cut(value));
-      frame.flags |= key.equals(Keys.FALLBACK_REASON) ? Records.FELL_BACK : 0;
-    }
-  }
-
-  @SuppressWarnings("unchecked") // a text stays a text
-  private static <T> T cut(T value) {
-    return value instanceof String text && text.length() > MAX_CHARS
-        ? (T) text.substring(0, MAX_CHARS)
-        : value;
-  }
-
-  private static int details(Frame frame) {
-    if (frame.message == null && frame.attributes == null) {
-      return 0;
-    }
-    Attributes attributes =
-        frame.attributes == null ? Attributes.empty() : frame.attributes.build();
-    return RecentValues.add(new CallDetails(frame.message, attributes));
   }
 
   /** Ends the innermost call. */
-  public void exit() {
-    Frame frame = top();
-    depth = Math.max(0, depth - 1);
-    if (frame == null) {
-      return;
+  public void exit(Frame frame) {
+    boolean innerCallFailed = false;
+    if (frame.recorded) {
+      Thread thread = Thread.currentThread();
+      int name = threadNameHandle(thread.getName());
+      int details = frame.message == null && frame.attributes == null ? 0 : details(frame);
+      innerCallFailed =
+          recorder.exit(
+              lane, thread.getId(), name, frame.error, frame.site, details, frame.fellBack);
+      lane = --depth == 0 ? 0 : lane;
     }
-    Frame outer = top();
-    if (frame.entry.kind != CallKind.CHATTY || frame.error != 0) {
-      write(frame, outer);
-    } else if (transport.detach() || frame.hasChildren) {
-      // No span, but its children need the record to find their batch and their trace.
-      frame.flags |= Records.NO_SPAN;
-      write(frame, outer);
-    }
-    if (outer != null && outer.attached) {
-      attach(outer);
+    if (frame.error != 0 || frame.attributes != null) {
+      countAndClear(frame, innerCallFailed);
     }
   }
 
-  private void write(Frame frame, @Nullable Frame outer) {
-    long end = System.nanoTime();
-    if (outer != null) {
-      outer.hasChildren = true;
+  /** Forgets the calls in progress. The object is of no further use. */
+  public void abandon() {
+    if (lane != 0) {
+      recorder.unwind(lane);
     }
-    transport.write(
-        frame.entry.head | (long) (frame.flags | applicationFlags) << 24,
-        pair(frame.entry.symbol, frame.error),
-        frame.id,
-        outer == null ? 0 : outer.id,
-        lane,
-        frame.start,
-        end,
-        pair(frame.site, details(frame)),
-        threadId,
-        threadNameHandle(),
-        traceHigh,
-        traceLow,
-        applicationSpan);
   }
 
-  private int threadNameHandle() {
-    String name = Thread.currentThread().getName();
-    if (!name.equals(threadName) || (!name.isEmpty() && !RecentValues.isFresh(threadNameHandle))) {
+  private static void countAndClear(Frame frame, boolean innerCallFailed) {
+    // A failure climbs through the layers, innermost first. It counts once, where it began.
+    if (frame.error != 0 && !innerCallFailed) {
+      JavaCounts.ERRORS.add(frame.error);
+    }
+    if (frame.fellBack) {
+      JavaCounts.FALLBACKS.add(frame.kernel);
+    }
+    frame.error = frame.site = 0;
+    frame.fellBack = false;
+    frame.message = null;
+    frame.attributes = null;
+  }
+
+  /** A failure that repeats keeps its handle, or it would push out those of the kept batches. */
+  private int details(Frame frame) {
+    Attributes attributes =
+        frame.attributes == null ? Attributes.empty() : frame.attributes.build();
+    CallDetails last = RecentValues.DETAILS.value(lastDetails);
+    if (last == null
+        || !RecentValues.DETAILS.isFresh(lastDetails)
+        || !Objects.equals(last.message(), frame.message)
+        || !last.attributes().equals(attributes)) {
+      lastDetails = RecentValues.DETAILS.add(new CallDetails(frame.message, attributes));
+    }
+    return lastDetails;
+  }
+
+  private int threadNameHandle(String name) {
+    if (!name.equals(threadName)
+        || (!name.isEmpty() && !RecentValues.THREAD_NAMES.isFresh(threadNameHandle))) {
       threadName = name;
-      threadNameHandle = name.isEmpty() ? 0 : RecentValues.add(cut(name));
+      threadNameHandle =
+          name.isEmpty() ? 0 : RecentValues.THREAD_NAMES.add(cut(name, MAX_NAME_CHARS));
     }
     return threadNameHandle;
   }
 
-  private @Nullable Frame top() {
-    return depth == 0 || depth > MAX_DEPTH ? null : frames[depth - 1];
-  }
-
-  private static long pair(int low, int high) {
-    return Integer.toUnsignedLong(low) | (long) high << 32;
+  private static String cut(String text, int length) {
+    return text.length() > length ? text.substring(0, length) : text;
   }
 }

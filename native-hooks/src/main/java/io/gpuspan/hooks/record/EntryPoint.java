@@ -1,6 +1,5 @@
 package io.gpuspan.hooks.record;
 
-import io.gpuspan.model.Layer;
 import io.gpuspan.model.Operation;
 import io.gpuspan.model.api.CallKind;
 import java.util.Arrays;
@@ -15,7 +14,7 @@ public final class EntryPoint {
   private final @Nullable String kernel;
   private final List<Object> identity;
   final CallKind kind;
-  final long head;
+  final long shape;
   final int kernelSymbol;
   final int symbol;
 
@@ -26,6 +25,7 @@ public final class EntryPoint {
    * @param name the span's name
    * @param kernel the name to show for kernels launched inside it, in place of their native name
    */
+  @SuppressWarnings("EnumOrdinal") // record.h numbers them the same way
   public EntryPoint(
       @Nullable String binding,
       String name,
@@ -38,9 +38,12 @@ public final class EntryPoint {
     this.kind = kind;
     this.kernel = kernel;
     identity = Arrays.asList(binding, name, operation, kind, kernel);
-    int flags = kind == CallKind.SYNCHRONISING ? Records.SYNCHRONISES : 0;
-    head = Records.head(Layer.JAVA, 0, operation, flags, Records.JAVA_FIELDS);
     kernelSymbol = kernel == null ? 0 : Symbols.of(kernel);
+    int flags =
+        kind == CallKind.SYNCHRONISING
+            ? Record.SYNCHRONISES
+            : kind == CallKind.CHATTY ? Record.CHATTY : 0;
+    shape = operation.ordinal() | flags << 8 | (long) kernelSymbol << 32;
     symbol = Symbols.of(this);
   }
 

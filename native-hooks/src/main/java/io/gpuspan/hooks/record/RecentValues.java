@@ -5,33 +5,46 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries values of unbounded variety, such as thread names and the {@link CallDetails} of a call,
- * to the drain thread. The newest replace the oldest, whose handles then find nothing, never a
- * wrong value.
+ * Carries values of unbounded variety to the export threads. The newest replace the oldest, whose
+ * handles then find nothing, never a wrong value.
  */
-public final class RecentValues {
-  private record Entry(int handle, Object value) {}
+public final class RecentValues<T> {
+  private record Entry<T>(int handle, T value) {}
 
-  private static final int CAPACITY = 1 << 14;
-  private static final AtomicInteger LAST = new AtomicInteger();
-  private static final AtomicReferenceArray<Entry> ENTRIES = new AtomicReferenceArray<>(CAPACITY);
+  private static final int MAX_CAPACITY = 1 << 14;
 
-  private RecentValues() {}
+  public static final RecentValues<String> THREAD_NAMES = new RecentValues<>(MAX_CAPACITY);
+
+  /** Each can take some kilobytes, so a small heap holds fewer. */
+  public static final RecentValues<CallDetails> DETAILS =
+      new RecentValues<>(
+          (int)
+              Math.min(
+                  MAX_CAPACITY, Long.highestOneBit(Runtime.getRuntime().maxMemory() >> 16 | 64)));
+
+  private final int capacity;
+  private final AtomicInteger last = new AtomicInteger();
+  private final AtomicReferenceArray<Entry<T>> entries;
+
+  private RecentValues(int capacity) {
+    this.capacity = capacity;
+    entries = new AtomicReferenceArray<>(capacity);
+  }
 
   /** Returns a handle, which is never 0. */
-  static int add(Object value) {
-    int handle = LAST.incrementAndGet() | Integer.MIN_VALUE;
-    ENTRIES.set(handle & (CAPACITY - 1), new Entry(handle, value));
+  int add(T value) {
+    int handle = last.incrementAndGet() | Integer.MIN_VALUE;
+    entries.set(handle & (capacity - 1), new Entry<>(handle, value));
     return handle;
   }
 
   /** Whether the handle will stay good for long enough to be written into one more record. */
-  static boolean isFresh(int handle) {
-    return handle != 0 && ((LAST.get() - handle) & Integer.MAX_VALUE) < CAPACITY / 4;
+  boolean isFresh(int handle) {
+    return handle != 0 && ((last.get() - handle) & Integer.MAX_VALUE) < capacity / 4;
   }
 
-  public static @Nullable Object value(int handle) {
-    Entry entry = ENTRIES.get(handle & (CAPACITY - 1));
+  public @Nullable T value(int handle) {
+    Entry<T> entry = entries.get(handle & (capacity - 1));
     return entry != null && entry.handle == handle ? entry.value : null;
   }
 }

@@ -1,11 +1,12 @@
 package io.gpuspan.hooks.record;
 
+import java.util.List;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The reading side of a {@link Transport}, for the drain thread. Any thread may look up texts and
- * fields.
+ * The reading side of a {@link Recorder}, for the drain thread. Any thread may look up texts and
+ * fields. The defaults are those of a recorder without native layers.
  */
 public interface RecordSource {
   /** A native attribute. */
@@ -20,23 +21,54 @@ public interface RecordSource {
     }
   }
 
-  /** Collects finished device work. After the last call the GPU runtimes are left alone. */
-  void poll(boolean last);
+  /** A time in which the garbage collector had stopped the world. */
+  record Pause(long start, long end) {}
+
+  /** Says that no metric is read, so that only sampling has a use for the times of device work. */
+  default void timeOnlyWhatIsKept() {}
+
+  /** Collects finished device work, and closes the batches of threads that have gone quiet. */
+  void collect();
 
   /**
-   * Fills {@code words} with whole records written before {@code untilNanos}, each after all that
-   * caused it. Returns the number of words filled, which is 0 once none is left.
+   * Returns the next batch that is wanted and complete, or that is kept, began before {@code
+   * overdue} and has news. Null ends a pass over all of them.
    */
-  int drain(long[] words, long untilNanos);
+  @Nullable RecordedBatch next(long overdue);
 
-  /** Whether this lane's thread is known to be inside a call. */
-  boolean isBusy(long lane);
+  /** Records no further call. Returns whether all calls and device work have ended. */
+  boolean windDown();
+
+  /** Stops waiting for device work. The GPU runtimes are left alone from then on. */
+  default void collectLast() {}
+
+  /** After that, returns the next batch whose thread is still inside a call, or null. */
+  @Nullable RecordedBatch nextUnfinished();
+
+  /** Names a kernel that the options leave out, so that its batches use up no allowance. */
+  void excludeKernel(int kernel);
+
+  /** Returns the running total of spans in batches that were left out and never handed on. */
+  long spansLeftOut();
+
+  /** Reports, by reason, the running total of spans lost outside any batch. */
+  void losses(ObjLongConsumer<String> totals);
+
+  /** Returns what the native layers have counted so far. */
+  default List<MetricPoint> metrics() {
+    return List.of();
+  }
+
+  default List<Pause> pausesWithin(long start, long end) {
+    return List.of();
+  }
 
   /** Returns the text of a native string id or of a {@link Symbols} string; null for 0. */
-  @Nullable String text(int id);
+  default @Nullable String text(int id) {
+    return (String) Symbols.value(id);
+  }
 
-  Field field(int key);
-
-  /** Reports, by reason, the running total of spans lost before they could be drained. */
-  void losses(ObjLongConsumer<String> totals);
+  default Field field(int key) {
+    throw new IllegalArgumentException("java records have no keyed fields");
+  }
 }

@@ -1,5 +1,5 @@
 /**
- * Raw records: how a Java call becomes one on the application's thread, and how the drain thread
- * reads records of every layer without allocating.
+ * The two sides of the recorder: how a Java call reaches it on the application's thread, and the
+ * batches and metrics that the drain thread takes from it.
  */
 package io.gpuspan.hooks.record;

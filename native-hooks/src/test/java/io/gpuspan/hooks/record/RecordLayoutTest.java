@@ -3,17 +3,20 @@ package io.gpuspan.hooks.record;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gpuspan.hooks.record.MetricPoint.Metric;
+import io.gpuspan.hooks.record.RecordedBatch.Totals;
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.Operation;
 import java.lang.reflect.Field;
 import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Holds the Java side to what the C compiler makes of record.h and fields.h. */
+/** Holds the Java side to what the C compiler makes of the headers in record/. */
 @SuppressWarnings("EnumOrdinal")
 class RecordLayoutTest {
   private static List<String> printed;
@@ -27,7 +30,7 @@ class RecordLayoutTest {
         "-Isrc/main/c",
         "-o",
         program,
-        "src/test/c/core/layout.c",
+        "src/test/c/support/layout.c",
         "src/main/c/record/fields.c");
     printed = run(program);
   }
@@ -39,54 +42,106 @@ class RecordLayoutTest {
     return output.lines().toList();
   }
 
-  @Test
-  void enumerationsAgree() {
-    for (Layer layer : Layer.values()) {
-      assertThat(layer == Layer.BATCH || printed.contains(layer + " " + layer.ordinal())).isTrue();
-    }
-    for (Operation operation : Operation.values()) {
-      assertThat(printed).contains(operation + " " + operation.ordinal());
-    }
-    for (RecordSource.Field.Type type : RecordSource.Field.Type.values()) {
-      assertThat(printed).contains(type + " " + (type.ordinal() + 1));
-    }
-    for (int api = 1; api < Records.APIS.size(); api++) {
-      assertThat(printed).contains(Records.APIS.get(api).toUpperCase(Locale.ROOT) + " " + api);
-    }
+  private static long[] words(String label) {
+    return printed.stream()
+        .filter(line -> line.startsWith(label + " "))
+        .mapToLong(line -> Long.parseLong(line.substring(label.length() + 1)))
+        .toArray();
   }
 
-  @Test
-  void constantsAgree() throws Exception {
-    List<String> javaOnly = List.of("PARENT_SAMPLED", "FELL_BACK");
-    for (Field constant : Records.class.getFields()) {
-      if (constant.getType() == int.class && !javaOnly.contains(constant.getName())) {
-        assertThat(printed).contains(constant.getName() + " " + constant.get(null));
+  /** Checks the values of an enumeration, apart from those that C lacks or names otherwise. */
+  private static <E extends Enum<E>> void assertNumberedAlike(Class<E> type, List<E> except) {
+    for (E value : EnumSet.allOf(type)) {
+      if (!except.contains(value)) {
+        assertThat(printed).contains(value.name() + " " + value.ordinal());
       }
     }
   }
 
   @Test
-  void readsWhatCWrote() {
-    long[] words =
-        printed.stream()
-            .filter(line -> line.startsWith("word "))
-            .mapToLong(line -> Long.parseLong(line.substring(5)))
-            .toArray();
-    assertThat(Records.length(words, 0)).isEqualTo(words.length);
-    assertThat(Records.layer(words, 0)).isEqualTo(Layer.DEVICE);
-    assertThat(Records.APIS.get(Records.api(words, 0))).isEqualTo("hsa");
-    assertThat(Records.operation(words, 0)).isEqualTo(Operation.COPY);
-    assertThat(Records.has(words, 0, Records.MORE_FOLLOWS)).isTrue();
-    assertThat(Records.has(words, 0, Records.NO_SPAN)).isFalse();
-    long[] header = {
-      Records.name(words, 0), Records.error(words, 0), Records.id(words, 0),
-      Records.parent(words, 0), Records.lane(words, 0), Records.start(words, 0),
-      Records.end(words, 0), Records.written(words, 0), Records.pending(words, 0)
-    };
-    assertThat(header).containsExactly(11, 12, 13, 14, 15, 16, 17, 18, 19);
-    assertThat(Records.field(words, 0, Records.COPY_BYTES)).isEqualTo((1L << 55) - 1);
-    assertThat(Records.field(words, 0, Records.MEMORY_CHANGE)).isEqualTo(-20);
-    assertThat(Records.field(words, 0, Records.QUEUE_WAIT)).isEqualTo(Records.ABSENT);
-    assertThat(Records.message(words, 0)).isEqualTo("größer als 8");
+  void enumerationsAgree() {
+    assertNumberedAlike(Layer.class, List.of(Layer.BATCH));
+    assertNumberedAlike(Operation.class, List.of());
+    assertNumberedAlike(TraceFate.class, List.of());
+    assertNumberedAlike(SampleMode.class, List.of());
+    assertNumberedAlike(Metric.class, List.of(Metric.FALLBACKS));
+    assertNumberedAlike(Verdict.class, List.of(Verdict.ERROR));
+    assertThat(printed).contains("FAILED " + Verdict.ERROR.ordinal());
+    for (RecordSource.Field.Type type : RecordSource.Field.Type.values()) {
+      assertThat(printed).contains(type + " " + (type.ordinal() + 1));
+    }
+    for (int api = 1; api < Record.APIS.size(); api++) {
+      assertThat(printed).contains(Record.APIS.get(api).toUpperCase(Locale.ROOT) + " " + api);
+    }
+  }
+
+  @Test
+  void constantsAgree() throws Exception {
+    for (Class<?> type : List.of(Record.class, MetricPoint.class, Recorder.class)) {
+      for (Field constant : type.getFields()) {
+        if (constant.getType() == int.class) {
+          assertThat(printed).contains(constant.getName() + " " + constant.get(null));
+        }
+      }
+    }
+  }
+
+  @Test
+  void theWordsOfABatchHeaderAgree() {
+    assertNumberedAlike(RecordedBatch.Word.class, List.of());
+    assertThat(printed)
+        .contains(
+            "TOTALS " + RecordedBatch.TOTALS, "BATCH_HEADER_WORDS " + RecordedBatch.HEADER_WORDS);
+  }
+
+  @Test
+  void readsABatchThatCWrote() {
+    RecordedBatch batch = new RecordedBatch(words("batch"));
+    assertThat(batch.fate()).isEqualTo(TraceFate.OVER_LIMIT);
+    assertThat(batch.verdict()).isEqualTo(Verdict.ERROR);
+    assertThat(batch.totals()).isEqualTo(new Totals(1, 2, 3, 4, 5, 6));
+    assertThat(batch.excess()).isEqualTo(new Totals(7, 8, 9, 10, 11, 12));
+    assertThat(batch.records()).map(batch::isNew).containsExactly(false, true);
+    assertThat(batch.newSpans()).isEqualTo(1);
+  }
+
+  @Test
+  void readsAJavaRecordThatCWrote() {
+    Record call = new RecordedBatch(words("batch")).records().get(0);
+    assertThat(call.layer()).isEqualTo(Layer.JAVA);
+    assertThat(call.isSpan()).isFalse();
+    assertThat(new long[] {call.site(), call.details(), call.threadId(), call.threadName()})
+        .containsExactly(21, 22, 23, 24);
+  }
+
+  @Test
+  void readsANativeRecordThatCWrote() {
+    Record copy = new RecordedBatch(words("batch")).records().get(1);
+    assertThat(copy.layer()).isEqualTo(Layer.DEVICE);
+    assertThat(Record.APIS.get(copy.api())).isEqualTo("hsa");
+    assertThat(copy.operation()).isEqualTo(Operation.COPY);
+    assertThat(copy.has(Record.SYNCHRONISES)).isTrue();
+    assertThat(copy.has(Record.FELL_BACK)).isFalse();
+    long[] header = {copy.name(), copy.error(), copy.id(), copy.parent(), copy.start(), copy.end()};
+    assertThat(header).containsExactly(11, 12, 13, 14, 15, 16);
+    assertThat(copy.field(Record.COPY_BYTES)).isEqualTo((1L << 55) - 1);
+    assertThat(copy.field(Record.QUEUE_WAIT)).isEqualTo(-20);
+    assertThat(copy.field(Record.DEVICE_NAME)).isEqualTo(Record.ABSENT);
+    assertThat(copy.message()).isEqualTo("größer als 8");
+  }
+
+  @Test
+  void readsMetricsThatCWrote() {
+    List<MetricPoint> points = MetricPoint.parse(words("points"));
+    assertThat(points)
+        .map(MetricPoint::metric)
+        .containsExactly(Metric.COPY_SIZE, Metric.ERRORS, Metric.ALLOCATED);
+    assertThat(points).map(MetricPoint::isOverflow).containsExactly(false, true, false);
+    assertThat(points).map(MetricPoint::sum).containsExactly(2.5 * 0x1p64, 0.0, -37.0);
+    MetricPoint sizes = points.get(0);
+    assertThat(Record.APIS.get(sizes.api())).isEqualTo("cuda");
+    assertThat(new long[] {sizes.subject(), sizes.device(), sizes.min(), sizes.max()})
+        .containsExactly(0x80000001, 32, 33, 34);
+    assertThat(sizes.buckets()).hasSize(MetricPoint.BUCKETS).startsWith(35).endsWith(36);
   }
 }

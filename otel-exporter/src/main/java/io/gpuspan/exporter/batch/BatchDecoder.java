@@ -3,10 +3,10 @@ package io.gpuspan.exporter.batch;
 import io.gpuspan.exporter.metrics.Loss;
 import io.gpuspan.exporter.metrics.SpanLedger;
 import io.gpuspan.exporter.sampling.KernelFilter;
-import io.gpuspan.exporter.sampling.Verdict;
-import io.gpuspan.hooks.record.LongMap;
 import io.gpuspan.hooks.record.RecordSource;
-import io.gpuspan.hooks.record.Records;
+import io.gpuspan.hooks.record.RecordedBatch;
+import io.gpuspan.hooks.record.RecordedBatch.Word;
+import io.gpuspan.hooks.record.Verdict;
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Event;
 import io.gpuspan.model.Keys;
@@ -47,49 +47,34 @@ public final class BatchDecoder {
   }
 
   /** Returns the events, parents first, and enters the rest of the batch's spans in the ledger. */
-  public List<Event> decode(KeptBatch batch) {
-    List<RecordNode> nodes = tree(batch.words);
-    long root = batch.applicationSpan != 0 ? batch.applicationSpan : SpanIds.extraSpan(batch.id, 0);
-    List<Event> events = new ArrayList<>(batch.spans);
+  List<Event> decode(KeptBatch kept) {
+    RecordedBatch batch = kept.batch();
+    List<RecordNode> nodes = RecordNode.tree(batch);
+    String traceId = SpanIds.trace(batch);
+    reader.osThread(batch.get(Word.OS_THREAD));
+    List<Event> events = new ArrayList<>(kept.count());
     int orphans = 0;
     for (RecordNode node : nodes) {
-      if (node.at >= batch.from && !Records.has(node.words, node.at, Records.NO_SPAN)) {
+      if (node.record.isSpan() && kept.includes(node.record)) {
         Fate fate = fate(node, batch);
         if (fate == Fate.SHOWN) {
-          events.add(event(node, batch, root));
+          events.add(event(node, kept, traceId));
         }
         orphans += fate == Fate.ORPHANED ? 1 : 0;
       }
     }
-    // Device spans that come later need the batch's span, even if nothing else is shown now.
-    if (!events.isEmpty() || (batch.from == 0 && batch.moreFollows)) {
-      addExtraSpans(batch, root, nodes.get(0), events);
+    // Spans that come later need the batch's span, even if nothing else is shown now.
+    if (!events.isEmpty() || (kept.isFirst() && kept.moreFollows())) {
+      addExtraSpans(kept, traceId, nodes, events);
       events.sort(PARENTS_FIRST);
-      annotateFirst(batch, events);
+      annotateFirst(kept, events);
     }
     ledger.dropped(Loss.NO_PARENT, orphans);
-    ledger.sampledOut(batch.spans - events.size() - orphans);
+    ledger.sampledOut(kept.count() - events.size() - orphans);
     return events;
   }
 
-  private static List<RecordNode> tree(long[] words) {
-    List<RecordNode> nodes = new ArrayList<>();
-    LongMap<RecordNode> calls = new LongMap<>();
-    for (int at = 0; at < words.length; at += Records.length(words, at)) {
-      RecordNode node = new RecordNode(words, at);
-      nodes.add(node);
-      if (node.layer != Layer.DEVICE) {
-        calls.put(node.id(), node);
-      }
-    }
-    for (RecordNode node : nodes) {
-      node.parent = calls.get(Records.parent(words, node.at));
-    }
-    nodes.forEach(RecordNode::informAncestors);
-    return nodes;
-  }
-
-  private Fate fate(RecordNode node, KeptBatch batch) {
+  private Fate fate(RecordNode node, RecordedBatch batch) {
     boolean hidden = !isShown(node);
     RecordNode top = node;
     for (RecordNode above = node; above != null; above = above.parent) {
@@ -99,74 +84,86 @@ public final class BatchDecoder {
     if (hidden) {
       return Fate.HIDDEN;
     }
-    return Records.parent(top.words, top.at) == 0 || batch.adoptsOrphans
-        ? Fate.SHOWN
-        : Fate.ORPHANED;
+    return top.record.parent() == 0 || batch.is(Word.IS_UNFINISHED) ? Fate.SHOWN : Fate.ORPHANED;
   }
 
   private boolean isShown(RecordNode node) {
-    return layers.contains(node.layer) && !Records.has(node.words, node.at, Records.NO_SPAN);
+    return layers.contains(node.layer) && node.record.isSpan();
   }
 
-  private Event event(RecordNode node, KeptBatch batch, long root) {
+  private Event event(RecordNode node, KeptBatch kept, String traceId) {
     RecordNode parent = node.parent;
     while (parent != null && !isShown(parent)) {
       parent = parent.parent;
     }
+    RecordedBatch batch = kept.batch();
     return new Event(
-        batch.traceId,
-        SpanIds.span(node.id()),
-        parent == null ? root : SpanIds.span(parent.id()),
+        traceId,
+        SpanIds.span(batch, node.record),
+        parent == null ? SpanIds.root(batch) : SpanIds.span(batch, parent.record),
         reader.name(node),
         node.layer,
-        Records.start(node.words, node.at) + batch.wallOffset,
-        Records.end(node.words, node.at) + batch.wallOffset,
+        node.record.start() + kept.wallOffset(),
+        node.record.end() + kept.wallOffset(),
         reader.of(node),
         reader.failure(node));
   }
 
-  private void addExtraSpans(KeptBatch batch, long root, RecordNode first, List<Event> events) {
-    if (batch.hasOwnSpan()) {
-      String kernel = source.text(batch.firstKernel);
+  private void addExtraSpans(
+      KeptBatch kept, String traceId, List<RecordNode> nodes, List<Event> events) {
+    RecordedBatch batch = kept.batch();
+    if (kept.hasOwnSpan()) {
+      String kernel = source.text(firstKernel(nodes));
       events.add(
           new Event(
-              batch.traceId,
-              root,
+              traceId,
+              SpanIds.root(batch),
               0,
               kernel == null ? "batch" : "batch " + kernel,
               Layer.BATCH,
-              batch.start + batch.wallOffset,
-              batch.end + batch.wallOffset,
-              reader.ofBatch(first),
+              batch.get(Word.START) + kept.wallOffset(),
+              batch.get(Word.END) + kept.wallOffset(),
+              reader.ofBatch(),
               null));
     }
-    for (GcPauses.Pause pause : batch.pauses) {
+    for (RecordSource.Pause pause : kept.pauses()) {
       events.add(
           new Event(
-              batch.traceId,
-              SpanIds.extraSpan(batch.id, pause.start()),
-              root,
+              traceId,
+              SpanIds.within(batch, pause.start()),
+              SpanIds.root(batch),
               "GC pause",
               Layer.JVM,
-              pause.start() + batch.wallOffset,
-              pause.end() + batch.wallOffset,
+              pause.start() + kept.wallOffset(),
+              pause.end() + kept.wallOffset(),
               Attributes.builder().put(Keys.LAYER, Layer.JVM.label()).build(),
               null));
     }
   }
 
-  private static void annotateFirst(KeptBatch batch, List<Event> events) {
-    boolean exceptional = batch.verdict != Verdict.SAMPLED;
-    if (batch.from != 0 || events.isEmpty() || (!exceptional && batch.skippedBefore == 0)) {
+  private int firstKernel(List<RecordNode> nodes) {
+    for (RecordNode node : nodes) {
+      if (node.kernel() != 0 && filter.admits(node.kernel())) {
+        return node.kernel();
+      }
+    }
+    return 0;
+  }
+
+  private static void annotateFirst(KeptBatch kept, List<Event> events) {
+    Verdict verdict = kept.batch().verdict();
+    long skipped = kept.batch().get(Word.SKIPPED);
+    boolean exceptional = verdict != Verdict.SAMPLED;
+    if (!kept.isFirst() || events.isEmpty() || (!exceptional && skipped == 0)) {
       return;
     }
     Event first = events.get(0);
     Attributes.Builder attributes = first.attributes().toBuilder();
     if (exceptional) {
-      attributes.put(Keys.KEPT_FOR, batch.verdict.name().toLowerCase(Locale.ROOT));
+      attributes.put(Keys.KEPT_FOR, verdict.name().toLowerCase(Locale.ROOT));
     }
-    if (batch.skippedBefore > 0) {
-      attributes.put(Keys.BATCHES_SKIPPED, (Long) batch.skippedBefore);
+    if (skipped > 0) {
+      attributes.put(Keys.BATCHES_SKIPPED, skipped);
     }
     events.set(
         0,

@@ -1,61 +1,56 @@
 package io.gpuspan.exporter.batch;
 
-import io.gpuspan.exporter.sampling.Verdict;
-import java.util.Arrays;
+import io.gpuspan.hooks.record.Record;
+import io.gpuspan.hooks.record.RecordSource.Pause;
+import io.gpuspan.hooks.record.RecordedBatch;
+import io.gpuspan.hooks.record.RecordedBatch.Word;
+import io.gpuspan.model.Event;
 import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** An unchanging copy of a batch, on its way to the export threads. */
-public final class KeptBatch {
-  private static final int OVERHEAD_WORDS = 32;
+/**
+ * The part of a batch that is to be exported now. Its other records serve only as parents.
+ *
+ * @param wallOffset what to add to its times
+ * @param only the positions of the records, or null for all that are new
+ * @param recordSpans how many spans those are
+ * @param isFirst nothing of the batch has been exported before
+ */
+record KeptBatch(
+    RecordedBatch batch,
+    long wallOffset,
+    @Nullable Set<Integer> only,
+    int recordSpans,
+    boolean isFirst,
+    List<Pause> pauses)
+    implements PendingSpans {
 
-  final long[] words;
-
-  /** The records before this word were exported earlier, and serve only as parents now. */
-  final int from;
-
-  final long id;
-  final String traceId;
-  final long applicationSpan;
-  final long wallOffset;
-  final long start;
-  final long end;
-  final int firstKernel;
-  final boolean adoptsOrphans;
-  final boolean moreFollows;
-  final Verdict verdict;
-  final long skippedBefore;
-  final List<GcPauses.Pause> pauses;
-
-  /** Spans that have no record: the batch's own and the pauses. */
-  final int extraSpans;
-
-  /** All the spans that it adds, the extra ones included. */
-  public final int spans;
-
-  public KeptBatch(Batch batch, Verdict verdict, long skippedBefore, List<GcPauses.Pause> pauses) {
-    words = Arrays.copyOf(batch.records.words, batch.records.size);
-    from = batch.handedOnWords;
-    id = batch.id;
-    traceId = batch.traceId();
-    applicationSpan = batch.applicationSpan();
-    wallOffset = batch.wallOffset;
-    start = batch.start;
-    end = batch.end();
-    firstKernel = batch.kernelCount() > 0 ? batch.kernel(0) : 0;
-    adoptsOrphans = batch.adoptsOrphans;
-    moreFollows = batch.pending > 0;
-    this.verdict = verdict;
-    this.skippedBefore = skippedBefore;
-    this.pauses = pauses;
-    extraSpans = pauses.size() + (hasOwnSpan() ? 1 : 0);
-    spans = batch.spans() - batch.handedOnSpans + extraSpans;
+  boolean includes(Record record) {
+    return only == null ? batch.isNew(record) : only.contains(record.position());
   }
 
   boolean hasOwnSpan() {
-    return from == 0 && applicationSpan == 0;
+    return isFirst && !batch.is(Word.SPAN);
   }
 
-  public long weightWords() {
-    return (long) words.length + OVERHEAD_WORDS;
+  /** Whether device work or a summary may yet hang from the batch's own span. */
+  boolean moreFollows() {
+    return !batch.is(Word.IS_LAST) || only != null || batch.is(Word.TOO_MANY);
+  }
+
+  @Override
+  public int count() {
+    return recordSpans + pauses.size() + (hasOwnSpan() ? 1 : 0);
+  }
+
+  @Override
+  public long bytes() {
+    return (long) batch.sizeInWords() * Long.BYTES + 128;
+  }
+
+  @Override
+  public List<Event> events(BatchDecoder decoder) {
+    return decoder.decode(this);
   }
 }

@@ -5,8 +5,8 @@ import io.gpuspan.hooks.record.CallDetails;
 import io.gpuspan.hooks.record.CallSite;
 import io.gpuspan.hooks.record.EntryPoint;
 import io.gpuspan.hooks.record.RecentValues;
+import io.gpuspan.hooks.record.Record;
 import io.gpuspan.hooks.record.RecordSource;
-import io.gpuspan.hooks.record.Records;
 import io.gpuspan.hooks.record.Symbols;
 import io.gpuspan.model.AttributeKey;
 import io.gpuspan.model.Attributes;
@@ -21,13 +21,19 @@ final class RecordAttributes {
   private final RecordSource source;
   private final AttributeCollector attributes = new AttributeCollector();
   private final @Nullable AttributeKey<?>[] keys = new AttributeKey<?>[256];
+  private long osThread;
 
   RecordAttributes(RecordSource source) {
     this.source = source;
   }
 
+  /** Names the thread of the records that follow; 0 for a virtual one. */
+  void osThread(long id) {
+    osThread = id;
+  }
+
   String name(RecordNode node) {
-    int name = Records.name(node.words, node.at);
+    int name = node.record.name();
     String text =
         node.layer != Layer.JAVA
             ? source.text(name)
@@ -37,16 +43,16 @@ final class RecordAttributes {
 
   /** Returns the status description, or null if the record is no failure. */
   @Nullable String failure(RecordNode node) {
-    String type = source.text(Records.error(node.words, node.at));
+    String type = source.text(node.record.error());
     if (type == null) {
       return null;
     }
+    CallDetails details =
+        node.layer == Layer.JAVA ? RecentValues.DETAILS.value(node.record.details()) : null;
     String message =
-        node.layer == Layer.JAVA
-            ? RecentValues.value(Records.note(node.words, node.at)) instanceof CallDetails details
-                ? details.message()
-                : null
-            : Records.message(node.words, node.at);
+        node.layer != Layer.JAVA
+            ? node.record.message()
+            : details == null ? null : details.message();
     return message == null || message.isEmpty() ? type : message;
   }
 
@@ -55,9 +61,9 @@ final class RecordAttributes {
         .put(Keys.LAYER, node.layer.label())
         .put(Keys.OPERATION, node.operation.label())
         .put(Keys.KERNEL_NAME, source.text(node.kernel()))
-        .put(Keys.ERROR_TYPE, source.text(Records.error(node.words, node.at)));
+        .put(Keys.ERROR_TYPE, source.text(node.record.error()));
     if (node.layer != Layer.DEVICE) {
-      putOsThread(node);
+      putOsThread();
     }
     if (node.layer == Layer.JAVA) {
       putJava(node);
@@ -67,43 +73,42 @@ final class RecordAttributes {
     return attributes.take();
   }
 
-  /** Returns the attributes of the span of the batch that begins with this record. */
-  Attributes ofBatch(RecordNode first) {
-    putOsThread(first);
+  /** Returns the attributes of the batch's own span. */
+  Attributes ofBatch() {
+    putOsThread();
     return attributes.put(Keys.LAYER, Layer.BATCH.label()).take();
   }
 
-  private void putOsThread(RecordNode node) {
-    long lane = Records.lane(node.words, node.at);
-    if ((lane & Records.JAVA_LANE) == 0) {
-      attributes.putNumber(Keys.OS_THREAD_ID, lane);
+  private void putOsThread() {
+    if (osThread != 0) {
+      attributes.putNumber(Keys.OS_THREAD_ID, osThread);
     }
   }
 
   private void putJava(RecordNode node) {
-    long[] words = node.words;
-    int at = node.at;
-    if (Symbols.value(Records.name(words, at)) instanceof EntryPoint entry) {
+    Record record = node.record;
+    if (Symbols.value(record.name()) instanceof EntryPoint entry) {
       attributes.put(Keys.BINDING, entry.binding());
     }
-    if (Symbols.value(Records.site(words, at)) instanceof CallSite site) {
+    if (Symbols.value(record.site()) instanceof CallSite site) {
       attributes.put(Keys.CODE_FUNCTION, site.function()).put(Keys.CODE_FILE, site.file());
       attributes.put(Keys.CODE_LINE, site.line() > 0 ? Long.valueOf(site.line()) : null);
     }
-    attributes.putNumber(Keys.THREAD_ID, Records.threadId(words, at));
-    int threadName = Records.threadName(words, at);
+    attributes.putNumber(Keys.THREAD_ID, record.threadId());
+    int threadName = record.threadName();
     attributes.put(
-        Keys.THREAD_NAME, threadName == 0 ? "" : (String) RecentValues.value(threadName));
-    if (RecentValues.value(Records.note(words, at)) instanceof CallDetails details) {
+        Keys.THREAD_NAME, threadName == 0 ? "" : RecentValues.THREAD_NAMES.value(threadName));
+    CallDetails details = RecentValues.DETAILS.value(record.details());
+    if (details != null) {
       attributes.putAll(details.attributes());
-    } else if (Records.has(words, at, Records.FELL_BACK)) {
+    } else if (record.has(Record.FELL_BACK)) {
       attributes.put(Keys.FALLBACK_REASON, "unknown");
     }
-    RecordNode copy = node.copy();
+    Record copy = node.copy();
     if (copy != null) {
-      long bytes = Records.field(words, copy.at, Records.COPY_BYTES);
-      int direction = Records.stringField(words, copy.at, Records.COPY_DIRECTION);
-      if (bytes != Records.ABSENT) {
+      long bytes = copy.field(Record.COPY_BYTES);
+      int direction = copy.stringField(Record.COPY_DIRECTION);
+      if (bytes != Record.ABSENT) {
         attributes.putNumber(Keys.COPY_BYTES, bytes);
       }
       attributes.put(Keys.COPY_DIRECTION, source.text(direction));
@@ -111,21 +116,18 @@ final class RecordAttributes {
   }
 
   private void putNative(RecordNode node) {
-    long[] words = node.words;
-    int at = node.at;
-    attributes.put(Keys.API, Records.APIS.get(Records.api(words, at)));
+    Record record = node.record;
+    attributes.put(Keys.API, Record.APIS.get(record.api()));
     if (node.layer != Layer.DRIVER) {
-      long call = node.layer == Layer.DEVICE ? Records.parent(words, at) : node.id();
+      long call = node.layer == Layer.DEVICE ? record.parent() : record.id();
       attributes.putNumber(Keys.CORRELATION_ID, call);
     }
-    for (int i = 0, count = Records.fieldCount(words, at); i < count; i++) {
-      int key = Records.keyAt(words, at, i);
-      if (key == Records.MEMORY_CHANGE
-          || (key == Records.KERNEL_NAME && node.kernel() != 0)
-          || isRepeat(node, i)) {
+    for (int i = 0, count = record.fieldCount(); i < count; i++) {
+      int key = record.keyAt(i);
+      if ((key == Record.KERNEL_NAME && node.kernel() != 0) || isRepeat(node, i)) {
         continue;
       }
-      long value = Records.valueAt(words, at, i);
+      long value = record.valueAt(i);
       RecordSource.Field field = source.field(key);
       switch (field.type()) {
         case INTEGER -> attributes.putNumber(attributeKey(key, field), value);
@@ -139,9 +141,9 @@ final class RecordAttributes {
 
   /** Whether an earlier field has the same key, as the later elements of an array do. */
   private static boolean isRepeat(RecordNode node, int index) {
-    int key = Records.keyAt(node.words, node.at, index);
+    int key = node.record.keyAt(index);
     for (int i = index - 1; i >= 0; i--) {
-      if (Records.keyAt(node.words, node.at, i) == key) {
+      if (node.record.keyAt(i) == key) {
         return true;
       }
     }
@@ -150,9 +152,9 @@ final class RecordAttributes {
 
   private static List<Long> array(RecordNode node, int key) {
     List<Long> elements = new ArrayList<>(3);
-    for (int i = 0, count = Records.fieldCount(node.words, node.at); i < count; i++) {
-      if (Records.keyAt(node.words, node.at, i) == key) {
-        elements.add(Records.valueAt(node.words, node.at, i));
+    for (int i = 0, count = node.record.fieldCount(); i < count; i++) {
+      if (node.record.keyAt(i) == key) {
+        elements.add(node.record.valueAt(i));
       }
     }
     return elements;

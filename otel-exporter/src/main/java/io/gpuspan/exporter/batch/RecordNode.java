@@ -1,14 +1,16 @@
 package io.gpuspan.exporter.batch;
 
-import io.gpuspan.hooks.record.Records;
+import io.gpuspan.hooks.record.Record;
+import io.gpuspan.hooks.record.RecordedBatch;
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.Operation;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One record of a kept batch, in its tree, with what its children reveal about it. */
 final class RecordNode {
-  final long[] words;
-  final int at;
+  final Record record;
   final Layer layer;
   final Operation operation;
   @Nullable RecordNode parent;
@@ -16,30 +18,57 @@ final class RecordNode {
   private final int ownKernel;
   private int childKernel;
   private boolean severalKernels;
-  private @Nullable RecordNode copy;
+  private @Nullable Record copy;
   private boolean severalCopies;
 
-  RecordNode(long[] words, int at) {
-    this.words = words;
-    this.at = at;
-    layer = Records.layer(words, at);
-    operation = Records.operation(words, at);
-    ownKernel = Records.kernel(words, at);
+  private RecordNode(Record record) {
+    this.record = record;
+    layer = record.layer();
+    operation = record.operation();
+    ownKernel = record.kernel();
   }
 
-  long id() {
-    return Records.id(words, at);
+  /** Returns a node for each of a batch's records, in their order. */
+  static List<RecordNode> tree(RecordedBatch batch) {
+    List<Record> records = batch.records();
+    List<RecordNode> nodes = new ArrayList<>(records.size());
+    // By id, with open addressing.
+    @Nullable RecordNode[] calls = new RecordNode[Integer.highestOneBit(records.size() + 1) * 4];
+    for (Record record : records) {
+      RecordNode node = new RecordNode(record);
+      nodes.add(node);
+      if (record.id() != 0) {
+        calls[slotOf(calls, record.id())] = node;
+      }
+    }
+    for (RecordNode node : nodes) {
+      long parent = node.record.parent();
+      node.parent = parent == 0 ? null : calls[slotOf(calls, parent)];
+    }
+    for (RecordNode node : nodes) {
+      node.informAncestors();
+    }
+    return nodes;
+  }
+
+  private static int slotOf(@Nullable RecordNode[] calls, long id) {
+    for (int slot = (int) id * 0x9E3779B9 >>> 8; ; slot++) {
+      RecordNode call = calls[slot & (calls.length - 1)];
+      if (call == null || call.record.id() == id) {
+        return slot & (calls.length - 1);
+      }
+    }
   }
 
   /** Tells the calls above what this one launched or copied; a Java wrapper sees only handles. */
-  void informAncestors() {
+  private void informAncestors() {
     for (RecordNode above = parent; ownKernel != 0 && above != null; above = above.parent) {
       above.severalKernels |= above.childKernel != 0 && above.childKernel != ownKernel;
       above.childKernel = ownKernel;
     }
     if (layer == Layer.API && operation == Operation.COPY && parent != null) {
       parent.severalCopies = parent.copy != null;
-      parent.copy = this;
+      parent.copy = record;
     }
   }
 
@@ -52,7 +81,7 @@ final class RecordNode {
   }
 
   /** Returns the one api call that did this copy's work, if there is just one. */
-  @Nullable RecordNode copy() {
+  @Nullable Record copy() {
     return operation == Operation.COPY && !severalCopies ? copy : null;
   }
 }

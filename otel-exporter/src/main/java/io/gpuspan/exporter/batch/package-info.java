@@ -1,2 +1,2 @@
-/** Files each thread's records in batches, and decodes the kept ones into events. */
+/** Turns the recorder's batches into spans: whole trees, or summaries of the work left out. */
 package io.gpuspan.exporter.batch;

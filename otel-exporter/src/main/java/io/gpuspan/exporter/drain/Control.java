@@ -6,7 +6,10 @@ import io.gpuspan.exporter.sampling.Sampler;
 import io.gpuspan.model.Notices;
 import java.lang.management.ManagementFactory;
 import javax.management.JMException;
+import javax.management.MBeanServer;
+import javax.management.MBeanServerFactory;
 import javax.management.ObjectName;
+import org.jspecify.annotations.Nullable;
 
 /** The sampler and the ledger, as JMX shows them. */
 final class Control implements ControlMBean {
@@ -18,10 +21,16 @@ final class Control implements ControlMBean {
     this.ledger = ledger;
   }
 
-  /** Call it only if the runtime has the java.management module. */
-  static void register(Sampler sampler, SpanLedger ledger) {
+  /** Returns the platform's server, unless to ask for it would be the first use of JMX. */
+  static @Nullable Object existingServer() {
+    return MBeanServerFactory.findMBeanServer(null).isEmpty()
+        ? null
+        : ManagementFactory.getPlatformMBeanServer();
+  }
+
+  static void register(Object server, Sampler sampler, SpanLedger ledger) {
     try {
-      ManagementFactory.getPlatformMBeanServer()
+      ((MBeanServer) server)
           .registerMBean(new Control(sampler, ledger), new ObjectName("io.gpuspan:type=Sampling"));
     } catch (JMException | RuntimeException e) {
       Notices.once("mbean", "sampling cannot be changed through JMX: " + e);

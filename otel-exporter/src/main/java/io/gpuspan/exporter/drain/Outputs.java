@@ -1,8 +1,9 @@
 package io.gpuspan.exporter.drain;
 
 import io.gpuspan.exporter.batch.BatchDecoder;
-import io.gpuspan.exporter.batch.KeptBatch;
+import io.gpuspan.exporter.batch.PendingSpans;
 import io.gpuspan.exporter.batch.WallClock;
+import io.gpuspan.exporter.metrics.Exemplars;
 import io.gpuspan.exporter.metrics.GpuMetrics;
 import io.gpuspan.exporter.metrics.MetricSnapshot;
 import io.gpuspan.exporter.metrics.SpanLedger;
@@ -16,33 +17,36 @@ import io.opentelemetry.sdk.resources.Resource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** All the destinations of spans and metrics, as the drain thread sees them. */
 final class Outputs {
   /** The part of the time at exit that is left for the metrics, which count the last spans. */
   private static final long LAST_METRICS_NS = 1_000_000_000;
 
+  /** Null if there is nowhere to send metrics. */
+  final @Nullable Exemplars exemplars;
+
   private final List<SpanQueue> spanQueues = new ArrayList<>();
   private final List<MetricQueue> metricQueues;
   private final Resource resource;
-  private final GpuMetrics metrics;
+  private final RecordSource source;
   private final SpanLedger ledger;
   private final WallClock clock;
   private final long startEpochNs;
 
   Outputs(
       Settings settings,
-      ResolvedSettings plan,
+      ResolvedSettings resolved,
       RecordSource source,
-      GpuMetrics metrics,
       SpanLedger ledger,
       WallClock clock) {
-    this.metrics = metrics;
+    this.source = source;
     this.ledger = ledger;
     this.clock = clock;
-    resource = plan.resource();
+    resource = resolved.resource();
     startEpochNs = clock.now();
-    List<Destination<ProcessSpans>> destinations = plan.spanDestinations();
+    List<Destination<ProcessSpans>> destinations = resolved.spanDestinations();
     for (Destination<ProcessSpans> destination : destinations) {
       SpanLedger own = spanQueues.isEmpty() ? ledger : new SpanLedger();
       Supplier<BatchDecoder> decoders =
@@ -50,24 +54,25 @@ final class Outputs {
             var filter = new KernelFilter(settings.include(), settings.exclude(), source::text);
             return new BatchDecoder(source, settings.layers(), filter, own);
           };
-      long limit = plan.heapWords() / destinations.size();
+      HeapBudget budget = HeapBudget.of(settings.bufferBytes(), destinations.size());
       spanQueues.add(
           new SpanQueue(
-              destination, SdkAttributes.fromSdk(resource.getAttributes()), decoders, own, limit));
+              destination, SdkAttributes.fromSdk(resource.getAttributes()), decoders, own, budget));
     }
-    metricQueues = plan.metricDestinations().stream().map(MetricQueue::new).toList();
+    metricQueues = resolved.metricDestinations().stream().map(MetricQueue::new).toList();
+    exemplars = metricQueues.isEmpty() ? null : new Exemplars();
     spanQueues.forEach(SpanQueue::start);
     metricQueues.forEach(MetricQueue::start);
   }
 
-  /** Returns whether any destination took the batch. */
-  boolean export(KeptBatch batch) {
+  /** Returns whether any destination took them. */
+  boolean export(PendingSpans spans) {
     if (spanQueues.isEmpty()) {
-      ledger.sampledOut(batch.spans);
+      ledger.sampledOut(spans.count());
     }
     boolean taken = false;
     for (SpanQueue queue : spanQueues) {
-      taken |= queue.offer(batch);
+      taken |= queue.offer(spans);
     }
     return taken;
   }
@@ -77,9 +82,10 @@ final class Outputs {
   }
 
   void exportMetrics(boolean last) {
-    if (!metricQueues.isEmpty()) {
+    if (exemplars != null) {
       List<MetricData> data =
-          MetricSnapshot.of(metrics, ledger.totals(), resource, startEpochNs, clock.now());
+          new MetricSnapshot(new GpuMetrics(source), exemplars, resource, startEpochNs, clock.now())
+              .with(ledger.totals());
       metricQueues.forEach(queue -> queue.offer(data, last));
     }
   }

@@ -4,7 +4,9 @@ import io.gpuspan.exporter.otlp.Destination;
 import io.gpuspan.exporter.otlp.ProcessSpans;
 import io.gpuspan.exporter.otlp.StandardSettings;
 import io.gpuspan.exporter.sampling.Sample;
+import io.gpuspan.exporter.sampling.Sampler;
 import io.gpuspan.model.Keys;
+import io.gpuspan.model.ProcessId;
 import io.opentelemetry.sdk.autoconfigure.ResourceConfiguration;
 import io.opentelemetry.sdk.autoconfigure.spi.ConfigProperties;
 import io.opentelemetry.sdk.metrics.data.MetricData;
@@ -23,9 +25,6 @@ final class ResolvedSettings {
   private static final Duration FLUSH = Duration.ofMillis(500);
   private static final Duration METRIC_INTERVAL = Duration.ofSeconds(10);
 
-  /** The pipeline's records share the application's heap, and take at most this part of it. */
-  private static final int HEAP_FRACTION = 8;
-
   private final Settings settings;
   private final ConfigProperties standard;
 
@@ -40,22 +39,9 @@ final class ResolvedSettings {
 
   Sample sample() {
     Sample given = settings.sample();
-    if (given != null) {
-      return given;
-    }
-    return switch (standard.getString("otel.traces.sampler", "")) {
-      case "always_on" -> Sample.parse("all");
-      case "always_off" -> Sample.parse("off");
-      case "parentbased_always_off" -> Sample.parse("ratio:0");
-      case "traceidratio", "parentbased_traceidratio" ->
-          Sample.parse("ratio:" + standard.getDouble("otel.traces.sampler.arg", 1));
-      default -> Sample.AUTO;
-    };
-  }
-
-  long slowNs() {
-    Duration slow = settings.slow();
-    return slow == null ? 0 : Math.max(1, slow.toNanos());
+    String sampler = standard.getString("otel.traces.sampler");
+    String argument = standard.getString("otel.traces.sampler.arg");
+    return given != null ? given : Sampler.standard(sampler, argument);
   }
 
   long flushNs() {
@@ -71,19 +57,12 @@ final class ResolvedSettings {
         .toNanos();
   }
 
-  /** Returns the words of heap for unfinished batches, and again for the export queues. */
-  long heapWords() {
-    return Math.min(settings.bufferBytes() / 2, Runtime.getRuntime().maxMemory() / HEAP_FRACTION)
-        / 2
-        / Long.BYTES;
-  }
-
   Resource resource() {
     ResourceBuilder resource =
         Resource.getDefault().toBuilder()
             .put("service.name", settings.defaultService())
             .put("host.name", hostName())
-            .put("process.pid", ProcessHandle.current().pid())
+            .put("process.pid", ProcessId.get())
             .put("process.runtime.version", System.getProperty("java.runtime.version", ""))
             .put("telemetry.distro.name", "gpuspan")
             .put(Keys.SAMPLE.name(), sample().toString())

@@ -1,7 +1,7 @@
 package io.gpuspan.exporter.drain;
 
 import io.gpuspan.exporter.batch.BatchDecoder;
-import io.gpuspan.exporter.batch.KeptBatch;
+import io.gpuspan.exporter.batch.PendingSpans;
 import io.gpuspan.exporter.metrics.Loss;
 import io.gpuspan.exporter.metrics.SpanLedger;
 import io.gpuspan.exporter.otlp.Destination;
@@ -19,19 +19,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
- * Exports kept batches to one destination, on threads of its own. The queue is bounded, so a slow
- * or absent destination costs spans and never holds up the drain thread.
+ * Exports spans to one destination, on threads of its own. The queue is bounded, so a slow or
+ * absent destination costs spans and never holds up the drain thread.
  */
 final class SpanQueue {
-  private static final int REQUEST_SPANS = 1000;
-
-  /** Under a backlog, requests grow to this. */
-  private static final int FULL_REQUEST_SPANS = 2000;
-
   /** A receiver that works gets one more request at a time for each such backlog. */
   private static final int SPANS_PER_SENDER = 30_000;
-
-  private static final int MAX_SENDERS = 4;
 
   private static final long[] RETRY_DELAYS_MS = {1000, 2000, 4000};
 
@@ -39,12 +32,12 @@ final class SpanQueue {
   private final Attributes resource;
   private final Supplier<BatchDecoder> decoders;
   private final SpanLedger ledger;
-  private final long limitWords;
+  private final HeapBudget budget;
 
   // Guarded by this.
   private final List<Thread> senders = new ArrayList<>();
-  private final ArrayDeque<KeptBatch> queue = new ArrayDeque<>();
-  private long queuedWords;
+  private final ArrayDeque<PendingSpans> queue = new ArrayDeque<>();
+  private long queuedBytes;
   private long queuedSpans;
   private int spansInFlight;
   private boolean due;
@@ -58,12 +51,12 @@ final class SpanQueue {
       Attributes resource,
       Supplier<BatchDecoder> decoders,
       SpanLedger ledger,
-      long limitWords) {
+      HeapBudget budget) {
     this.destination = destination;
     this.resource = resource;
     this.decoders = decoders;
     this.ledger = ledger;
-    this.limitWords = limitWords;
+    this.budget = budget;
   }
 
   synchronized void start() {
@@ -77,23 +70,29 @@ final class SpanQueue {
   }
 
   /** Returns false, having counted the loss, if there is no room. */
-  synchronized boolean offer(KeptBatch batch) {
-    if (!queue.isEmpty() && queuedWords + batch.weightWords() > limitWords) {
+  synchronized boolean offer(PendingSpans batch) {
+    long limit = budget.queueBytes() - (batch.isUrgent() ? 0 : budget.queueBytes() / 8);
+    if (!queue.isEmpty() && queuedBytes + batch.bytes() > limit) {
       if (failing) {
-        ledger.droppedQuietly(Loss.QUEUE_FULL, batch.spans);
+        ledger.droppedQuietly(Loss.QUEUE_FULL, batch.count());
+      } else if (budget.isSetByHeap()) {
+        ledger.dropped(
+            Loss.QUEUE_FULL,
+            batch.count(),
+            "export fell behind, and may use only an eighth of the heap; sample less or raise -Xmx");
       } else {
-        ledger.dropped(Loss.QUEUE_FULL, batch.spans);
+        ledger.dropped(Loss.QUEUE_FULL, batch.count());
       }
       return false;
     }
     queue.add(batch);
-    queuedWords += batch.weightWords();
-    queuedSpans += batch.spans;
-    if (queuedSpans >= REQUEST_SPANS || queuedWords > limitWords / 2) {
+    queuedBytes += batch.bytes();
+    queuedSpans += batch.count();
+    if (queuedSpans >= budget.requestSpans() / 2 || queuedBytes > limit / 2) {
       flush();
     }
     if (working
-        && senders.size() < MAX_SENDERS
+        && senders.size() < budget.senders()
         && queuedSpans > (long) SPANS_PER_SENDER * senders.size()) {
       destination.parallel().ifPresent(this::addSender);
     }
@@ -137,7 +136,7 @@ final class SpanQueue {
         }
         for (Iterator<Event> left = spans.iterator(); left.hasNext(); ) {
           SpanRequest request = new SpanRequest();
-          while (left.hasNext() && !request.isFull()) {
+          while (left.hasNext() && !request.isFull() && request.spans() < budget.requestSpans()) {
             request.add(resource, left.next());
           }
           if (!export(own, request)) {
@@ -153,8 +152,8 @@ final class SpanQueue {
   /** Returns nothing only when closed. */
   private List<Event> nextRequest(BatchDecoder decoder) throws InterruptedException {
     List<Event> spans = new ArrayList<>();
-    while (spans.size() < FULL_REQUEST_SPANS) {
-      KeptBatch batch;
+    while (spans.size() < budget.requestSpans()) {
+      PendingSpans batch;
       synchronized (this) {
         while (spans.isEmpty() && !closing && !due) {
           wait();
@@ -164,14 +163,14 @@ final class SpanQueue {
         if (batch == null) {
           break;
         }
-        queuedWords -= batch.weightWords();
-        queuedSpans -= batch.spans;
-        spansInFlight += batch.spans;
+        queuedBytes -= batch.bytes();
+        queuedSpans -= batch.count();
+        spansInFlight += batch.count();
       }
-      List<Event> events = decoder.decode(batch);
+      List<Event> events = batch.events(decoder);
       spans.addAll(events);
       synchronized (this) {
-        spansInFlight -= batch.spans - events.size();
+        spansInFlight -= batch.count() - events.size();
       }
     }
     return spans;

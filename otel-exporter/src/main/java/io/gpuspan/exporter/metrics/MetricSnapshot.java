@@ -2,10 +2,18 @@ package io.gpuspan.exporter.metrics;
 
 import static io.opentelemetry.sdk.metrics.data.AggregationTemporality.CUMULATIVE;
 
+import io.gpuspan.exporter.metrics.Exemplars.Exemplar;
 import io.gpuspan.exporter.otlp.SdkAttributes;
 import io.gpuspan.exporter.otlp.SdkInternals;
+import io.gpuspan.hooks.record.MetricPoint;
+import io.gpuspan.hooks.record.MetricPoint.Metric;
 import io.gpuspan.model.AttributeKey;
 import io.gpuspan.model.Attributes;
+import io.opentelemetry.api.trace.SpanContext;
+import io.opentelemetry.api.trace.SpanId;
+import io.opentelemetry.api.trace.TraceFlags;
+import io.opentelemetry.api.trace.TraceState;
+import io.opentelemetry.sdk.metrics.data.DoubleExemplarData;
 import io.opentelemetry.sdk.metrics.data.HistogramData;
 import io.opentelemetry.sdk.metrics.data.HistogramPointData;
 import io.opentelemetry.sdk.metrics.data.LongPointData;
@@ -13,71 +21,110 @@ import io.opentelemetry.sdk.metrics.data.MetricData;
 import io.opentelemetry.sdk.metrics.data.SumData;
 import io.opentelemetry.sdk.resources.Resource;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** Names the metrics, and copies their present values into the SDK's form. */
 public final class MetricSnapshot {
   private final List<MetricData> data = new ArrayList<>();
+  private final GpuMetrics gpu;
+  private final Exemplars exemplars;
   private final Resource resource;
   private final long startNs;
   private final long nowNs;
 
-  private MetricSnapshot(Resource resource, long startNs, long nowNs) {
+  /** The values are cumulative between two times since the epoch. */
+  public MetricSnapshot(
+      GpuMetrics gpu, Exemplars exemplars, Resource resource, long startNs, long nowNs) {
+    this.gpu = gpu;
+    this.exemplars = exemplars;
     this.resource = resource;
     this.startNs = startNs;
     this.nowNs = nowNs;
   }
 
-  /** Returns cumulative values between two times since the epoch. */
-  public static List<MetricData> of(
-      GpuMetrics gpu, SpanLedger.Totals spans, Resource resource, long startNs, long nowNs) {
-    MetricSnapshot all = new MetricSnapshot(resource, startNs, nowNs);
-    all.histogram("gpu.kernel.duration", "s", "Kernels' time on the device", gpu.kernelDuration);
-    all.histogram("gpu.copy.duration", "s", "Copies' time on the device", gpu.copyDuration);
-    all.histogram("gpu.copy.size", "By", "Size of copies", gpu.copySize);
-    all.histogram("gpu.queue.wait", "s", "Time from enqueue to start", gpu.queueWait);
-    all.sum("gpu.memory.allocated", "By", "Allocated and not yet freed", all.points(gpu.memory));
-    all.sum("gpu.fallbacks", "{call}", "Kernels run on Java threads", all.points(gpu.fallbacks));
-    all.sum("gpu.errors", "{call}", "Failed calls and commands", all.points(gpu.errors));
-    all.sum("gpuspan.dropped", "{span}", "Spans lost", all.points("reason", spans.dropped()));
+  public List<MetricData> with(SpanLedger.Totals spans) {
+    histogram("gpu.kernel.duration", "s", "Kernels' time on the device", Metric.KERNEL_DURATION);
+    histogram("gpu.copy.duration", "s", "Copies' time on the device", Metric.COPY_DURATION);
+    histogram("gpu.copy.size", "By", "Size of copies", Metric.COPY_SIZE);
+    histogram("gpu.queue.wait", "s", "Time from enqueue to start", Metric.WAIT_DURATION);
+    sum("gpu.memory.allocated", "By", "Allocated and not yet freed", values(Metric.ALLOCATED));
+    sum("gpu.fallbacks", "{call}", "Kernels run on Java threads", values(Metric.FALLBACKS));
+    sum("gpu.errors", "{call}", "Failed calls and commands", values(Metric.ERRORS));
+    sum("gpuspan.dropped", "{span}", "Spans lost", values("reason", spans.dropped()));
     Map<String, Long> outcomes =
         Map.of(
             "seen", spans.seen(), "exported", spans.exported(), "sampled_out", spans.sampledOut());
-    all.sum("gpuspan.spans", "{span}", "Spans by outcome", all.points("outcome", outcomes));
-    return all.data;
+    sum("gpuspan.spans", "{span}", "Spans by outcome", values("outcome", outcomes));
+    return data;
   }
 
-  private void histogram(String name, String unit, String description, Series<Histogram> series) {
-    List<HistogramPointData> points =
-        series.points().stream().map(point -> point.snapshot(startNs, nowNs)).toList();
+  private void histogram(String name, String unit, String description, Metric metric) {
+    List<HistogramPointData> points = gpu.points(metric).stream().map(this::histogram).toList();
     if (!points.isEmpty()) {
       HistogramData values = HistogramData.create(CUMULATIVE, points);
       data.add(SdkInternals.histogram(resource, name, description, unit, values));
     }
   }
 
-  private void sum(String name, String unit, String description, List<LongPointData> points) {
+  private HistogramPointData histogram(MetricPoint point) {
+    Buckets buckets = Buckets.of(point.metric());
+    return SdkInternals.withExemplars(
+        HistogramPointData.create(
+            startNs,
+            nowNs,
+            SdkAttributes.toSdk(gpu.labels(point)),
+            buckets.inUnits(point.sum()),
+            /* hasMin= */ true,
+            buckets.inUnits((double) point.min()),
+            /* hasMax= */ true,
+            buckets.inUnits((double) point.max()),
+            buckets.boundsInUnits(),
+            Arrays.stream(point.buckets(), 0, buckets.count()).boxed().toList()),
+        exemplars.of(point).stream().map(exemplar -> toSdk(exemplar, buckets)).toList());
+  }
+
+  private static DoubleExemplarData toSdk(Exemplar exemplar, Buckets buckets) {
+    return DoubleExemplarData.create(
+        SdkAttributes.toSdk(Attributes.empty()),
+        exemplar.epochNs(),
+        SpanContext.create(
+            exemplar.traceId(),
+            SpanId.fromLong(exemplar.spanId()),
+            TraceFlags.getSampled(),
+            TraceState.getDefault()),
+        buckets.inUnits((double) exemplar.value()));
+  }
+
+  private void sum(String name, String unit, String description, Map<Attributes, Long> values) {
+    List<LongPointData> points = new ArrayList<>();
+    values.forEach(
+        (labels, value) ->
+            points.add(LongPointData.create(startNs, nowNs, SdkAttributes.toSdk(labels), value)));
     if (!points.isEmpty()) {
       boolean monotonic = !unit.equals("By"); // memory is freed again; counts only grow
-      SumData<LongPointData> values = SumData.createLongSumData(monotonic, CUMULATIVE, points);
-      data.add(SdkInternals.sum(resource, name, description, unit, values));
+      SumData<LongPointData> sum = SumData.createLongSumData(monotonic, CUMULATIVE, points);
+      data.add(SdkInternals.sum(resource, name, description, unit, sum));
     }
   }
 
-  private List<LongPointData> points(Series<Counter> series) {
-    return series.points().stream().map(point -> point(point.attributes, point.value)).toList();
+  /** Java and C both count failures, and so may both have a series for the overflow. */
+  private Map<Attributes, Long> values(Metric metric) {
+    Map<Attributes, Long> values = new LinkedHashMap<>();
+    for (MetricPoint point : gpu.points(metric)) {
+      long value = metric == Metric.ALLOCATED ? (long) point.sum() : point.count();
+      values.merge(gpu.labels(point), value, Long::sum);
+    }
+    return values;
   }
 
-  private List<LongPointData> points(String attribute, Map<String, Long> values) {
+  private static Map<Attributes, Long> values(String attribute, Map<String, Long> byLabel) {
+    Map<Attributes, Long> values = new LinkedHashMap<>();
     AttributeKey<String> key = AttributeKey.stringKey(attribute);
-    return values.entrySet().stream()
-        .map(
-            entry -> point(Attributes.builder().put(key, entry.getKey()).build(), entry.getValue()))
-        .toList();
-  }
-
-  private LongPointData point(Attributes attributes, long value) {
-    return LongPointData.create(startNs, nowNs, SdkAttributes.toSdk(attributes), value);
+    byLabel.forEach(
+        (label, value) -> values.put(Attributes.builder().put(key, label).build(), value));
+    return values;
   }
 }

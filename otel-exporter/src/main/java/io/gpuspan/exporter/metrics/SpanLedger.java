@@ -14,6 +14,8 @@ public final class SpanLedger {
   }
 
   private final Map<String, Long> dropped = new TreeMap<>();
+  private final Map<String, Long> lostAtSource = new TreeMap<>();
+  private long leftOutAtSource;
   private long seen;
   private long exported;
   private long sampledOut;
@@ -40,28 +42,37 @@ public final class SpanLedger {
 
   /** Counts a loss, and announces the first for each reason. */
   public void dropped(Loss reason, long spans) {
+    dropped(reason, spans, reason.explanation);
+  }
+
+  /** The same, where the reason's usual explanation would mislead. */
+  public void dropped(Loss reason, long spans, String explanation) {
     if (spans > 0) {
       droppedQuietly(reason, spans);
-      announce(reason.label, spans, reason.explanation);
+      announce(reason.label, spans, explanation);
     }
   }
 
-  /** Takes in the running total of spans lost, for one reason, before they could be drained. */
+  /** Takes in the running total of spans that the recorder has left out by itself. */
+  public synchronized void leftOutAtSource(long total) {
+    seen += total - leftOutAtSource;
+    sampledOut += total - leftOutAtSource;
+    leftOutAtSource = total;
+  }
+
+  /** Takes in the running total of spans that the recorder has lost for one reason. */
   public void lostAtSource(String reason, long total) {
     if (total > 0 && raise(reason, total) && !reason.equals("background_wait")) {
-      announce(
-          reason,
-          total,
-          reason.equals("ring_full")
-              ? "calls came faster than they could be read; raise the buffer option"
-              : "see docs/troubleshooting.md");
+      announce(reason, total, Loss.explain(reason));
     }
   }
 
   /** Returns whether this is the reason's first loss. */
   private synchronized boolean raise(String reason, long total) {
-    Long before = dropped.put(reason, total);
-    seen += total - (before == null ? 0 : before);
+    Long before = lostAtSource.put(reason, total);
+    long added = total - (before == null ? 0 : before);
+    dropped.merge(reason, added, Long::sum);
+    seen += added;
     return before == null;
   }
 

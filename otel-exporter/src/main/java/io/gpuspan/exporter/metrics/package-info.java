@@ -1,5 +1,5 @@
 /**
- * Totals over every operation, sampled or not, and the ledger of what became of each span. They are
- * kept by the ids in the raw records, so counting makes no garbage.
+ * Puts the recorder's totals over every operation, sampled or not, into words; and keeps the ledger
+ * of what became of each span.
  */
 package io.gpuspan.exporter.metrics;

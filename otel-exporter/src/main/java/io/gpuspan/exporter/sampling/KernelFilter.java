@@ -24,9 +24,13 @@ public final class KernelFilter {
     this.names = names;
   }
 
+  public boolean isSet() {
+    return include != null || exclude != null;
+  }
+
   /** Whether the kernel with this string id, which is not 0, is to be traced. */
   public boolean admits(int kernel) {
-    if (include == null && exclude == null) {
+    if (!isSet()) {
       return true;
     }
     int slot = Math.floorMod(kernel, CACHE_SIZE);

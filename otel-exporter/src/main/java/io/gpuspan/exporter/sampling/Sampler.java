@@ -1,91 +1,48 @@
 package io.gpuspan.exporter.sampling;
 
-import java.util.function.Predicate;
+import io.gpuspan.hooks.record.Recorder;
+import org.jspecify.annotations.Nullable;
 
-/** The sampling policy. The drain thread asks it, and any thread may change it. */
+/** The recorder's sampling policy, which any thread may read and change. */
 public final class Sampler {
-  private static final int AUTO_FREE_SPANS = 20_000;
-  private static final int AUTO_BATCHES_PER_SECOND = 20;
-  private static final int AUTO_SPANS_PER_BATCH = 100;
-  private static final int TROUBLES_PER_SECOND = 10;
-  private static final int TROUBLE_BURST = 100;
+  private final Recorder recorder;
+  private Sample sample = Sample.AUTO;
+  private long slowNs;
 
-  private record Policy(Sample sample, Predicate<Candidate> admits) {}
-
-  private final TokenBucket troubles = new TokenBucket(TROUBLES_PER_SECOND, TROUBLE_BURST);
-  private volatile Policy policy;
-  private volatile long slowNs;
-  private int freeSpans = AUTO_FREE_SPANS;
-
-  /** A {@code slowNs} of 0 keeps nothing for being slow. */
-  public Sampler(Sample sample, long slowNs) {
-    this.policy = policy(sample);
-    this.slowNs = slowNs;
+  public Sampler(Recorder recorder) {
+    this.recorder = recorder;
   }
 
-  public Sample sample() {
-    return policy.sample;
+  /** Returns the policy for {@code OTEL_TRACES_SAMPLER} and its argument. */
+  public static Sample standard(@Nullable String sampler, @Nullable String argument) {
+    return switch (sampler == null ? "" : sampler) {
+      case "always_on" -> Sample.parse("all");
+      case "always_off" -> Sample.parse("off");
+      case "parentbased_always_off" -> Sample.parse("ratio:0");
+      case "traceidratio", "parentbased_traceidratio" ->
+          Sample.parse("ratio:" + (argument == null || argument.isEmpty() ? "1" : argument));
+      default -> Sample.AUTO;
+    };
   }
 
-  public void sample(Sample sample) {
-    policy = policy(sample);
+  public synchronized Sample sample() {
+    return sample;
   }
 
-  public long slowNs() {
+  public synchronized void sample(Sample wanted) {
+    if (wanted.mode() != sample.mode() || wanted.amount() != sample.amount()) {
+      sample = wanted;
+      recorder.setPolicy(wanted.mode(), wanted.amount());
+    }
+  }
+
+  public synchronized long slowNs() {
     return slowNs;
   }
 
-  public void slowNs(long threshold) {
+  /** Takes 0 to keep nothing for being slow. */
+  public synchronized void slowNs(long threshold) {
     slowNs = threshold;
-  }
-
-  /** Decides on a batch, once. */
-  public Verdict decide(Candidate batch) {
-    boolean wanted = !batch.filteredOut() && batch.parent() != Candidate.Parent.UNSAMPLED;
-    return wanted && policy.admits.test(batch) ? Verdict.SAMPLED : reconsider(batch);
-  }
-
-  /** Looks again at a skipped batch, whose device work may have turned out slow or failed since. */
-  public Verdict reconsider(Candidate batch) {
-    if (batch.filteredOut()) {
-      return Verdict.SKIP;
-    }
-    long threshold = slowNs;
-    if (threshold > 0 && batch.longestDeviceNs() >= threshold) {
-      return Verdict.SLOW;
-    }
-    if ((batch.failed() || batch.fellBack()) && troubles.take(batch.end(), 0, 1)) {
-      return batch.fellBack() ? Verdict.FALLBACK : Verdict.ERROR;
-    }
-    return Verdict.SKIP;
-  }
-
-  private Policy policy(Sample sample) {
-    return new Policy(
-        sample,
-        switch (sample.mode()) {
-          case ALL -> batch -> true;
-          case OFF -> batch -> false;
-          case RATIO -> batch -> byRatio(batch, sample.amount());
-          case RATE -> new FairRateLimit(sample.amount(), Double.POSITIVE_INFINITY)::admit;
-          case AUTO -> {
-            FairRateLimit limit = new FairRateLimit(AUTO_BATCHES_PER_SECOND, AUTO_SPANS_PER_BATCH);
-            yield batch -> isFree(batch) || limit.admit(batch);
-          }
-        });
-  }
-
-  /** The application has already thrown the dice for a span of its own. */
-  private static boolean byRatio(Candidate batch, double ratio) {
-    return batch.parent() == Candidate.Parent.SAMPLED
-        || (batch.randomBits() >>> 11) * 0x1p-53 < ratio;
-  }
-
-  private boolean isFree(Candidate batch) {
-    if (freeSpans <= 0) {
-      return false;
-    }
-    freeSpans -= batch.spans();
-    return true;
+    recorder.setSlowNs(threshold);
   }
 }

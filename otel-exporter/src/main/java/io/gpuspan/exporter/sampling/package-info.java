@@ -1,5 +1,2 @@
-/**
- * Decides which batches are worth exporting. It sees only a summary of each, once the device has
- * finished, so that slow and failed work can be kept whatever the policy.
- */
+/** The options that choose which work becomes spans. The recorder applies them as work begins. */
 package io.gpuspan.exporter.sampling;

@@ -1,5 +1,7 @@
 package io.gpuspan.e2e.commands;
 
+import java.util.HashMap;
+import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuspan.e2e.Child;
@@ -67,7 +69,9 @@ class ConvertAndSendIT {
       Span received = receiver.spans().layer("device").single();
       assertThat(identity(received)).isEqualTo(identity(kernel));
       assertThat(received.attributes()).isEqualTo(kernel.attributes());
-      assertThat(received.resource()).isEqualTo(kernel.resource());
+      Map<String, Object> hinted = new HashMap<>(kernel.resource());
+ hinted.putAll(Map.of("ip", "127.0.0.1", "host.ip", "127.0.0.1"));
+ assertThat(received.resource()).isEqualTo(hinted);
     }
   }
 

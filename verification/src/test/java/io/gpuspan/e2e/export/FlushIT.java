@@ -1,5 +1,6 @@
 package io.gpuspan.e2e.export;
 
+import io.gpuspan.e2e.Accounts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuspan.e2e.Child;

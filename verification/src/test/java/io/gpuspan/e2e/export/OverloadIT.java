@@ -1,5 +1,6 @@
 package io.gpuspan.e2e.export;
 
+import io.gpuspan.e2e.Accounts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.jna.NativeLibrary;
@@ -56,18 +57,18 @@ class OverloadIT {
     CudaDouble.environment(12).forEach(jvm::env);
     Result result = run(jvm);
 
-    Accounts accounts = Accounts.assertBalanced(result);
+    Accounts.assertBalanced(result);
     assertThat(result.spans().layer("device"))
         .isNotEmpty()
         .allMatch(span -> span.name().equals("k" + span.numbers("gpu.kernel.grid_size").get(0)));
     Metrics durations = result.metrics().named("gpu.kernel.duration");
     assertThat(durations.points()).hasSize(501);
     assertThat(durations.count())
-        .isBetween(ManyKernels.COUNT - accounts.dropped().total(), (long) ManyKernels.COUNT);
+        .isEqualTo(ManyKernels.COUNT);
   }
 
   @OnEachJdk
-  void ringsOverflow(Jdk jdk) {
+  void theBufferOverflows(Jdk jdk) {
     Result result =
         run(
             Jvm.app(jdk, Workload.class, "first:100000")
@@ -101,7 +102,7 @@ class OverloadIT {
         .map(kernel -> kernel.ancestor("java").number("thread.id"))
         .doesNotHaveDuplicates();
     assertThat(result.metrics().named("gpu.kernel.duration").count())
-        .isBetween(threads - accounts.dropped().total(), (long) threads);
+        .isEqualTo(threads);
   }
 
   private static Result run(Jvm jvm) {

@@ -1,5 +1,6 @@
 package io.gpuspan.e2e.export;
 
+import io.gpuspan.e2e.Accounts;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -30,6 +31,9 @@ class WallClockIT {
     jvm.env("LD_PRELOAD", "/usr/$LIB/faketime/libfaketimeMT.so.1")
         .env("FAKETIME_TIMESTAMP_FILE", offset)
         .env("FAKETIME_NO_CACHE", 1)
+        // libfaketime then reads the environment at each look at the clock, on any thread. That
+        // can fault while PoCL adds this variable, which it does only if it is not there.
+        .env("HWLOC_PLUGINS_PATH", "/dev/null")
         .env("FAKETIME_DONT_FAKE_MONOTONIC", 1)
         .env("FAKETIME_FORCE_MONOTONIC_FIX", 0);
     String[] kernels = {"first", "second", "third"};

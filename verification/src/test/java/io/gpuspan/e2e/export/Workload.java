@@ -1,5 +1,6 @@
 package io.gpuspan.e2e.export;
 
+import io.gpuspan.e2e.Accounts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gpuspan.e2e.agent.Device;

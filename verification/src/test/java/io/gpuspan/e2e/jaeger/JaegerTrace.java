@@ -59,11 +59,12 @@ public record JaegerTrace(
 
   /** Returns what the UI would warn of, such as a missing parent or a skewed clock. */
   public List<String> allWarnings() {
-    return Stream.concat(
-            Stream.of(this).map(JaegerTrace::warnings), spans.stream().map(Stored::warnings))
-        .filter(Objects::nonNull)
-        .flatMap(List::stream)
-        .toList();
+    Stream<String> ofTrace = warnings == null ? Stream.of() : warnings.stream();
+    Stream<String> ofSpans =
+        spans.stream()
+            .filter(span -> span.warnings != null)
+            .flatMap(span -> span.warnings.stream().map(text -> span.operationName + ": " + text));
+    return Stream.concat(ofTrace, ofSpans).toList();
   }
 
   /** Returns the trace as the newer API has it, where a warning is an attribute. */

@@ -1,0 +1,96 @@
+// The native methods of NativeSource.java: what the drain thread calls.
+#include <jni.h>
+#include <string.h>
+
+#include "jvm/pauses.h"
+#include "lifecycle/collect.h"
+#include "record/sampling.h"
+#include "record/switches.h"
+#include "record/trace.h"
+
+#define METHOD(name, ...) \
+  JNICALL Java_io_gpuspan_hooks_NativeSource_##name(JNIEnv *env, jobject self, ##__VA_ARGS__)
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+enum { HEADER_WORDS = sizeof(gs_batch_header) / 8 };
+
+JNIEXPORT void METHOD(watchPauses) { gs_watch_pauses(env); }
+
+JNIEXPORT void METHOD(timeOnlyWhatIsKept) { gs_times_everything = false; }
+
+JNIEXPORT void METHOD(collect) { gs_collect(); }
+
+JNIEXPORT jboolean METHOD(windDown) { return gs_wind_down(); }
+
+JNIEXPORT void METHOD(collectLast) { gs_collect_last(); }
+
+JNIEXPORT void METHOD(excludeKernel, jint kernel) { gs_exclude_kernel(kernel); }
+
+JNIEXPORT jlong METHOD(spansLeftOut) { return gs_spans_left_out(); }
+
+typedef struct {
+  JNIEnv *env;
+  jlongArray batch;
+} reading;
+
+// If the heap is full, the error is pending when the native method returns, and the batch is lost.
+static void read_batch(void *reader, const gs_batch_header *header, const uint64_t *records,
+                       uint32_t words) {
+  reading *to = reader;
+  JNIEnv *env = to->env;
+  if (!(to->batch = (*env)->NewLongArray(env, HEADER_WORDS + words))) {
+    gs_count_loss(GS_LOSS_HEAP_FULL, header->is_last ? header->spans : 0);
+    return;
+  }
+  (*env)->SetLongArrayRegion(env, to->batch, 0, HEADER_WORDS, (const jlong *)header);
+  if (words)
+    (*env)->SetLongArrayRegion(env, to->batch, HEADER_WORDS, words, (const jlong *)records);
+}
+
+JNIEXPORT jlongArray METHOD(nextWords, jlong overdue) {
+  reading reader = {env, NULL};
+  gs_batch_read_next(overdue, read_batch, &reader);
+  return reader.batch;
+}
+
+JNIEXPORT jlongArray METHOD(nextUnfinishedWords) {
+  reading reader = {env, NULL};
+  gs_lanes_read_next_unfinished(read_batch, &reader);
+  return reader.batch;
+}
+
+static jlongArray longs(JNIEnv *env, const void *words, size_t bytes) {
+  jlongArray array = (*env)->NewLongArray(env, bytes / 8);
+  if (array) (*env)->SetLongArrayRegion(env, array, 0, bytes / 8, words);
+  return array;
+}
+
+JNIEXPORT jlongArray METHOD(metricWords) {
+  static gs_point points[GS_MAX_POINTS];
+  return longs(env, points, gs_read_metrics(points) * sizeof *points);
+}
+
+JNIEXPORT jlongArray METHOD(pauses, jlong start, jlong end) {
+  gs_pause found[GS_MAX_PAUSES];
+  size_t count = gs_pauses_within(start, end, found);
+  return count ? longs(env, found, count * sizeof *found) : NULL;
+}
+
+// As bytes, because JNI's own strings must be valid in its form of UTF-8.
+static jbyteArray text(JNIEnv *env, const char *value) {
+  jbyteArray array = value ? (*env)->NewByteArray(env, strlen(value)) : NULL;
+  if (array) (*env)->SetByteArrayRegion(env, array, 0, strlen(value), (const jbyte *)value);
+  return array;
+}
+
+JNIEXPORT jbyteArray METHOD(name, jint id) { return text(env, gs_name_text(id)); }
+
+JNIEXPORT jbyteArray METHOD(fieldAttribute, jint key) {
+  return text(env, gs_field_of(key)->attribute);
+}
+
+JNIEXPORT jint METHOD(fieldType, jint key) { return gs_field_of(key)->type; }
+
+JNIEXPORT jbyteArray METHOD(lossLabel, jint reason) { return text(env, gs_loss_label(reason)); }
+
+JNIEXPORT jlong METHOD(lossTotal, jint reason) { return gs_loss_total(reason); }

@@ -1,0 +1,37 @@
+// The Java calls above the native ones. CallRecorder.java is the one caller.
+#ifndef GPUSPAN_RECORD_JAVA_CALLS_H
+#define GPUSPAN_RECORD_JAVA_CALLS_H
+
+#include "record/lane.h"
+
+typedef struct {
+  uint64_t virtual_thread;  // its Java id, or 0 on a platform thread
+  uint32_t depth;           // how many Java calls the thread is in already
+  gs_name name, site;
+  gs_name kernel;  // what to call the kernels that it launches, or 0
+  uint8_t operation, flags;
+  // A virtual thread may change carriers during it, so native calls are its children only between
+  // the two calls of gs_java_attach.
+  bool may_move;
+} gs_java_call;
+
+// Starts a call. `lane` is what the enclosing Java call got, and `context` counts only if there is
+// none. Returns NULL, and needs no exit, if the call cannot be recorded.
+gs_lane *gs_java_enter(gs_lane *lane, const gs_java_call *call, const gs_context *context);
+
+void gs_java_attach(gs_lane *lane, bool attached);
+
+typedef struct {
+  gs_name error, site;  // a site here replaces the first
+  uint32_t details, thread_name;
+  uint64_t thread_id;
+  bool fell_back;
+} gs_java_outcome;
+
+// Returns whether a call inside this one failed.
+bool gs_java_exit(gs_lane *lane, const gs_java_outcome *outcome);
+
+// Forgets the Java calls in progress, whose exits will not come.
+void gs_java_unwind(gs_lane *lane);
+
+#endif

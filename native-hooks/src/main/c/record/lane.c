@@ -1,0 +1,216 @@
+#include "record/lane.h"
+
+#include <errno.h>
+
+#include "record/clock.h"
+#include "record/fields.h"
+#include "record/loss.h"
+#include "record/sampling.h"
+#include "record/switches.h"
+#include "tables/pool.h"
+
+#define SECOND UINT64_C(1000000000)
+#define MAX_BATCH_NS (10 * SECOND)
+#define IDLE_NS SECOND
+#define DOWNLOAD_GRACE_NS (SECOND / 10)
+#define SWEEPER UINT64_MAX
+
+enum { MAX_LANES = 1 << 15, USUAL_LANES = 2048, LATE_FAILURES = 100, HELD = 1 };
+
+// They are numbered from 1. Beyond `usual_lanes`, a new one is made only if none is idle.
+static gs_lane *lanes;
+static uint32_t usual_lanes;
+static gs_pool pool;
+static _Atomic uint64_t ids_claimed;
+
+bool gs_lanes_create(size_t buffer_bytes) {
+  size_t affordable = buffer_bytes / (8 * GS_BLOCK_BYTES);
+  usual_lanes = affordable < USUAL_LANES ? affordable : USUAL_LANES;
+  return (lanes = gs_reserve((MAX_LANES + 1) * sizeof(gs_lane)));
+}
+
+uint64_t gs_claim_ids(void) { return atomic_fetch_add(&ids_claimed, GS_IDS_PER_CLAIM); }
+
+static _Atomic uint32_t *link_of(uint32_t number) { return &lanes[number].next; }
+
+static gs_batch *batch_of(gs_lane *lane) {
+  return atomic_load_explicit(&lane->batch, memory_order_relaxed);
+}
+
+static void close_batch(gs_lane *lane) {
+  gs_batch *batch = batch_of(lane);
+  atomic_store_explicit(&lane->batch, NULL, memory_order_relaxed);
+  if (batch) gs_batch_close(batch);
+  lane->launched = lane->downloaded = lane->awaits_download = false;
+}
+
+static bool seize(gs_lane *lane, uint64_t holder) {
+  uint64_t owner = atomic_load_explicit(&lane->owner, memory_order_relaxed);
+  if (!owner || owner & HELD || !atomic_compare_exchange_strong(&lane->owner, &owner, holder)) {
+    return false;
+  }
+  close_batch(lane);
+  return true;
+}
+
+__attribute__((noinline)) static gs_lane *find_lane(uint64_t holder) {
+  static _Atomic uint32_t hand;
+  int saved = errno;
+  gs_wake();
+  errno = saved;
+  uint32_t number = gs_pool_take(&pool, usual_lanes, link_of);
+  for (int tries = 0; !number && tries < 64; tries++) {
+    gs_lane *lane = &lanes[hand++ % pool.touched + 1];
+    if (seize(lane, holder)) return lane;
+  }
+  if (!number && !(number = gs_pool_take(&pool, MAX_LANES, link_of))) return NULL;
+  lanes[number].owner = holder;
+  return &lanes[number];
+}
+
+gs_lane *gs_lane_hold(uint64_t thread, gs_lane *usual) {
+  uint64_t idle = thread * 2;
+  gs_lane *lane = usual && atomic_compare_exchange_strong(&usual->owner, &idle, thread * 2 + HELD)
+                      ? usual
+                      : find_lane(thread * 2 + HELD);
+  if (!lane) return NULL;
+  lane->has_batch = lane->waited = lane->downloads = false;
+  lane->context.span = lane->context.fate = 0;
+  lane->recorded_before = lane->counts.recorded;
+  return lane;
+}
+
+static void end_outermost_call(gs_lane *lane, uint64_t now) {
+  gs_batch *batch = batch_of(lane);
+  lane->downloaded |= lane->downloads;
+  if (!batch || batch->header.spans + batch->promised >= GS_MAX_BATCH_SPANS) {
+    close_batch(lane);
+  } else if (lane->awaits_download) {
+    if (!lane->downloads) close_batch(lane);
+  } else if (lane->waited) {
+    if (lane->downloaded || !lane->launched) close_batch(lane);
+    lane->awaits_download = batch_of(lane);
+  }
+  uint64_t patience = lane->awaits_download ? DOWNLOAD_GRACE_NS : IDLE_NS;
+  atomic_store_explicit(&lane->idle_from, now + patience, memory_order_relaxed);
+}
+
+void gs_lane_release(gs_lane *lane, uint64_t now) {
+  if (lane->has_batch) end_outermost_call(lane, now);
+  uint64_t owner = atomic_load_explicit(&lane->owner, memory_order_relaxed);
+  atomic_store_explicit(&lane->owner, owner - HELD, memory_order_release);
+}
+
+static bool is_same(const gs_context *a, const gs_context *b) {
+  return a->span == b->span && (!a->span || a->trace_low == b->trace_low);
+}
+
+void gs_lane_choose_batch(gs_lane *lane, bool may_download) {
+  lane->has_batch = true;
+  gs_batch *batch = batch_of(lane);
+  if (batch && is_same(&batch->header.context, &lane->context) &&
+      (may_download || !lane->awaits_download) &&
+      (int64_t)(lane->start - batch->header.start) < (int64_t)MAX_BATCH_NS) {
+    return;
+  }
+  close_batch(lane);
+  uint64_t thread = atomic_load_explicit(&lane->owner, memory_order_relaxed) / 2;
+  if (!lane->context.span) lane->context = (gs_context){0};
+  batch = gs_batch_open(gs_lane_next_id(lane), &lane->context, thread & GS_VIRTUAL ? 0 : thread,
+                        lane->start);
+  atomic_store_explicit(&lane->batch, batch, memory_order_release);
+}
+
+void gs_lane_note_kernel(gs_lane *lane, gs_name kernel) {
+  gs_batch *batch = batch_of(lane);
+  if (!batch || !kernel) return;
+  if (gs_is_excluded(kernel)) {
+    batch->launched_excluded = true;
+    return;
+  }
+  batch->launched_wanted = true;
+  if (!gs_batch_is_kept(batch) && batch->header.context.fate != GS_UNSAMPLED &&
+      gs_admit_rare(lane->start, kernel)) {
+    gs_batch_keep(batch, GS_RARE, 0);
+  }
+  if (gs_batch_is_kept(batch)) gs_note_kept_kernel(kernel);
+}
+
+// A java record has no direction, but of copies only downloads synchronise.
+static bool is_download(const gs_record *copy) {
+  return copy->layer == GS_JAVA ? copy->flags & GS_SYNCHRONISES
+                                : gs_name_in(copy, &GS_COPY_DIRECTION) == GS_DEVICE_TO_HOST;
+}
+
+static void add_to_totals(gs_batch *batch, const gs_record *record, bool too_many) {
+  gs_totals *totals = &batch->header.totals[too_many];
+  uint64_t duration = record->end - record->start;
+  gs_operation operation = record->operation;
+  totals->launches += operation == GS_LAUNCH;
+  if (operation == GS_COPY) {
+    int64_t bytes = record->layer == GS_JAVA ? 0 : gs_get(record, &GS_COPY_BYTES);
+    totals->copies++;
+    totals->copy_bytes += bytes > 0 ? bytes : 0;
+  }
+  if (record->flags & GS_SYNCHRONISES) totals->blocked_ns += duration;
+  // A build is expected to be slow, and the rest never wait for the device.
+  if (operation != GS_OTHER && operation != GS_BUILD && gs_is_slow(duration)) {
+    gs_batch_keep(batch, GS_SLOW, 0);
+  }
+}
+
+void gs_lane_add(gs_lane *lane, const gs_record *record, const char *message, gs_counts before,
+                 bool too_many, bool does_the_work) {
+  bool is_span = !(record->flags & GS_CHATTY),
+       troubled = record->error || record->flags & GS_FELL_BACK;
+  lane->counts.failures += record->error != 0;
+  lane->waited |= record->flags & GS_SYNCHRONISES;
+  lane->launched |= record->operation == GS_LAUNCH;
+  lane->downloads |= record->operation == GS_COPY && is_download(record);
+  gs_batch *batch = batch_of(lane);
+  if (!batch) {
+    gs_count_loss(GS_LOSS_RING_FULL, is_span);
+    return;
+  }
+  gs_batch_header *header = &batch->header;
+  gs_batch_count(&header->spans, is_span);
+  if (record->end > header->end) header->end = record->end;
+  if (troubled) {
+    gs_batch_keep(batch, record->flags & GS_FELL_BACK ? GS_FALLBACK : GS_FAILED, record->end);
+  } else if (does_the_work) {
+    add_to_totals(batch, record, too_many);
+  }
+  // Past the limit of one call, only a few failures are still recorded, and the calls above them.
+  if (too_many && lane->counts.recorded == before.recorded &&
+      !(troubled &&
+        lane->counts.recorded - lane->recorded_before < GS_MAX_CALL_SPANS + LATE_FAILURES)) {
+    gs_batch_count(&header->too_many, is_span);
+    return;
+  }
+  lane->counts.recorded++;
+  if (!gs_chain_append(&batch->calls, record, message)) gs_batch_count(&header->lost, is_span);
+}
+
+size_t gs_lanes_sweep(uint64_t now) {
+  size_t staying = 0;
+  for (uint32_t number = pool.touched; number; number--) {
+    gs_lane *lane = &lanes[number];
+    if (atomic_load_explicit(&lane->idle_from, memory_order_relaxed) <= now &&
+        seize(lane, SWEEPER)) {
+      lane->owner = 0;
+      gs_pool_return(&pool, number, number, link_of);
+    } else {
+      staying += atomic_load_explicit(&lane->owner, memory_order_relaxed) != 0;
+    }
+  }
+  return staying;
+}
+
+bool gs_lanes_read_next_unfinished(gs_batch_reader *read, void *reader) {
+  static uint32_t number;
+  while (number < pool.touched) {
+    gs_batch *batch = lanes[++number].batch;
+    if (batch && gs_batch_read_unfinished(batch, read, reader)) return true;
+  }
+  return false;
+}

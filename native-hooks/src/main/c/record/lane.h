@@ -1,0 +1,91 @@
+// A lane is where one thread, platform or virtual, keeps its calls in progress and its open batch.
+// The thread holds it only while it is inside a call. Between calls the drain thread may close its
+// batch and free it, and another thread may take it over, so any number of threads can be traced.
+#ifndef GPUSPAN_RECORD_LANE_H
+#define GPUSPAN_RECORD_LANE_H
+
+#include "record/batch.h"
+
+enum { GS_MAX_JAVA_DEPTH = 16, GS_MAX_BATCH_SPANS = 2000, GS_MAX_CALL_SPANS = 10000 };
+
+// Set in the key of a virtual thread, beside its Java id. A platform thread's is its OS id.
+#define GS_VIRTUAL (UINT64_C(1) << 62)
+
+// The lane's counts as a call began. What has changed by its end happened beneath it.
+typedef struct {
+  uint32_t recorded, failures, api_calls;
+} gs_counts;
+
+typedef struct {
+  uint64_t id, parent, start;
+  gs_name name, site, kernel;
+  uint8_t operation, flags;
+  bool attached, too_many;
+  gs_counts before;
+} gs_java_frame;
+
+typedef struct gs_lane {
+  _Alignas(64) _Atomic uint64_t owner;  // the thread's key times 2, plus 1 while held; or 0
+  _Atomic uint64_t idle_from;           // when its batch may be closed for it
+  gs_batch *_Atomic batch;
+  _Atomic uint32_t next;
+
+  // Of the open batch.
+  bool launched, downloaded;
+  bool awaits_download;  // it has been waited for, and is open only to the download of its results
+
+  // Of the outermost call in progress.
+  bool has_batch;  // gs_lane_choose_batch has been called
+  bool waited, downloads;
+  gs_context context;
+  uint64_t start, parent;
+  uint32_t depth, java_depth, recorded_before;
+
+  gs_counts counts;
+  uint64_t last_id;
+  gs_java_frame frames[GS_MAX_JAVA_DEPTH];
+} gs_lane;
+
+bool gs_lanes_create(size_t buffer_bytes);
+
+// Holds a lane for an outermost call: `usual` if the thread still has it. Returns NULL if too many
+// threads are inside calls.
+gs_lane *gs_lane_hold(uint64_t thread, gs_lane *usual);
+
+// Ends the outermost call, and the batch if that call was its last.
+void gs_lane_release(gs_lane *lane, uint64_t now);
+
+uint64_t gs_claim_ids(void);
+enum { GS_IDS_PER_CLAIM = 1024 };
+
+static inline uint64_t gs_lane_next_id(gs_lane *lane) {
+  if (lane->last_id % GS_IDS_PER_CLAIM == 0) lane->last_id = gs_claim_ids();
+  return ++lane->last_id;
+}
+
+// Settles whether the outermost call goes on with the open batch or begins another. That is put
+// off until it matters, since a Java call's native child tells best what it is going to do.
+void gs_lane_choose_batch(gs_lane *lane, bool may_download);
+
+// Keeps the batch for a kernel that has become rare, and notes the kernels of one that is kept.
+void gs_lane_note_kernel(gs_lane *lane, gs_name kernel);
+
+static inline bool gs_lane_call_is_full(const gs_lane *lane) {
+  return lane->counts.recorded - lane->recorded_before >= GS_MAX_CALL_SPANS;
+}
+
+// Adds a finished call to the batch. `does_the_work` is true for just one of the calls through
+// which a launch, copy or wait passes, so that it counts once.
+void gs_lane_add(gs_lane *lane, const gs_record *record, const char *message, gs_counts before,
+                 bool too_many, bool does_the_work);
+
+// The rest is for the drain thread.
+
+// Closes the batches of threads that have gone quiet by `now`, and frees their lanes. Returns how
+// many lanes stay.
+size_t gs_lanes_sweep(uint64_t now);
+
+// Reads the batch of the next thread that is still inside a call, at exit; or returns false.
+bool gs_lanes_read_next_unfinished(gs_batch_reader *read, void *reader);
+
+#endif

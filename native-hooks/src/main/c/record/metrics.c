@@ -1,0 +1,142 @@
+#include "record/metrics.h"
+
+#include <pthread.h>
+#include <stdbool.h>
+
+#include "record/fields.h"
+#include "tables/handle_map.h"
+
+#define DECADE(ns) ns, 2 * ns, 5 * ns
+#define US UINT64_C(1000)
+#define MS (1000 * US)
+const uint64_t GS_TIME_BOUNDS[] = {DECADE(US),        DECADE(10 * US),    DECADE(100 * US),
+                                   DECADE(MS),        DECADE(10 * MS),    DECADE(100 * MS),
+                                   DECADE(1000 * MS), DECADE(10000 * MS), UINT64_MAX};
+#define FIVE_STEPS(bytes) bytes, bytes << 2, bytes << 4, bytes << 6, bytes << 8
+const uint64_t GS_SIZE_BOUNDS[] = {FIVE_STEPS(UINT64_C(1) << 6), FIVE_STEPS(UINT64_C(1) << 16),
+                                   FIVE_STEPS(UINT64_C(1) << 26), UINT64_MAX};
+
+enum { MAX_SERIES = GS_ALLOCATED * (GS_SERIES_LIMIT + 1), SHARDS = 16 };
+
+// Series are numbered from 1 as they appear. `adding` guards all that is not atomic.
+static pthread_mutex_t adding = PTHREAD_MUTEX_INITIALIZER;
+static gs_handle_map numbers;
+static struct label {
+  uint8_t metric, overflow, api;
+  gs_name subject, device;
+} labels[MAX_SERIES + 1];
+static unsigned series_count, series_of_metric[GS_ALLOCATED];
+static _Atomic unsigned overflow_series[GS_ALLOCATED];
+
+// Threads share a few copies of the values, so that they seldom meet and memory stays bounded.
+static struct shard {
+  _Alignas(64) pthread_mutex_t lock;
+  gs_distribution series[MAX_SERIES + 1];
+} shards[SHARDS];
+_Static_assert(PTHREAD_MUTEX_NORMAL == 0, "a zeroed mutex is ready");
+
+static _Atomic int64_t allocated[GS_NVIDIA + 1];
+static atomic_bool has_allocated[GS_NVIDIA + 1];
+
+__attribute__((cold, noinline)) static unsigned add_series(const void *key, struct label label) {
+  pthread_mutex_lock(&adding);
+  unsigned number = gs_handle_get(&numbers, key);
+  if (!number) number = overflow_series[label.metric];
+  if (!number) {
+    number = ++series_count;
+    label.overflow = series_of_metric[label.metric]++ == GS_SERIES_LIMIT;
+    labels[number] = label;
+    if (label.overflow || !gs_handle_put(&numbers, key, number)) {
+      labels[number] = (struct label){.metric = label.metric, .overflow = true};
+      overflow_series[label.metric] = number;
+    }
+  }
+  pthread_mutex_unlock(&adding);
+  return number;
+}
+
+// A device's name is a native string id, which fits in 24 bits.
+static unsigned series_of(gs_metric metric, gs_name subject, gs_name device, gs_api api) {
+  const void *key = (const void *)((uintptr_t)subject << 32 | device << 8 | api << 4 | 8 | metric);
+  unsigned number = gs_handle_get(&numbers, key);
+  if (!number) number = overflow_series[metric];
+  return number ? number : add_series(key, (struct label){metric, false, api, subject, device});
+}
+
+static struct shard *own_shard(void) {
+  static _Atomic unsigned threads;
+  static _Thread_local struct shard *own;
+  return own ? own : (own = &shards[threads++ % SHARDS]);
+}
+
+// The minimum is kept inverted, so that zeroed values are empty.
+static void add(gs_distribution *to, const uint64_t *bounds, uint64_t value) {
+  unsigned bucket = 0;
+  while (value > bounds[bucket]) bucket++;
+  to->buckets[bucket]++;
+  to->sum_high += __builtin_add_overflow(to->sum_low, value, &to->sum_low);
+  if (~value > to->min) to->min = ~value;
+  if (value > to->max) to->max = value;
+}
+
+void gs_count_work(const gs_record *record) {
+  bool copies = record->operation == GS_COPY, on_device = record->layer == GS_DEVICE;
+  gs_name subject = gs_name_in(record, copies ? &GS_COPY_DIRECTION : &GS_KERNEL_NAME);
+  gs_name device = gs_name_in(record, &GS_DEVICE_NAME);
+  int64_t bytes = copies ? gs_get(record, &GS_COPY_BYTES) : GS_ABSENT;
+  int64_t wait = gs_get(record, &GS_QUEUE_WAIT);
+  unsigned sizes = bytes < 0 ? 0 : series_of(GS_COPY_SIZE, subject, device, record->api);
+  unsigned waits = wait < 0 ? 0 : series_of(GS_WAIT_DURATION, 0, device, record->api);
+  unsigned durations =
+      on_device && (copies || record->operation == GS_LAUNCH)
+          ? series_of(copies ? GS_COPY_DURATION : GS_KERNEL_DURATION, subject, device, record->api)
+          : 0;
+  struct shard *shard = own_shard();
+  pthread_mutex_lock(&shard->lock);
+  if (sizes) add(&shard->series[sizes], GS_SIZE_BOUNDS, bytes);
+  if (waits) add(&shard->series[waits], GS_TIME_BOUNDS, wait);
+  if (durations) add(&shard->series[durations], GS_TIME_BOUNDS, record->end - record->start);
+  pthread_mutex_unlock(&shard->lock);
+}
+
+void gs_count_error(gs_api api, gs_name error) {
+  unsigned number = series_of(GS_ERRORS, error, 0, api);
+  struct shard *shard = own_shard();
+  pthread_mutex_lock(&shard->lock);
+  shard->series[number].buckets[0]++;
+  pthread_mutex_unlock(&shard->lock);
+}
+
+void gs_memory_changed(gs_api api, int64_t bytes) {
+  allocated[api] += bytes;
+  if (!has_allocated[api]) has_allocated[api] = true;
+}
+
+static void merge(gs_distribution *to, const gs_distribution *from) {
+  for (int i = 0; i < GS_BUCKETS; i++) to->buckets[i] += from->buckets[i];
+  to->sum_high += from->sum_high + __builtin_add_overflow(to->sum_low, from->sum_low, &to->sum_low);
+  if (from->min > to->min) to->min = from->min;
+  if (from->max > to->max) to->max = from->max;
+}
+
+size_t gs_read_metrics(gs_point *points) {
+  pthread_mutex_lock(&adding);
+  size_t count = series_count;
+  for (size_t i = 0; i < count; i++) {
+    struct label label = labels[i + 1];
+    points[i] =
+        (gs_point){label.metric, label.overflow, label.api, label.subject, label.device, {0}};
+  }
+  pthread_mutex_unlock(&adding);
+  for (struct shard *shard = shards; shard < shards + SHARDS; shard++) {
+    pthread_mutex_lock(&shard->lock);
+    for (size_t i = 0; i < count; i++) merge(&points[i].values, &shard->series[i + 1]);
+    pthread_mutex_unlock(&shard->lock);
+  }
+  for (size_t i = 0; i < count; i++) points[i].values.min = ~points[i].values.min;
+  for (gs_api api = GS_OPENCL; api <= GS_NVIDIA; api++) {
+    if (!has_allocated[api]) continue;
+    points[count++] = (gs_point){GS_ALLOCATED, .api = api, .values.sum_low = allocated[api]};
+  }
+  return count;
+}

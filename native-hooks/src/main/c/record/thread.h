@@ -1,0 +1,22 @@
+// What native calls (trace.c) and Java calls (java_calls.c) share: the state of one OS thread.
+#ifndef GPUSPAN_RECORD_THREAD_H
+#define GPUSPAN_RECORD_THREAD_H
+
+#include "record/lane.h"
+
+typedef struct {
+  gs_lane *lane;         // that of the call in progress, or NULL
+  struct gs_call *call;  // the innermost native call
+  gs_lane *usual_lane;
+  uint64_t os_id;
+} gs_thread;
+
+extern _Thread_local gs_thread gs_this_thread;
+
+// Holds the thread's own lane for an outermost call. Returns NULL if the call cannot be recorded.
+gs_lane *gs_thread_hold_lane(gs_thread *thread);
+
+// Whether new outermost calls are recorded. They are not once the exit has begun.
+extern atomic_bool gs_recording;
+
+#endif

@@ -1,0 +1,66 @@
+package io.gpuspan.hooks.record;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * One series of a metric, as {@code gs_point} in record/metrics.h has it.
+ *
+ * @param isOverflow it stands for all series past the limit, and has no labels
+ * @param api an index into {@link Record#APIS}
+ * @param subject the string id of the kernel, the direction or the error, or 0
+ * @param device the string id of the device's name, or 0
+ */
+@SuppressWarnings("ArrayRecordComponent") // never compared or changed
+public record MetricPoint(
+    Metric metric,
+    boolean isOverflow,
+    int api,
+    int subject,
+    int device,
+    double sum,
+    long min,
+    long max,
+    long[] buckets) {
+
+  /** In the order of {@code gs_metric}, then what only Java counts. */
+  public enum Metric {
+    KERNEL_DURATION,
+    COPY_DURATION,
+    COPY_SIZE,
+    WAIT_DURATION,
+    ERRORS,
+    ALLOCATED,
+    FALLBACKS
+  }
+
+  public static final int SERIES_LIMIT = 500;
+  public static final int BUCKETS = 25;
+  private static final int WORDS = 9 + BUCKETS;
+
+  public long count() {
+    return Arrays.stream(buckets).sum();
+  }
+
+  public static List<MetricPoint> parse(long[] words) {
+    List<MetricPoint> points = new ArrayList<>();
+    for (int at = 0; at < words.length; at += WORDS) {
+      Metric metric = Metric.values()[(int) words[at]];
+      long low = words[at + 5];
+      double unsigned = (low >>> 1) * 2.0 + (low & 1) + words[at + 6] * 0x1p64;
+      points.add(
+          new MetricPoint(
+              metric,
+              words[at + 1] != 0,
+              (int) words[at + 2],
+              (int) words[at + 3],
+              (int) words[at + 4],
+              metric == Metric.ALLOCATED ? (double) low : unsigned,
+              words[at + 7],
+              words[at + 8],
+              Arrays.copyOfRange(words, at + 9, at + WORDS)));
+    }
+    return points;
+  }
+}

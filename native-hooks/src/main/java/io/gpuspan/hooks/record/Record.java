@@ -1,0 +1,174 @@
+package io.gpuspan.hooks.record;
+
+import io.gpuspan.model.Layer;
+import io.gpuspan.model.Operation;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+
+/** One call or piece of device work in a {@link RecordedBatch}. The layout is drawn in record.h. */
+@SuppressWarnings("JavaLangClash") // it is what C and the docs call it
+public final class Record {
+  public static final int HEADER_WORDS = 6;
+  public static final int JAVA_FIELDS = 3;
+
+  // The flags that Java code sets or reads.
+  public static final int SYNCHRONISES = 1;
+  public static final int CHATTY = 2;
+  public static final int FELL_BACK = 16;
+
+  // The keys of the fields that Java code reads.
+  public static final int KERNEL_NAME = 1;
+  public static final int COPY_BYTES = 2;
+  public static final int COPY_DIRECTION = 3;
+  public static final int QUEUE_WAIT = 4;
+  public static final int DEVICE_NAME = 5;
+
+  /** What {@link #field} returns for a value that was not measured. */
+  public static final long ABSENT = Long.MIN_VALUE;
+
+  /** The values of {@code gpu.api}, by {@code gs_api}. */
+  public static final List<String> APIS =
+      List.of("", "opencl", "hip", "hsa", "cuda", "kfd", "drm", "nvidia");
+
+  private static final Layer[] LAYERS = Layer.values();
+  private static final Operation[] OPERATIONS = Operation.values();
+
+  private final long[] words;
+  private final int at;
+
+  Record(long[] words, int at) {
+    this.words = words;
+    this.at = at;
+  }
+
+  /** Returns the length in words of the record that starts with this one. */
+  static int length(long head) {
+    return HEADER_WORDS + ((int) (head >>> 32) & 0xffff) + ((int) (head >>> 48) + 7) / 8;
+  }
+
+  static boolean isSpan(long head) {
+    return (head >>> 24 & CHATTY) == 0;
+  }
+
+  /** Returns false for a chatty call, which is here only as its children's parent. */
+  public boolean isSpan() {
+    return isSpan(words[at]);
+  }
+
+  /** Returns a number that no other record of the batch has, and that never changes. */
+  public int position() {
+    return at;
+  }
+
+  public Layer layer() {
+    return LAYERS[(int) words[at] & 0xff];
+  }
+
+  /** Returns an index into {@link #APIS}. */
+  public int api() {
+    return (int) words[at] >>> 8 & 0xff;
+  }
+
+  public Operation operation() {
+    return OPERATIONS[(int) words[at] >>> 16 & 0xff];
+  }
+
+  public boolean has(int flag) {
+    return ((int) words[at] >>> 24 & flag) != 0;
+  }
+
+  /** Returns a string id or, on a java record, the symbol of its {@link EntryPoint}. */
+  public int name() {
+    return (int) words[at + 1];
+  }
+
+  /** Returns the string id of the error code, or 0 on success. */
+  public int error() {
+    return (int) (words[at + 1] >>> 32);
+  }
+
+  /** Returns 0 for device work. */
+  public long id() {
+    return words[at + 2];
+  }
+
+  public long parent() {
+    return words[at + 3];
+  }
+
+  public long start() {
+    return words[at + 4];
+  }
+
+  public long end() {
+    return words[at + 5];
+  }
+
+  public int fieldCount() {
+    return (int) (words[at] >>> 32) & 0xffff;
+  }
+
+  public int keyAt(int index) {
+    return (int) (words[at + HEADER_WORDS + index] >>> 56);
+  }
+
+  public long valueAt(int index) {
+    return words[at + HEADER_WORDS + index] << 8 >> 8;
+  }
+
+  /** Returns the first value of a native record's field, or {@link #ABSENT}. */
+  public long field(int key) {
+    for (int i = 0, count = fieldCount(); i < count; i++) {
+      if (keyAt(i) == key) {
+        return valueAt(i);
+      }
+    }
+    return ABSENT;
+  }
+
+  /** Returns the string id in a native record's field, or 0. */
+  public int stringField(int key) {
+    return (int) field(key);
+  }
+
+  /** Returns the string id of the kernel that a record of any layer launched, or 0. */
+  public int kernel() {
+    if (operation() != Operation.LAUNCH) {
+      return 0;
+    }
+    if (layer() != Layer.JAVA) {
+      return stringField(KERNEL_NAME);
+    }
+    return Symbols.value(name()) instanceof EntryPoint entry ? entry.kernelSymbol : 0;
+  }
+
+  /** Returns a native failure's description, which may be empty. */
+  public String message() {
+    int bytes = (int) (words[at] >>> 48);
+    int count = (bytes + 7) / 8;
+    ByteBuffer text = ByteBuffer.allocate(count * 8).order(ByteOrder.LITTLE_ENDIAN);
+    text.asLongBuffer().put(words, at + HEADER_WORDS + fieldCount(), count);
+    return new String(text.array(), 0, bytes, StandardCharsets.UTF_8);
+  }
+
+  /** Returns the symbol of a java record's {@link CallSite}, or 0. */
+  public int site() {
+    return (int) words[at + HEADER_WORDS];
+  }
+
+  /** Returns the handle in {@link RecentValues#DETAILS} of a java record's details, or 0. */
+  public int details() {
+    return (int) (words[at + HEADER_WORDS] >>> 32);
+  }
+
+  public long threadId() {
+    return words[at + HEADER_WORDS + 1];
+  }
+
+  /** Returns the handle in {@link RecentValues#THREAD_NAMES}, or 0 for an empty name. */
+  public int threadName() {
+    return (int) words[at + HEADER_WORDS + 2];
+  }
+}

@@ -1,0 +1,130 @@
+package io.gpuspan.hooks.record;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A batch as the recorder hands it on: the words of a {@code gs_batch_header} (record/batch.h),
+ * then its records if it is kept. One whose device work is late comes more than once, each time
+ * longer.
+ */
+public final class RecordedBatch {
+  /** The words of the header, in their order. Two {@link Totals} follow. */
+  public enum Word {
+    ID,
+    TRACE_HIGH,
+    TRACE_LOW,
+    /** The application's span, or 0. */
+    SPAN,
+    FATE,
+    /** 0 if the thread has none of its own. */
+    OS_THREAD,
+    START,
+    END,
+    VERDICT,
+    /** Batches left out since the last one kept. */
+    SKIPPED,
+    IS_LAST,
+    /** Its outermost call never returned, so the calls inside that hang from the batch. */
+    IS_UNFINISHED,
+    /** Of its records, when it came before. */
+    SENT_WORDS,
+    /** All that it stands for. The next four count those of them that have no record. */
+    SPANS,
+    UNTIMED,
+    LOST,
+    TOO_MANY,
+    PENDING
+  }
+
+  /** What some calls did. {@code timed} counts the work that {@code deviceNs} is the sum of. */
+  public record Totals(
+      long launches, long copies, long copyBytes, long blockedNs, long deviceNs, long timed) {
+    public Totals plus(Totals other) {
+      return new Totals(
+          launches + other.launches,
+          copies + other.copies,
+          copyBytes + other.copyBytes,
+          blockedNs + other.blockedNs,
+          deviceNs + other.deviceNs,
+          timed + other.timed);
+    }
+
+    public boolean isEmpty() {
+      return (launches | copies | blockedNs | timed) == 0;
+    }
+  }
+
+  private static final int TOTALS_WORDS = 6;
+  public static final int TOTALS = Word.values().length;
+  public static final int HEADER_WORDS = TOTALS + 2 * TOTALS_WORDS;
+
+  private static final Verdict[] VERDICTS = Verdict.values();
+  private static final TraceFate[] FATES = TraceFate.values();
+
+  private final long[] words;
+
+  public RecordedBatch(long[] words) {
+    this.words = words;
+  }
+
+  @SuppressWarnings("EnumOrdinal") // batch.h has them in the same order
+  public long get(Word word) {
+    return words[word.ordinal()];
+  }
+
+  public boolean is(Word word) {
+    return get(word) != 0;
+  }
+
+  public Verdict verdict() {
+    return VERDICTS[(int) get(Word.VERDICT)];
+  }
+
+  public TraceFate fate() {
+    return FATES[(int) get(Word.FATE)];
+  }
+
+  /** Returns what its calls did, apart from those past the limit of one call. */
+  public Totals totals() {
+    return totalsAt(TOTALS);
+  }
+
+  /** Returns what the calls past that limit did. */
+  public Totals excess() {
+    return totalsAt(TOTALS + TOTALS_WORDS);
+  }
+
+  private Totals totalsAt(int at) {
+    return new Totals(
+        words[at], words[at + 1], words[at + 2], words[at + 3], words[at + 4], words[at + 5]);
+  }
+
+  public int sizeInWords() {
+    return words.length;
+  }
+
+  /** Returns the calls, each after those inside it, and then the device work. */
+  public List<Record> records() {
+    List<Record> records = new ArrayList<>(words.length / 10);
+    for (int at = HEADER_WORDS; at < words.length; at += Record.length(words[at])) {
+      records.add(new Record(words, at));
+    }
+    return records;
+  }
+
+  /** Whether the record was not yet there when the batch came before. */
+  public boolean isNew(Record record) {
+    return record.position() - HEADER_WORDS >= get(Word.SENT_WORDS);
+  }
+
+  /** Returns how many of the new records are spans. */
+  public int newSpans() {
+    int spans = 0;
+    int at = HEADER_WORDS + (int) get(Word.SENT_WORDS);
+    for (; at < words.length; at += Record.length(words[at])) {
+      spans += Record.isSpan(words[at]) ? 1 : 0;
+    }
+    return spans;
+  }
+}

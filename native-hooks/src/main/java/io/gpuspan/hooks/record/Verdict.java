@@ -1,0 +1,11 @@
+package io.gpuspan.hooks.record;
+
+/** Whether a batch is kept, and why; in the order of {@code gs_verdict}. */
+public enum Verdict {
+  LEFT_OUT,
+  SAMPLED,
+  RARE,
+  SLOW,
+  ERROR,
+  FALLBACK
+}

@@ -1,0 +1,226 @@
+package io.gpuspan.exporter.batch;
+
+import io.gpuspan.exporter.metrics.Exemplars;
+import io.gpuspan.exporter.metrics.Loss;
+import io.gpuspan.exporter.metrics.SpanLedger;
+import io.gpuspan.exporter.sampling.KernelFilter;
+import io.gpuspan.hooks.record.RateLimit;
+import io.gpuspan.hooks.record.Record;
+import io.gpuspan.hooks.record.RecordSource;
+import io.gpuspan.hooks.record.RecordedBatch;
+import io.gpuspan.hooks.record.RecordedBatch.Totals;
+import io.gpuspan.hooks.record.RecordedBatch.Word;
+import io.gpuspan.hooks.record.TraceFate;
+import io.gpuspan.hooks.record.Verdict;
+import io.gpuspan.model.Layer;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends each batch from the recorder on its way: to the export queues, into a summary, or both. It
+ * enters all the batch's spans in the ledger. Only the drain thread uses it.
+ */
+public final class BatchRouter {
+  private static final int FAILURES_OF_A_CUT_BATCH = 10;
+
+  private enum Part {
+    WHOLE,
+    /** Its first failures, and the calls above them. */
+    FAILURES,
+    NOTHING
+  }
+
+  /** A batch whose device work is late comes several times, and is treated alike each time. */
+  private static final class Progress {
+    final long wallOffset;
+    final Set<Integer> sentPositions = new HashSet<>(0);
+    Part part = Part.WHOLE;
+
+    /** Why the spans outside that part are lost, or null if they are left out by choice. */
+    @Nullable Loss loss;
+
+    boolean needsSummary;
+    boolean hasBegun;
+    long spansSent;
+
+    Progress(long wallOffset) {
+      this.wallOffset = wallOffset;
+    }
+  }
+
+  /** For the spans of batches that are kept only because something in them failed. */
+  private final RateLimit failureSpans = new RateLimit(1000, 5000);
+
+  private final Map<Long, Progress> unfinished = new HashMap<>();
+  private final RecordSource source;
+  private final KernelFilter filter;
+  private final WallClock clock;
+  private final @Nullable Exemplars exemplars;
+  private final SpanLedger ledger;
+  private final Predicate<PendingSpans> export;
+  private final Summaries summaries;
+
+  /** {@code export} accounts for what it is given, and returns whether it was taken. */
+  public BatchRouter(
+      RecordSource source,
+      KernelFilter filter,
+      WallClock clock,
+      @Nullable Exemplars exemplars,
+      SpanLedger ledger,
+      Predicate<PendingSpans> export) {
+    this.source = source;
+    this.filter = filter;
+    this.clock = clock;
+    this.exemplars = exemplars;
+    this.ledger = ledger;
+    this.export = export;
+    summaries = new Summaries(ledger, export);
+  }
+
+  public void accept(RecordedBatch batch, long now) {
+    Progress progress = unfinished.isEmpty() ? null : unfinished.remove(batch.get(Word.ID));
+    if (progress == null) {
+      progress = choose(batch, now);
+    }
+    if (progress.part != Part.NOTHING) {
+      send(batch, progress);
+    }
+    if (batch.is(Word.IS_LAST)) {
+      account(batch, progress);
+      summarise(batch, progress, now);
+    } else {
+      unfinished.put(batch.get(Word.ID), progress);
+    }
+  }
+
+  /** Exports the summaries that are due, or at exit all. */
+  public void flush(long now, boolean all) {
+    summaries.flush(now, all);
+  }
+
+  private Progress choose(RecordedBatch batch, long now) {
+    Progress progress = new Progress(clock.offset());
+    Verdict verdict = batch.verdict();
+    if (launchesOnlyExcludedKernels(batch)) {
+      progress.part = Part.NOTHING;
+      return progress;
+    }
+    long spans = batch.get(Word.SPANS) - batch.get(Word.UNTIMED) - batch.get(Word.TOO_MANY);
+    if (verdict == Verdict.LEFT_OUT) {
+      progress.part = Part.NOTHING;
+    } else if (batch.is(Word.LOST)) {
+      progress.part = Part.FAILURES; // a tree with holes would pass for a whole one
+      progress.loss = Loss.RING_FULL;
+    } else if ((verdict == Verdict.ERROR || verdict == Verdict.FALLBACK)
+        && !failureSpans.take(now, spans)) {
+      progress.part = Part.FAILURES;
+    }
+    progress.needsSummary = progress.part != Part.WHOLE;
+    return progress;
+  }
+
+  private boolean launchesOnlyExcludedKernels(RecordedBatch batch) {
+    boolean excluded = false;
+    boolean admitted = false;
+    for (Record record : filter.isSet() ? batch.records() : List.<Record>of()) {
+      int kernel = record.kernel();
+      if (kernel != 0 && filter.admits(kernel)) {
+        admitted = true;
+      } else if (kernel != 0) {
+        excluded = true;
+        source.excludeKernel(kernel);
+      }
+    }
+    return excluded && !admitted;
+  }
+
+  private void send(RecordedBatch batch, Progress progress) {
+    Set<Integer> only = progress.part == Part.WHOLE ? null : newFailures(batch, progress);
+    int spans = only == null ? batch.newSpans() : only.size();
+    if (spans == 0) {
+      return;
+    }
+    boolean first = !progress.hasBegun;
+    List<RecordSource.Pause> pauses =
+        first && only == null
+            ? source.pausesWithin(batch.get(Word.START), batch.get(Word.END))
+            : List.of();
+    KeptBatch kept = new KeptBatch(batch, progress.wallOffset, only, spans, first, pauses);
+    ledger.seen(kept.count());
+    progress.spansSent += spans;
+    if (export.test(kept)) {
+      progress.hasBegun = true;
+      offerExemplars(kept);
+    } else {
+      // Without their parents, its later spans would make a broken trace.
+      progress.part = Part.NOTHING;
+      progress.loss = Loss.QUEUE_FULL;
+      progress.needsSummary |= first;
+    }
+  }
+
+  private static Set<Integer> newFailures(RecordedBatch batch, Progress progress) {
+    Set<Integer> positions = new HashSet<>();
+    int failures = 0;
+    for (RecordNode node : RecordNode.tree(batch)) {
+      if ((node.record.error() != 0 || node.record.has(Record.FELL_BACK))
+          && failures++ < FAILURES_OF_A_CUT_BATCH) {
+        for (RecordNode call = node; call != null; call = call.parent) {
+          if (call.record.isSpan() && progress.sentPositions.add(call.record.position())) {
+            positions.add(call.record.position());
+          }
+        }
+      }
+    }
+    return positions;
+  }
+
+  private void offerExemplars(KeptBatch kept) {
+    if (exemplars == null) {
+      return;
+    }
+    RecordedBatch batch = kept.batch();
+    String traceId = SpanIds.trace(batch);
+    for (Record record : batch.records()) {
+      if (record.layer() == Layer.DEVICE
+          && kept.includes(record)
+          && (record.kernel() == 0 || filter.admits(record.kernel()))) {
+        exemplars.offer(
+            record, traceId, SpanIds.span(batch, record), record.end() + kept.wallOffset());
+      }
+    }
+  }
+
+  private void account(RecordedBatch batch, Progress progress) {
+    long unsent = batch.get(Word.SPANS) - progress.spansSent;
+    ledger.seen(unsent);
+    if (progress.loss != null) {
+      long lost = unsent - batch.get(Word.UNTIMED);
+      if (progress.loss == Loss.QUEUE_FULL) {
+        ledger.droppedQuietly(progress.loss, lost);
+      } else {
+        ledger.dropped(progress.loss, lost);
+      }
+      unsent -= lost;
+    } else if (progress.part == Part.WHOLE) {
+      ledger.dropped(Loss.RING_FULL, batch.get(Word.LOST));
+      ledger.dropped(Loss.CALL_TOO_LARGE, batch.get(Word.TOO_MANY));
+      ledger.dropped(Loss.UNFINISHED, batch.get(Word.PENDING));
+      unsent -= batch.get(Word.LOST) + batch.get(Word.TOO_MANY) + batch.get(Word.PENDING);
+    }
+    ledger.sampledOut(unsent);
+  }
+
+  private void summarise(RecordedBatch batch, Progress progress, long now) {
+    TraceFate fate = batch.fate();
+    if (progress.hasBegun || fate == TraceFate.KEEP || fate == TraceFate.SUMMARISE) {
+      Totals totals = progress.needsSummary ? batch.totals().plus(batch.excess()) : batch.excess();
+      summaries.add(batch, totals, progress.wallOffset, now);
+    }
+  }
+}

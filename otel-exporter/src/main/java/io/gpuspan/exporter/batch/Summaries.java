@@ -1,0 +1,148 @@
+package io.gpuspan.exporter.batch;
+
+import io.gpuspan.exporter.metrics.Loss;
+import io.gpuspan.exporter.metrics.SpanLedger;
+import io.gpuspan.hooks.record.RateLimit;
+import io.gpuspan.hooks.record.RecordedBatch;
+import io.gpuspan.hooks.record.RecordedBatch.Totals;
+import io.gpuspan.hooks.record.RecordedBatch.Word;
+import io.gpuspan.model.Attributes;
+import io.gpuspan.model.Event;
+import io.gpuspan.model.Keys;
+import io.gpuspan.model.Layer;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** Sums up GPU work that has no spans, in one span beneath the span that it belongs to. */
+final class Summaries {
+  private static final int MAX_OPEN = 1000;
+  private static final int SPAN_BYTES = 400;
+
+  /** A request's next batch comes within this, as a rule, and then shares the span. */
+  private static final long GATHERING_NS = 250_000_000;
+
+  private static final class Summary {
+    final String traceId;
+    final long parent;
+    final long id;
+    final long wallOffset;
+    final long openedAt;
+    long start = Long.MAX_VALUE;
+    long end = Long.MIN_VALUE;
+    Totals totals = new Totals(0, 0, 0, 0, 0, 0);
+    boolean isTimed = true;
+
+    Summary(RecordedBatch batch, long wallOffset, long now) {
+      traceId = SpanIds.trace(batch);
+      parent = SpanIds.root(batch);
+      id = SpanIds.within(batch, -1);
+      this.wallOffset = wallOffset;
+      openedAt = now;
+    }
+  }
+
+  private record Finished(List<Event> spans) implements PendingSpans {
+    @Override
+    public int count() {
+      return spans.size();
+    }
+
+    @Override
+    public long bytes() {
+      return (long) spans.size() * SPAN_BYTES;
+    }
+
+    @Override
+    public boolean isUrgent() {
+      return true;
+    }
+
+    @Override
+    public List<Event> events(BatchDecoder decoder) {
+      return spans;
+    }
+  }
+
+  /** The recorder limits the traces. This is for those of them with very many spans. */
+  private final RateLimit limit = new RateLimit(10_000, 20_000);
+
+  private final Map<Long, Summary> open = new LinkedHashMap<>();
+  private final SpanLedger ledger;
+  private final Predicate<PendingSpans> export;
+
+  Summaries(SpanLedger ledger, Predicate<PendingSpans> export) {
+    this.ledger = ledger;
+    this.export = export;
+  }
+
+  void add(RecordedBatch batch, Totals totals, long wallOffset, long now) {
+    if (totals.isEmpty()) {
+      return;
+    }
+    // Span ids need be unique only within their trace.
+    Long key = SpanIds.root(batch) + batch.get(Word.TRACE_LOW) * 0x9E3779B97F4A7C15L;
+    Summary summary = open.get(key);
+    if (summary == null) {
+      if (!limit.take(now, 1)) {
+        ledger.seen(1);
+        ledger.dropped(Loss.SUMMARY_LIMIT, 1);
+        return;
+      }
+      if (open.size() == MAX_OPEN) {
+        finish(now, MAX_OPEN / 2);
+      }
+      summary = new Summary(batch, wallOffset, now);
+      open.put(key, summary);
+    }
+    summary.start = Math.min(summary.start, batch.get(Word.START));
+    summary.end = Math.max(summary.end, batch.get(Word.END));
+    summary.totals = summary.totals.plus(totals);
+    summary.isTimed &= !batch.is(Word.UNTIMED) && !batch.is(Word.PENDING);
+  }
+
+  /** Exports those that have had time to gather their request's work, or all. */
+  void flush(long now, boolean all) {
+    finish(now, all ? Integer.MAX_VALUE : 0);
+  }
+
+  private void finish(long now, int atLeast) {
+    List<Event> spans = new ArrayList<>();
+    for (Iterator<Summary> oldest = open.values().iterator(); oldest.hasNext(); oldest.remove()) {
+      Summary summary = oldest.next();
+      if (spans.size() >= atLeast && now - summary.openedAt < GATHERING_NS) {
+        break;
+      }
+      spans.add(span(summary));
+    }
+    if (!spans.isEmpty()) {
+      ledger.seen(spans.size());
+      export.test(new Finished(spans));
+    }
+  }
+
+  private static Event span(Summary summary) {
+    Totals totals = summary.totals;
+    boolean isTimed = summary.isTimed && totals.timed() > 0;
+    return new Event(
+        summary.traceId,
+        summary.id,
+        summary.parent,
+        "GPU summary",
+        Layer.BATCH,
+        summary.start + summary.wallOffset,
+        summary.end + summary.wallOffset,
+        Attributes.builder()
+            .put(Keys.LAYER, Layer.BATCH.label())
+            .put(Keys.SUMMARY_LAUNCHES, totals.launches())
+            .put(Keys.SUMMARY_COPIES, totals.copies())
+            .put(Keys.SUMMARY_COPY_BYTES, totals.copyBytes())
+            .put(Keys.SUMMARY_BLOCKED_NS, totals.blockedNs())
+            .put(Keys.SUMMARY_DEVICE_NS, isTimed ? Long.valueOf(totals.deviceNs()) : null)
+            .build(),
+        null);
+  }
+}

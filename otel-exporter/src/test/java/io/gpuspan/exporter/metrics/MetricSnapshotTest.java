@@ -1,0 +1,99 @@
+package io.gpuspan.exporter.metrics;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gpuspan.exporter.batch.MadeUpBatch;
+import io.gpuspan.exporter.batch.MadeUpSource;
+import io.gpuspan.hooks.record.MetricPoint;
+import io.gpuspan.hooks.record.MetricPoint.Metric;
+import io.gpuspan.hooks.record.Symbols;
+import io.gpuspan.hooks.record.Verdict;
+import io.opentelemetry.api.common.AttributeKey;
+import io.opentelemetry.sdk.metrics.data.HistogramPointData;
+import io.opentelemetry.sdk.metrics.data.MetricData;
+import io.opentelemetry.sdk.resources.Resource;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class MetricSnapshotTest {
+  private static final String TRACE = "0123456789abcdef0123456789abcdef";
+
+  private final MadeUpSource source = new MadeUpSource();
+  private final Exemplars exemplars = new Exemplars();
+  private final SpanLedger ledger = new SpanLedger();
+
+  /** Adds a series with one value, in the third bucket. A null subject is the overflow. */
+  private void add(Metric metric, String subject, long value) {
+    long[] buckets = new long[MetricPoint.BUCKETS];
+    buckets[2] = 1;
+    int id = subject == null ? 0 : Symbols.of(subject);
+    source.points.add(
+        new MetricPoint(metric, subject == null, 1, id, 0, (double) value, value, value, buckets));
+  }
+
+  private MetricData named(String name) {
+    return new MetricSnapshot(new GpuMetrics(source), exemplars, Resource.empty(), 0, 1)
+        .with(ledger.totals()).stream()
+            .filter(metric -> metric.getName().equals(name))
+            .findFirst()
+            .orElseThrow();
+  }
+
+  @Test
+  void aHistogramIsInSecondsAndHasKeptSpansAsExemplars() {
+    add(Metric.KERNEL_DURATION, "blur", 2001);
+    MadeUpBatch batch = new MadeUpBatch(Verdict.SAMPLED);
+    batch.enqueue("blur").kernel("blur", 2001);
+    exemplars.offer(batch.build().records().get(2), TRACE, 7, 99);
+
+    HistogramPointData point =
+        named("gpu.kernel.duration").getHistogramData().getPoints().iterator().next();
+    assertThat(point.getAttributes().toString())
+        .isEqualTo("{gpu.api=\"opencl\", gpu.kernel.name=\"blur\"}");
+    assertThat(point.getBoundaries()).startsWith(1e-6, 2e-6, 5e-6).endsWith(50.0);
+    assertThat(point.getCounts()).startsWith(0L, 0L, 1L, 0L);
+    assertThat(point.getMin()).isEqualTo(2.001e-6);
+    assertThat(point.getExemplars()).hasSize(1);
+    assertThat(point.getExemplars().get(0).getValue()).isEqualTo(2.001e-6);
+    assertThat(point.getExemplars().get(0).getSpanContext().getTraceId()).isEqualTo(TRACE);
+  }
+
+  @Test
+  void theOverflowsOfJavaAndOfCShareOneSeries() {
+    add(Metric.ERRORS, null, 0);
+    add(Metric.ERRORS, null, 0);
+    assertThat(named("gpu.errors").getLongSumData().getPoints())
+        .singleElement()
+        .satisfies(
+            point -> {
+              assertThat(point.getValue()).isEqualTo(2);
+              assertThat(point.getAttributes().asMap())
+                  .isEqualTo(Map.of(AttributeKey.booleanKey("otel.metric.overflow"), true));
+            });
+  }
+
+  @Test
+  void theTableAtExitHasTheLargestFirstAndIsBounded() {
+    for (int kernel = 1; kernel <= 40; kernel++) {
+      add(Metric.KERNEL_DURATION, "k" + kernel, kernel);
+    }
+    add(Metric.KERNEL_DURATION, null, 1000);
+    assertThat(ExitSummary.of(new GpuMetrics(source), ledger.totals()))
+        .containsSubsequence("(others)", "k40", "k12", "and 11 more");
+  }
+
+  @Test
+  void runningTotalsAreSeenOnceAndAddToOtherLosses() {
+    ledger.lostAtSource("background_wait", 2);
+    ledger.lostAtSource("background_wait", 5);
+    ledger.lostAtSource("heap_full", 0);
+    ledger.seen(3);
+    ledger.droppedQuietly(Loss.RING_FULL, 3);
+    ledger.lostAtSource("ring_full", 1);
+    ledger.leftOutAtSource(4);
+    ledger.leftOutAtSource(10);
+
+    assertThat(ledger.totals())
+        .isEqualTo(new SpanLedger.Totals(19, 0, 10, Map.of("background_wait", 5L, "ring_full", 4L)));
+  }
+}

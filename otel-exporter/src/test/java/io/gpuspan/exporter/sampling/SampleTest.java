@@ -1,0 +1,41 @@
+package io.gpuspan.exporter.sampling;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SampleTest {
+
+  @ParameterizedTest
+  @CsvSource({
+    "' ALL ',all",
+    "'Ratio: .50',ratio:0.5",
+    "rate:100,rate:100",
+    "ratio:1.0E-4,ratio:0.0001"
+  })
+  void readsWhatPeopleType(String typed, String meant) {
+    assertThat(Sample.parse(typed)).hasToString(meant);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "some", "ratio", "ratio:2", "rate:-1", "rate:NaN", "all:1", "0.1"})
+  void refusesTheRest(String typed) {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Sample.parse(typed))
+        .withMessageContaining("ratio:0.1");
+  }
+
+  @Test
+  void globsMatchWholeNamesLiterally() {
+    List<String> names = List.of("", "blur_x", "blur_slow", "a.b(int*)", "axb(int*)", "my_blur_x");
+    KernelFilter filter =
+        new KernelFilter(List.of("blur_*", "a.b(int?)"), List.of("*slow"), names::get);
+    assertThat(IntStream.range(1, names.size()).filter(filter::admits)).containsExactly(1, 3);
+  }
+}
