@@ -83,7 +83,8 @@ public final class Bench {
     List<String> launcher = List.of(args).subList(3, args.length);
     try (Receiver receiver = new Receiver()) {
       if (name.equals("soak")) {
-        show(List.of(receiver.agentFlag(jar, "metrics=true,summary=true")), List.of(OPENCL, "soak"));
+        show(
+            List.of(receiver.agentFlag(jar, "metrics=true,summary=true")), List.of(OPENCL, "soak"));
       } else if (name.equals("advice")) {
         show(List.of(), AdviceBenchmark.program(List.of()));
         show(List.of(), AdviceBenchmark.program(List.of(receiver.agentFlag(jar, "sample=off"))));

@@ -27,7 +27,8 @@ final class Receiver implements AutoCloseable {
   /** Returns the agent's flag for exporting to this receiver. */
   String agentFlag(String jar, String moreOptions) {
     return "-javaagent:%s=endpoint=http://localhost:%d%s"
-        .formatted(jar, server.getAddress().getPort(), moreOptions.isEmpty() ? "" : "," + moreOptions);
+        .formatted(
+            jar, server.getAddress().getPort(), moreOptions.isEmpty() ? "" : "," + moreOptions);
   }
 
   @Override

@@ -1,14 +1,14 @@
 package io.gpuspan.bench;
 
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Executor;
 import com.aparapi.Range;
 import io.gpuspan.demo.Transpose.TransposeKernel;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 
 /** The OpenCL programs that are measured. Each prints its one figure as its last line. */
 public final class Workloads {

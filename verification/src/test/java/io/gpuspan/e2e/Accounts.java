@@ -2,7 +2,6 @@ package io.gpuspan.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-
 /** What the agent says became of the spans that it saw. */
 public record Accounts(long seen, long exported, long sampledOut, Metrics dropped) {
   /**

@@ -22,11 +22,11 @@ public enum Option {
   SAMPLE(
       "`auto`, `all`, `off`, `ratio:0.1` or `rate:50`",
       "`auto`, a rate limit",
-      "Which batches become spans. A rate is in batches a second. Metrics count all work."),
+      "Which traces get GPU spans. A rate is in traces a second. Metrics count all work."),
   SLOW(
       "a duration such as `5ms`",
       "none",
-      "Always keeps a batch with a device operation at least this long."),
+      "Always keeps work with a device operation, queue wait or blocking call at least this long."),
   LAYERS("any of `java+api+device+driver+jvm`", "all", "The layers that get spans."),
   INCLUDE("globs such as `blur*+gemm?`", "all", "Traces only kernels with a matching name."),
   EXCLUDE("globs such as `blur*+gemm?`", "none", "Leaves out kernels with a matching name."),
@@ -34,7 +34,7 @@ public enum Option {
   BUFFER(
       "a size from `1m` to `4g`",
       "`64m`; `256m` with `sample=all`",
-      "The cap on memory for unexported records."),
+      "The cap on memory for records and spans that are not exported yet."),
   SUMMARY("`true` or `false`", "`false`", "Prints the per-kernel table to stderr at exit."),
   METHODS(
       "a list such as `com.acme.Model#predict+ai.onnxruntime.OrtSession#run`",

@@ -178,7 +178,8 @@ public final class JavaOnlyRecorder implements Recorder, RecordSource {
       }
     }
     lane.hasBatch = true;
-    return lane.batch = batch;
+    lane.batch = batch;
+    return batch;
   }
 
   private static boolean isDownload(Call call) {

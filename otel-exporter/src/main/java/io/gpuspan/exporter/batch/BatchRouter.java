@@ -79,7 +79,13 @@ public final class BatchRouter {
     this.exemplars = exemplars;
     this.ledger = ledger;
     this.export = export;
-    summaries = new Summaries(ledger, export);
+    summaries =
+        new Summaries(
+            ledger,
+            spans -> {
+              // A summary that is refused is counted, and nothing can stand in for it.
+              boolean unused = export.test(spans);
+            });
   }
 
   public void accept(RecordedBatch batch, long now) {

@@ -52,7 +52,7 @@ final class RecordNode {
   }
 
   private static int slotOf(@Nullable RecordNode[] calls, long id) {
-    for (int slot = (int) id * 0x9E3779B9 >>> 8; ; slot++) {
+    for (int slot = ((int) id * 0x9E3779B9) >>> 8; ; slot++) {
       RecordNode call = calls[slot & (calls.length - 1)];
       if (call == null || call.record.id() == id) {
         return slot & (calls.length - 1);

@@ -15,7 +15,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
+import java.util.function.Consumer;
 
 /** Sums up GPU work that has no spans, in one span beneath the span that it belongs to. */
 final class Summaries {
@@ -72,9 +72,9 @@ final class Summaries {
 
   private final Map<Long, Summary> open = new LinkedHashMap<>();
   private final SpanLedger ledger;
-  private final Predicate<PendingSpans> export;
+  private final Consumer<PendingSpans> export;
 
-  Summaries(SpanLedger ledger, Predicate<PendingSpans> export) {
+  Summaries(SpanLedger ledger, Consumer<PendingSpans> export) {
     this.ledger = ledger;
     this.export = export;
   }
@@ -120,7 +120,7 @@ final class Summaries {
     }
     if (!spans.isEmpty()) {
       ledger.seen(spans.size());
-      export.test(new Finished(spans));
+      export.accept(new Finished(spans));
     }
   }
 

@@ -86,7 +86,9 @@ public final class MadeUpBatch {
   }
 
   MadeUpBatch under(long applicationSpan, TraceFate fate) {
-    return set(Word.TRACE_LOW, TRACE).set(Word.SPAN, applicationSpan).set(Word.FATE, fate.ordinal());
+    return set(Word.TRACE_LOW, TRACE)
+        .set(Word.SPAN, applicationSpan)
+        .set(Word.FATE, fate.ordinal());
   }
 
   Call java(String name, Operation operation) {
@@ -133,7 +135,8 @@ public final class MadeUpBatch {
         Stream.concat(calls.stream(), deviceWork.stream())
             .filter(call -> get(Word.VERDICT) != Verdict.LEFT_OUT.ordinal())
             .map(call -> call.words);
-    long[] words = Stream.concat(Stream.of(header), records).flatMapToLong(Arrays::stream).toArray();
+    long[] words =
+        Stream.concat(Stream.of(header), records).flatMapToLong(Arrays::stream).toArray();
     wordsSent = words.length - header.length;
     return new RecordedBatch(words);
   }

@@ -94,6 +94,7 @@ class MetricSnapshotTest {
     ledger.leftOutAtSource(10);
 
     assertThat(ledger.totals())
-        .isEqualTo(new SpanLedger.Totals(19, 0, 10, Map.of("background_wait", 5L, "ring_full", 4L)));
+        .isEqualTo(
+            new SpanLedger.Totals(19, 0, 10, Map.of("background_wait", 5L, "ring_full", 4L)));
   }
 }

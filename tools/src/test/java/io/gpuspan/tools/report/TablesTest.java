@@ -117,6 +117,13 @@ class TablesTest {
   }
 
   @Test
+  void aSummarySpanShowsThatARunWasSampled() {
+    Trace trace = ramp().sample("auto");
+    trace.nextBatch().with(Keys.SUMMARY_LAUNCHES, 12L);
+    assertThat(Trace.report(trace).sampled()).isTrue();
+  }
+
+  @Test
   void anUntimedLogHasCountsAndNoTimes() throws IOException {
     Trace trace = ramp().without(Layer.DEVICE);
     trace.spans.forEach(span -> span.with(Keys.UNTIMED, true).duration = 0);

@@ -112,6 +112,21 @@ class StartupIT {
   }
 
   @OnEachJdk
+  void aDisabledSdkLoadsNothing(Jdk jdk) {
+    for (Jvm jvm :
+        List.of(
+            hello(jdk).env("OTEL_SDK_DISABLED", "TRUE"),
+            hello(jdk).flags("-Dotel.sdk.disabled=true"))) {
+      Result result = jvm.flags("-Xlog:class+load:file=classes").run().assertExit(3);
+
+      assertThat(Folders.read(result.folder().resolve("classes")))
+          .contains("io.gpuspan.boot")
+          .doesNotContain("io.gpuspan.agent", "io.gpuspan.hooks");
+      assertThat(result.spansFile()).doesNotExist();
+    }
+  }
+
+  @OnEachJdk
   void theAgentGivenTwiceTracesOnce(Jdk jdk) {
     Result result = hello(jdk).flags("-javaagent:" + Folders.AGENT_JAR + "=file=second").run();
 

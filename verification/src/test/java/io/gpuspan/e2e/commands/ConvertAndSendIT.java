@@ -1,7 +1,5 @@
 package io.gpuspan.e2e.commands;
 
-import java.util.HashMap;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuspan.e2e.Child;
@@ -16,7 +14,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -70,8 +70,8 @@ class ConvertAndSendIT {
       assertThat(identity(received)).isEqualTo(identity(kernel));
       assertThat(received.attributes()).isEqualTo(kernel.attributes());
       Map<String, Object> hinted = new HashMap<>(kernel.resource());
- hinted.putAll(Map.of("ip", "127.0.0.1", "host.ip", "127.0.0.1"));
- assertThat(received.resource()).isEqualTo(hinted);
+      hinted.putAll(Map.of("ip", "127.0.0.1", "host.ip", "127.0.0.1"));
+      assertThat(received.resource()).isEqualTo(hinted);
     }
   }
 

@@ -1,9 +1,9 @@
 package io.gpuspan.e2e.export;
 
-import io.gpuspan.e2e.Accounts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
+import io.gpuspan.e2e.Accounts;
 import io.gpuspan.e2e.Child;
 import io.gpuspan.e2e.HttpReceiver;
 import io.gpuspan.e2e.Jdk;

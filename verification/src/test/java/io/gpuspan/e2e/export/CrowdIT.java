@@ -1,14 +1,14 @@
 package io.gpuspan.e2e.export;
 
-import java.time.Duration;
-import io.gpuspan.e2e.HttpReceiver;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuspan.e2e.Accounts;
+import io.gpuspan.e2e.HttpReceiver;
 import io.gpuspan.e2e.Jdk;
 import io.gpuspan.e2e.Jvm;
 import io.gpuspan.e2e.OnEachJdk;
 import io.gpuspan.e2e.Result;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 /** Metrics are exact, however many threads there are and whatever becomes of the spans. */

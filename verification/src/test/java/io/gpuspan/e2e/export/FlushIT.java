@@ -1,8 +1,8 @@
 package io.gpuspan.e2e.export;
 
-import io.gpuspan.e2e.Accounts;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gpuspan.e2e.Accounts;
 import io.gpuspan.e2e.Child;
 import io.gpuspan.e2e.HttpReceiver;
 import io.gpuspan.e2e.Jdk;

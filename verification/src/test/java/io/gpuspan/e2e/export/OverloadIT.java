@@ -1,9 +1,9 @@
 package io.gpuspan.e2e.export;
 
-import io.gpuspan.e2e.Accounts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.jna.NativeLibrary;
+import io.gpuspan.e2e.Accounts;
 import io.gpuspan.e2e.Jdk;
 import io.gpuspan.e2e.Jvm;
 import io.gpuspan.e2e.Metrics;
@@ -63,8 +63,7 @@ class OverloadIT {
         .allMatch(span -> span.name().equals("k" + span.numbers("gpu.kernel.grid_size").get(0)));
     Metrics durations = result.metrics().named("gpu.kernel.duration");
     assertThat(durations.points()).hasSize(501);
-    assertThat(durations.count())
-        .isEqualTo(ManyKernels.COUNT);
+    assertThat(durations.count()).isEqualTo(ManyKernels.COUNT);
   }
 
   @OnEachJdk
@@ -101,8 +100,7 @@ class OverloadIT {
         .isNotEmpty()
         .map(kernel -> kernel.ancestor("java").number("thread.id"))
         .doesNotHaveDuplicates();
-    assertThat(result.metrics().named("gpu.kernel.duration").count())
-        .isEqualTo(threads);
+    assertThat(result.metrics().named("gpu.kernel.duration").count()).isEqualTo(threads);
   }
 
   private static Result run(Jvm jvm) {

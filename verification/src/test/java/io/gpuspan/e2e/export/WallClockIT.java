@@ -1,11 +1,11 @@
 package io.gpuspan.e2e.export;
 
-import io.gpuspan.e2e.Accounts;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import io.gpuspan.e2e.Accounts;
 import io.gpuspan.e2e.Child;
 import io.gpuspan.e2e.Jdk;
 import io.gpuspan.e2e.Jvm;

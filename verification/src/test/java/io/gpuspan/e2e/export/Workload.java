@@ -1,8 +1,8 @@
 package io.gpuspan.e2e.export;
 
-import io.gpuspan.e2e.Accounts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.gpuspan.e2e.Accounts;
 import io.gpuspan.e2e.agent.Device;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;

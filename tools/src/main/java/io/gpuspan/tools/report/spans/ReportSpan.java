@@ -41,6 +41,7 @@ public final class ReportSpan {
     QUEUE_WAIT_NS(Keys.QUEUE_WAIT_NS),
     PROGRAM_HASH(Keys.PROGRAM_HASH),
     BATCHES_SKIPPED(Keys.BATCHES_SKIPPED),
+    SUMMARY(Keys.SUMMARY_LAUNCHES),
     MEMORY_PINNED(Keys.MEMORY_PINNED),
     UNTIMED(Keys.UNTIMED);
 
@@ -68,6 +69,7 @@ public final class ReportSpan {
   public long memoryBytes = ABSENT;
   public long queueWaitNs = ABSENT;
   long batchesSkipped;
+  boolean isSummary;
   public @Nullable Long programHash;
   public @Nullable String direction;
   public @Nullable String device;
@@ -162,6 +164,7 @@ public final class ReportSpan {
       case QUEUE_WAIT_NS -> queueWaitNs = amount;
       case PROGRAM_HASH -> programHash = whole;
       case BATCHES_SKIPPED -> batchesSkipped = amount;
+      case SUMMARY -> isSummary = true;
       case MEMORY_PINNED -> pins = value.equals(true);
       case UNTIMED -> timed = !value.equals(true);
     }

@@ -21,7 +21,7 @@ public final class TracedProcess {
   public long kernelNs;
   public long copyNs;
   private long batchesSkipped;
-  private boolean keptExceptions;
+  private boolean leftWorkOut;
   private boolean keptSlow;
 
   public TracedProcess(Attributes resource) {
@@ -39,7 +39,7 @@ public final class TracedProcess {
     spans++;
     untimedSpans += span.hasDuration() ? 0 : 1;
     batchesSkipped += Math.max(0, span.batchesSkipped);
-    keptExceptions |= span.keptFor != null;
+    leftWorkOut |= span.keptFor != null || span.isSummary;
     keptSlow |= "slow".equals(span.keptFor);
     TimingSource vantage = TimingSource.of(span);
     if (span.layer == Layer.DEVICE) {
@@ -62,7 +62,7 @@ public final class TracedProcess {
    */
   public boolean sampled() {
     boolean mayKeepAll = sample.matches("|auto|all|ratio:1");
-    return !mayKeepAll || batchesSkipped > 0 || keptExceptions;
+    return !mayKeepAll || batchesSkipped > 0 || leftWorkOut;
   }
 
   /** Whether slow or failed work was picked out, so that even proportions are not typical. */
