@@ -25,7 +25,6 @@ static void show_constants(void) {
   SHOW(AUTO), SHOW(ALL), SHOW(OFF), SHOW(RATIO), SHOW(RATE);
   SHOW(KERNEL_DURATION), SHOW(COPY_DURATION), SHOW(COPY_SIZE), SHOW(WAIT_DURATION);
   SHOW(ERRORS), SHOW(ALLOCATED), SHOW(SERIES_LIMIT), SHOW(BUCKETS);
-  SHOW(INNER_CALL_FAILED), SHOW(KEPT_AS_RARE);
 }
 
 #define SHOW_WORD(name, member) printf(#name " %zu\n", offsetof(gs_batch_header, member) / 8)

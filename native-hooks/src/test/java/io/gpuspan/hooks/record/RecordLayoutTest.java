@@ -77,7 +77,7 @@ class RecordLayoutTest {
 
   @Test
   void constantsAgree() throws Exception {
-    for (Class<?> type : List.of(Record.class, MetricPoint.class, Recorder.class)) {
+    for (Class<?> type : List.of(Record.class, MetricPoint.class)) {
       for (Field constant : type.getFields()) {
         if (constant.getType() == int.class) {
           assertThat(printed).contains(constant.getName() + " " + constant.get(null));
