@@ -1,4 +1,7 @@
 package io.gpuspan.e2e.agent;
+import org.lwjgl.PointerBuffer;
+import org.lwjgl.BufferUtils;
+import java.nio.IntBuffer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -42,7 +45,6 @@ class FacilitiesIT {
           "java/time/zone/ZoneRulesProvider",
           "sun/util/locale/provider/LocaleProviderAdapter",
           "java/lang/ProcessHandleImpl",
-          "java/lang/ProcessImpl",
           "java/nio/file/TempFileHelper",
           "java/io/File$TempDirectory",
           "java/nio/channels/spi/SelectorProvider",
@@ -54,10 +56,14 @@ class FacilitiesIT {
     public static final class OwnLogManager extends LogManager {}
 
     public static void main(String[] arguments) throws IOException {
-      Device device = Device.open();
-      CL.clFinish(device.queue());
       if (arguments[0].equals("lwjgl")) {
-        CL10.clFinish(device.queueAddress());
+        PointerBuffer found = BufferUtils.createPointerBuffer(1);
+        CL10.clGetPlatformIDs(found, (IntBuffer) null);
+        CL10.clGetDeviceIDs(found.get(0), CL10.CL_DEVICE_TYPE_ALL, found, (IntBuffer) null);
+        long context = CL10.clCreateContext(null, found.get(0), null, 0, null);
+        CL10.clFinish(CL10.clCreateCommandQueue(context, found.get(0), 0, (IntBuffer) null));
+      } else {
+        CL.clFinish(Device.open().queue());
       }
       System.in.read();
       Configuring.run();
@@ -94,12 +100,19 @@ class FacilitiesIT {
         file.close();
       }
       System.out.println(new SecureRandom().generateSeed(4).length);
+      CL.clFlush(new cl_command_queue());
     }
   }
 
   @ParameterizedTest
-  @CsvSource({"JDK17, jocl", "JDK17, lwjgl", "JDK25, jocl", "JDK25, lwjgl"})
-  void settingsMadeAfterTheFirstExportApply(Jdk jdk, String binding) {
+  // JOCL itself starts the logging, and on JDK 17 that starts the security providers.
+  @CsvSource({
+    "JDK17, jocl, 7",
+    "JDK17, lwjgl, OwnLogManager",
+    "JDK25, jocl, OWN",
+    "JDK25, lwjgl, OwnLogManager"
+  })
+  void settingsMadeAfterTheFirstExportApply(Jdk jdk, String binding, String setting) {
     Result bare = logged(jdk, binding).withoutAgent().run().assertSuccess();
     try (HttpReceiver receiver = new HttpReceiver();
         Child child =
@@ -115,7 +128,7 @@ class FacilitiesIT {
 
       assertThat(traced.notices()).isEmpty();
       assertThat(initialisedEarly(traced)).isEqualTo(initialisedEarly(bare));
-      assertThat(traced.stdout()).isEqualTo(bare.stdout()).contains("OwnLogManager");
+      assertThat(traced.stdout()).isEqualTo(bare.stdout()).contains(setting);
     }
   }
 
@@ -128,7 +141,7 @@ class FacilitiesIT {
             .assertSuccess();
 
     assertThat(result.stdout()).isEqualTo("4\n");
-    assertThat(result.spans().layer("java").names()).contains("CL.clFinish");
+    assertThat(result.spans().layer("java").names()).contains("CL.clFlush");
   }
 
   private static Jvm logged(Jdk jdk, String binding) {
