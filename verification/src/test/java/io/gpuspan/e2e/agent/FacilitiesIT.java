@@ -1,7 +1,4 @@
 package io.gpuspan.e2e.agent;
-import org.lwjgl.PointerBuffer;
-import org.lwjgl.BufferUtils;
-import java.nio.IntBuffer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,6 +11,7 @@ import io.gpuspan.e2e.OnEachJdk;
 import io.gpuspan.e2e.Result;
 import java.io.FileInputStream;
 import java.io.IOException;
+import java.nio.IntBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -26,6 +24,8 @@ import org.jocl.CL;
 import org.jocl.cl_command_queue;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.lwjgl.BufferUtils;
+import org.lwjgl.PointerBuffer;
 import org.lwjgl.opencl.CL10;
 
 /** The agent sets up no part of the JDK that the application may still want to configure. */

@@ -4,7 +4,10 @@ import io.gpuspan.e2e.agent.Device;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.Tracer;
 import io.opentelemetry.context.Context;
-import io.opentelemetry.sdk.OpenTelemetrySdk;
+import io.opentelemetry.sdk.trace.SdkTracerProvider;
+import io.opentelemetry.sdk.trace.SpanProcessor;
+import io.opentelemetry.sdk.trace.export.SimpleSpanProcessor;
+import io.opentelemetry.sdk.trace.export.SpanExporter;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.jocl.CL;
@@ -41,7 +44,9 @@ public final class Shop {
   }
 
   public static void main(String[] args) throws Exception {
-    Tracer tracer = OpenTelemetrySdk.builder().build().getTracer("shop");
+    // Without a processor, the SDK makes spans that have no ids.
+    SpanProcessor discard = SimpleSpanProcessor.create(SpanExporter.composite());
+    Tracer tracer = SdkTracerProvider.builder().addSpanProcessor(discard).build().get("shop");
     Shop shop = new Shop(Integer.parseInt(args[1]), args.length > 2);
     ExecutorService worker = Executors.newSingleThreadExecutor();
     Runnable stage = shop::stage;
