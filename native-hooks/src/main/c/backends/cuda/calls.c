@@ -1,5 +1,8 @@
 #include "backends/cuda/calls.h"
 
+#include <pthread.h>
+#include <stdlib.h>
+
 #include "backends/cuda/allocations.h"
 #include "backends/cuda/errors.h"
 #include "backends/cuda/functions.h"
@@ -19,15 +22,41 @@ typedef struct {
   gs_call call;
 } frame;
 
+// The frames are on the heap: once a library has over 512 bytes of thread-local data, glibc finds
+// all of it by a slower way, in every back end.
 static _Thread_local struct {
   unsigned depth, too_deep, captures;
-  frame frames[MAX_DEPTH];
+  frame *frames;
 } thread;
+
+static pthread_key_t frames_key;
+static bool has_frames_key;
 
 static atomic_bool started;
 static bool expects_device_work;
 
+// A thread that ends inside a call leaves its frames, since the recorder still points to them.
+static void free_frames(void *frames) {
+  if (thread.depth) return;
+  thread.frames = NULL;
+  free(frames);
+}
+
+static bool has_room(void) {
+  if (thread.too_deep || thread.depth == MAX_DEPTH) return false;
+  if (thread.frames) return true;
+  frame *frames = has_frames_key ? calloc(MAX_DEPTH, sizeof *frames) : NULL;
+  if (frames && !pthread_setspecific(frames_key, frames)) {
+    thread.frames = frames;
+    return true;
+  }
+  free(frames);
+  gs_count_loss(GS_LOSS_THREAD_LIMIT, 1);
+  return false;
+}
+
 void gs_cuda_start_calls(bool expect_device_work) {
+  if (!has_frames_key) has_frames_key = !pthread_key_create(&frames_key, free_frames);
   expects_device_work = expect_device_work;
   atomic_store(&started, true);
 }
@@ -70,7 +99,7 @@ static gs_name direction_of(const gs_cuda_function *copy, gs_cuda_arguments argu
 }
 
 static void enter(const gs_cuda_function *function, const cupti_call *data) {
-  if (thread.depth == MAX_DEPTH) {
+  if (!has_room()) {
     thread.too_deep++;
     return;
   }
