@@ -60,6 +60,9 @@ class JaegerIT {
             .env("OTEL_EXPORTER_OTLP_ENDPOINT", protocol.equals("grpc") ? grpc : http)
             .env("OTEL_METRICS_EXPORTER", "none")
             .env("OTEL_LOGS_EXPORTER", "none")
+            // The service calls itself. The official agent's server span can outlast its client
+            // span, which Jaeger takes for clock skew, with or without gpuspan.
+            .env("OTEL_INSTRUMENTATION_HTTP_URL_CONNECTION_ENABLED", "false")
             .run()
             .assertSuccess();
 
