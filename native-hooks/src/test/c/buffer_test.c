@@ -79,6 +79,17 @@ static void batches_that_are_left_out_need_no_drain(void) {
   CHECK(gs_spans_left_out() == 30000 && !all_losses() && has_room(all));
 }
 
+static void a_batch_that_waits_for_its_summary_holds_no_records(void) {
+  room all = start_small();
+  gs_lane *lane = enter_in(1, GS_SUMMARISE, "stage", GS_LAUNCH);
+  for (int i = 0; i < 50; i++) launch_and_run("a");
+  download();
+  leave(lane);
+  CHECK(has_room((room){all.batches - 1, all.words}));
+  flush();
+  CHECK(header_count == 1 && headers[0].totals[0].launches == 50 && has_room(all));
+}
+
 static void drain_after(int64_t ns) {
   pass_time(ns);
   gs_collect();
@@ -122,6 +133,7 @@ int main(void) {
   RUN(a_message_that_does_not_fit_takes_no_blocks_with_it);
   RUN(calls_without_a_batch_are_counted_as_lost);
   RUN(batches_that_are_left_out_need_no_drain);
+  RUN(a_batch_that_waits_for_its_summary_holds_no_records);
   RUN(stuck_work_is_given_up_only_when_batches_run_out);
   RUN(stuck_work_is_given_up_when_blocks_run_out_too);
   RUN(untimed_work_of_a_lost_call_is_counted_as_timed_work_is);

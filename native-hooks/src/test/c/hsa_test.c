@@ -314,6 +314,17 @@ static void threads_that_share_a_queue_keep_their_own_launches(void) {
   assert(gs_batches_pending() == 0);
 }
 
+static void finished_work_makes_room_without_the_drain_thread(void) {
+  gs_set_policy(GS_OFF, 0);
+  gs_times_everything = true;
+  uint64_t before = count_of(series(GS_KERNEL_DURATION, GS_HSA, KERNEL));
+  for (int i = 0; i < GS_HSA_MAX_FLIGHTS + 5; i++) enqueue(DISPATCH, 0), run_packets();
+  collect();
+  assert(gs_loss_total(GS_LOSS_TOO_MUCH_IN_FLIGHT) == 0);
+  assert(count_of(series(GS_KERNEL_DURATION, GS_HSA, KERNEL)) == before + GS_HSA_MAX_FLIGHTS + 5);
+  gs_set_policy(GS_ALL, 0);
+}
+
 static void counts_what_is_past_the_limit_and_frees_a_destroyed_queues_work(void) {
   for (int i = 0; i < GS_HSA_MAX_FLIGHTS + 5; i++) enqueue(DISPATCH, 0);
   assert(gs_loss_total(GS_LOSS_TOO_MUCH_IN_FLIGHT) == 5);
@@ -395,6 +406,7 @@ int main(void) {
   gives_no_times_to_work_that_shares_a_signal();
   one_stuck_or_refused_copy_holds_up_no_other();
   threads_that_share_a_queue_keep_their_own_launches();
+  finished_work_makes_room_without_the_drain_thread();
   counts_what_is_past_the_limit_and_frees_a_destroyed_queues_work();
   lets_go_of_everything_at_the_last_poll();
   passes_packets_on_while_the_runtime_shuts_down();

@@ -102,6 +102,29 @@ static void a_call_that_parks_has_only_the_native_calls_that_it_attaches(void) {
   CHECK(trees_are("other(write) | carriers_own | parks(before after)"));
 }
 
+static void a_call_that_parks_unannounced_is_left_to_its_own_thread(void) {
+  start();
+  parked = enter_virtual(1, "parks", false);
+  upload();
+  upload_as(2, "other");
+  flush();
+  on_threads(1, resume);
+  flush();
+  CHECK(trees_are("other(write) | parks(write after)"));
+}
+
+static void calls_that_are_forgotten_in_a_callback_orphan_no_later_call(void) {
+  start();
+  gs_lane *lane = enter("forgotten", GS_OTHER);
+  gs_call native;
+  gs_begin(&native, GS_API, GS_OPENCL, GS_OTHER, GS_NAME("calls_back"));
+  gs_java_unwind(lane);
+  gs_end(&native);
+  upload();
+  flush();
+  CHECK(only("write")->parent == 0);
+}
+
 static void virtual_threads_whose_ids_collide_never_share_a_batch(void) {
   start_with_buffer(BUFFER_BYTES);
   for (uint64_t id = 1; id < 1 << 20; id += 1 << 10) {
@@ -132,6 +155,8 @@ int main(void) {
   RUN(more_threads_than_the_usual_lanes_can_be_inside_calls);
   RUN(a_virtual_thread_keeps_its_batch_on_any_carrier);
   RUN(a_call_that_parks_has_only_the_native_calls_that_it_attaches);
+  RUN(a_call_that_parks_unannounced_is_left_to_its_own_thread);
+  RUN(calls_that_are_forgotten_in_a_callback_orphan_no_later_call);
   RUN(virtual_threads_whose_ids_collide_never_share_a_batch);
   RUN(calls_beyond_the_last_lane_are_counted_as_lost);
   return summarise_tests();

@@ -80,9 +80,13 @@ static uint64_t all_spans(const gs_batch *batch) {
   return batch->header.spans + batch->device.spans + pending(batch);
 }
 
-static void recycle(gs_batch *batch) {
+static void free_records(gs_batch *batch) {
   gs_chain_free(&batch->calls);
   gs_chain_free(&batch->device.records);
+}
+
+static void recycle(gs_batch *batch) {
+  free_records(batch);
   batch->device.id = 0;
   gs_pool_return(&pool, number_of(batch), number_of(batch), link_of);
 }
@@ -102,6 +106,7 @@ static void advance(gs_batch *batch) {
     batch->header.skipped = batches_left_out ? atomic_exchange(&batches_left_out, 0) : 0;
   } else {
     batches_left_out++;
+    free_records(batch);  // a summary needs only the header
   }
   if (kept || needs_summary(&batch->header)) {
     batch->device.with_drain = true;

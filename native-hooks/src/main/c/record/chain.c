@@ -94,4 +94,5 @@ void gs_chain_copy(const gs_chain *chain, uint64_t *out, uint32_t words) {
 
 void gs_chain_free(gs_chain *chain) {
   if (chain->first) gs_pool_return(&pool, chain->first, chain->last, link_of);
+  memset(chain, 0, sizeof *chain);
 }

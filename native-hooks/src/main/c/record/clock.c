@@ -73,7 +73,10 @@ void gs_clock_check(void) {
   }
   if (state == IN_USE && (uint64_t)llabs((int64_t)(scaled(now.ticks - last.ticks, scale) -
                                                    elapsed)) > TOLERANCE_NS + elapsed / 1000) {
-    system_origin = scaled(last.ticks, scale) + gs_clock_counter_origin - last.ns;
+    // Times that have been given out stay in the past, or limits and timers would wait for them.
+    moment ahead =
+        (int64_t)(scaled(now.ticks, scale) - scaled(last.ticks, scale) - elapsed) > 0 ? now : last;
+    system_origin = scaled(ahead.ticks, scale) + gs_clock_counter_origin - ahead.ns;
     gs_clock_scale = 0;
     state = UNFIT;
   }

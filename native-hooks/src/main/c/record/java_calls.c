@@ -30,10 +30,17 @@ void gs_java_unwind(gs_lane *lane) {
   for (uint32_t left = lane->java_depth; left; left--) pop(&gs_this_thread, lane, gs_now());
 }
 
+// A stack overflow can keep Java from even saying that it has lost track of its calls. But on a
+// carrier, the calls may be those of another virtual thread, which is parked and will end them.
+static void clear_leftover(gs_thread *thread, const gs_java_call *call) {
+  uint64_t key = call->virtual_thread ? GS_VIRTUAL | call->virtual_thread : thread->os_id;
+  if (gs_lane_thread(thread->lane) == key) gs_java_unwind(thread->lane);
+  thread->lane = NULL;
+}
+
 gs_lane *gs_java_enter(gs_lane *lane, const gs_java_call *call, const gs_context *context) {
   gs_thread *thread = &gs_this_thread;
-  // A stack overflow can keep Java from even saying that it has lost track of its calls.
-  if (!call->depth && thread->lane && !thread->call) gs_java_unwind(thread->lane);
+  if (!call->depth && thread->lane && !thread->call) clear_leftover(thread, call);
   if (!lane) lane = thread->lane;  // a native call has called back
   if (!lane) {
     lane = call->virtual_thread ? hold_virtual_lane(call->virtual_thread)
@@ -71,6 +78,7 @@ void gs_java_attach(gs_lane *lane, bool attached) {
   if (attached) {
     gs_this_thread.lane = lane;
   } else {
+    lane->frames[lane->java_depth - 1].attached = false;
     follow(&gs_this_thread, lane);
   }
 }

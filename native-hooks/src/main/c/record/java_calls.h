@@ -19,6 +19,7 @@ typedef struct {
 // none. Returns NULL, and needs no exit, if the call cannot be recorded.
 gs_lane *gs_java_enter(gs_lane *lane, const gs_java_call *call, const gs_context *context);
 
+// Gives the OS thread's native calls to the innermost Java call, or takes them away from it.
 void gs_java_attach(gs_lane *lane, bool attached);
 
 typedef struct {

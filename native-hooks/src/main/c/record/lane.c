@@ -75,7 +75,7 @@ gs_lane *gs_lane_hold(uint64_t thread, gs_lane *usual) {
                       : find_lane(thread * 2 + HELD);
   if (!lane) return NULL;
   lane->has_batch = lane->waited = lane->downloads = false;
-  lane->context.span = lane->context.fate = 0;
+  lane->context.span = lane->context.fate = lane->parent = 0;
   lane->recorded_before = lane->counts.recorded;
   return lane;
 }
@@ -114,7 +114,7 @@ void gs_lane_choose_batch(gs_lane *lane, bool may_download) {
     return;
   }
   close_batch(lane);
-  uint64_t thread = atomic_load_explicit(&lane->owner, memory_order_relaxed) / 2;
+  uint64_t thread = gs_lane_thread(lane);
   if (!lane->context.span) lane->context = (gs_context){0};
   batch = gs_batch_open(gs_lane_next_id(lane), &lane->context, thread & GS_VIRTUAL ? 0 : thread,
                         lane->start);

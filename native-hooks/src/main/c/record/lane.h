@@ -55,6 +55,11 @@ gs_lane *gs_lane_hold(uint64_t thread, gs_lane *usual);
 // Ends the outermost call, and the batch if that call was its last.
 void gs_lane_release(gs_lane *lane, uint64_t now);
 
+// The key of the thread that holds the lane, or last did.
+static inline uint64_t gs_lane_thread(gs_lane *lane) {
+  return atomic_load_explicit(&lane->owner, memory_order_relaxed) / 2;
+}
+
 uint64_t gs_claim_ids(void);
 enum { GS_IDS_PER_CLAIM = 1024 };
 

@@ -128,9 +128,10 @@ room free_room(void) {
   for (size_t i = 0; i < count; i++) gs_batch_close(taken[i]);
   gs_chain chain = {0};
   while (gs_chain_append(&chain, &(gs_record){0}, NULL)) CHECK(chain.words < 1 << 24);
+  room found = {count, chain.words};
   gs_chain_free(&chain);
   CHECK(gs_blocks_ran_out());
-  return (room){count, chain.words};
+  return found;
 }
 
 bool has_room(room expected) {

@@ -34,7 +34,7 @@ typedef struct {
 enum { BUCKET_BITS = 12, SIGNAL_LOCKS = 64 };
 
 // The locks, in the order in which they are taken. A submission takes only the last, and only if
-// it borrows a signal.
+// it borrows a signal, unless it has run out of flights.
 // - `collecting` keeps the runtime from shutting down while spans are written.
 // - `sweeping` guards the lists, and the flights in them that have gpuspan's own signals.
 // - A signal's lock guards its bucket of `borrowers`, and the running flight that has borrowed it.
@@ -172,6 +172,10 @@ static void push(int number, flight *f) {
   while (!atomic_compare_exchange_weak(&tracks[number].newest, &newest, f));
 }
 
+typedef enum { UNTIL_RUNNING, PAST_RUNNING, GIVE_UP_ON_RUNNING } extent;
+
+static void collect(extent how_far, bool last);
+
 gs_hsa_signal gs_hsa_follow(int track, const gs_hsa_work *work, gs_hsa_signal signal) {
   if (!following) {
     gs_settle(&work->origin);
@@ -179,6 +183,10 @@ gs_hsa_signal gs_hsa_follow(int track, const gs_hsa_work *work, gs_hsa_signal si
   }
   if (signal) gs_hsa_give_back(signal);
   uint32_t number = gs_pool_take(&spares, GS_HSA_MAX_FLIGHTS, link_of);
+  if (!number) {  // the drain thread is resting, or short of processor time
+    collect(UNTIL_RUNNING, false);
+    number = gs_pool_take(&spares, GS_HSA_MAX_FLIGHTS, link_of);
+  }
   if (!number) {
     gs_hsa_lose_work(&work->origin, GS_LOSS_TOO_MUCH_IN_FLIGHT);
     return signal;
@@ -208,8 +216,6 @@ static void take_in(track *t) {
   *(t->running.first ? &t->running.last->next : &t->running.first) = reversed;
   t->running.last = newest;
 }
-
-typedef enum { UNTIL_RUNNING, PAST_RUNNING, GIVE_UP_ON_RUNNING } extent;
 
 static bool is_still_running(flight *f, extent how_far) {
   pthread_mutex_t *mutex = borrows(f) ? lock_bucket(bucket_of(f->signal)) : NULL;
@@ -266,10 +272,10 @@ static void write_spans(list ended) {
   gs_pool_return(&spares, number_of(ended.first), number_of(ended.last), link_of);
 }
 
-void gs_hsa_collect(bool last) {
+static void collect(extent how_far, bool last) {
   pthread_mutex_lock(&collecting);
   pthread_mutex_lock(&sweeping);
-  for (int track = 0; track < tracks_used; track++) sweep(&tracks[track], PAST_RUNNING);
+  for (int track = 0; track < tracks_used; track++) sweep(&tracks[track], how_far);
   list ended = landed;
   landed = (list){0};
   // The promises of what still runs stay open, and their batches count them as unfinished.
@@ -278,6 +284,8 @@ void gs_hsa_collect(bool last) {
   if (ended.first) write_spans(ended);
   pthread_mutex_unlock(&collecting);
 }
+
+void gs_hsa_collect(bool last) { collect(PAST_RUNNING, last); }
 
 // The signals of an earlier run of the runtime went with it.
 void gs_hsa_start_following(void) {

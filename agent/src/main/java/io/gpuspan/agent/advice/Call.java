@@ -74,6 +74,7 @@ public final class Call {
       thread.readApplicationSpan();
     }
     thread.recorder.enter(frame, entry, site, mayPark);
+    attached = thread.isVirtual && !mayPark && frame.isRecorded();
     this.entry = entry;
     this.method = method;
   }
@@ -120,14 +121,18 @@ public final class Call {
     return this.advice == advice;
   }
 
-  /** Ends this call and returns the one around it. */
-  Call pop() {
-    first = null;
-    second = null;
+  /** Lets go of the carrier, before code that can park. The advice after a method is such code. */
+  void detach() {
     if (attached) {
       attached = false;
       thread.recorder.attach(false);
     }
+  }
+
+  /** Ends this call and returns the one around it. */
+  Call pop() {
+    first = null;
+    second = null;
     if (entry != null) {
       entry = null;
       thread.recorder.exit(frame);

@@ -54,8 +54,8 @@ public final class Dispatcher extends Bridge {
   @Override
   protected void onReturn(long result, int advice) {
     try {
-      ThreadCalls calls = find();
-      if (calls != null && calls.top.isAdvisedBy(advice)) {
+      ThreadCalls calls = ending(advice);
+      if (calls != null) {
         Advice.withId(advice).returned(calls.top, result);
         pop(calls);
       }
@@ -67,8 +67,8 @@ public final class Dispatcher extends Bridge {
   @Override
   protected @Nullable Object onReturn(@Nullable Object result, int advice) {
     try {
-      ThreadCalls calls = find();
-      if (calls != null && calls.top.isAdvisedBy(advice)) {
+      ThreadCalls calls = ending(advice);
+      if (calls != null) {
         Object replaced = Advice.withId(advice).returned(calls.top, result);
         pop(calls);
         return replaced;
@@ -82,8 +82,8 @@ public final class Dispatcher extends Bridge {
   @Override
   protected void onEnd(@Nullable Throwable thrown, int advice) {
     try {
-      ThreadCalls calls = find();
-      if (calls != null && calls.top.isAdvisedBy(advice)) {
+      ThreadCalls calls = ending(advice);
+      if (calls != null) {
         if (thrown != null) {
           Advice.withId(advice).threw(calls.top, thrown);
         }
@@ -114,6 +114,16 @@ public final class Dispatcher extends Bridge {
       calls = newCalls(false);
       PLATFORM_THREADS.set(calls);
     }
+    return calls;
+  }
+
+  /** Returns the thread's calls if the innermost is the one that is ending. */
+  private @Nullable ThreadCalls ending(int advice) {
+    ThreadCalls calls = find();
+    if (calls == null || !calls.top.isAdvisedBy(advice)) {
+      return null;
+    }
+    calls.top.detach();
     return calls;
   }
 

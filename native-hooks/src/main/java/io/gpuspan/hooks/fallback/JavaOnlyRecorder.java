@@ -249,11 +249,13 @@ public final class JavaOnlyRecorder implements Recorder, RecordSource {
     boolean kept = batch.verdict != Verdict.LEFT_OUT;
     batch.set(Word.SKIPPED, kept ? batchesLeftOut : 0);
     batchesLeftOut = kept ? 0 : batchesLeftOut + 1;
-    if (kept || (batch.get(Word.FATE) == TraceFate.SUMMARISE.ordinal() && freeWords > 0)) {
+    boolean needsSummary = batch.get(Word.FATE) == TraceFate.SUMMARISE.ordinal();
+    if (kept || (needsSummary && freeWords > 0)) {
       handedOn.add(batch.finish());
       freeWords -= handedOn.getLast().sizeInWords();
     } else {
       spansLeftOut += batch.get(Word.SPANS);
+      lost += needsSummary ? 1 : 0;
     }
   }
 

@@ -24,6 +24,10 @@ public final class CallRecorder {
     private @Nullable String message;
     private Attributes.@Nullable Builder attributes;
 
+    public boolean isRecorded() {
+      return recorded;
+    }
+
     /** Sets the call's site, for a caller that finds it only once the call has failed. */
     public void site(int site) {
       this.site = site;

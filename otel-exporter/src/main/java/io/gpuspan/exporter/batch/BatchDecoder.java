@@ -11,6 +11,7 @@ import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Event;
 import io.gpuspan.model.Keys;
 import io.gpuspan.model.Layer;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -19,11 +20,11 @@ import java.util.Set;
 
 /** Turns a kept batch into events, leaving out what the options hide. One thread uses it. */
 public final class BatchDecoder {
-  private static final Comparator<Event> PARENTS_FIRST =
+  private static final Comparator<RecordNode> PARENTS_FIRST =
       (a, b) ->
-          a.startNs() != b.startNs()
-              ? Long.compare(a.startNs(), b.startNs())
-              : a.layer().compareTo(b.layer());
+          a.record.start() != b.record.start()
+              ? Long.compare(a.record.start(), b.record.start())
+              : a.layer.compareTo(b.layer);
 
   private enum Fate {
     SHOWN,
@@ -46,32 +47,53 @@ public final class BatchDecoder {
     this.ledger = ledger;
   }
 
-  /** Returns the events, parents first, and enters the rest of the batch's spans in the ledger. */
+  /**
+   * Returns the events, parents first, and enters the rest of the batch's spans in the ledger. An
+   * event is made only when it is read, since those of a large batch would fill a small heap.
+   */
   List<Event> decode(KeptBatch kept) {
     RecordedBatch batch = kept.batch();
     List<RecordNode> nodes = RecordNode.tree(batch);
-    String traceId = SpanIds.trace(batch);
-    reader.osThread(batch.get(Word.OS_THREAD));
-    List<Event> events = new ArrayList<>(kept.count());
+    List<RecordNode> shown = new ArrayList<>(kept.count());
     int orphans = 0;
     for (RecordNode node : nodes) {
       if (node.record.isSpan() && kept.includes(node.record)) {
         Fate fate = fate(node, batch);
         if (fate == Fate.SHOWN) {
-          events.add(event(node, kept, traceId));
+          shown.add(node);
         }
         orphans += fate == Fate.ORPHANED ? 1 : 0;
       }
     }
+    shown.sort(PARENTS_FIRST);
     // Spans that come later need the batch's span, even if nothing else is shown now.
-    if (!events.isEmpty() || (kept.isFirst() && kept.moreFollows())) {
-      addExtraSpans(kept, traceId, nodes, events);
-      events.sort(PARENTS_FIRST);
-      annotateFirst(kept, events);
-    }
+    boolean any = !shown.isEmpty() || (kept.isFirst() && kept.moreFollows());
+    int callsFrom = any && kept.hasOwnSpan() ? 1 : 0;
+    int pausesFrom = callsFrom + shown.size();
+    int count = any ? pausesFrom + kept.pauses().size() : 0;
     ledger.dropped(Loss.NO_PARENT, orphans);
-    ledger.sampledOut(kept.count() - events.size() - orphans);
-    return events;
+    ledger.sampledOut(kept.count() - count - orphans);
+    String traceId = SpanIds.trace(batch);
+    return new AbstractList<>() {
+      @Override
+      public int size() {
+        return count;
+      }
+
+      @Override
+      public Event get(int index) {
+        reader.osThread(batch.get(Word.OS_THREAD));
+        Event event;
+        if (index < callsFrom) {
+          event = batchSpan(nodes, kept, traceId);
+        } else if (index < pausesFrom) {
+          event = event(shown.get(index - callsFrom), kept, traceId);
+        } else {
+          event = pauseSpan(kept.pauses().get(index - pausesFrom), kept, traceId);
+        }
+        return index == 0 && kept.isFirst() ? withVerdict(event, batch) : event;
+      }
+    };
   }
 
   private Fate fate(RecordNode node, RecordedBatch batch) {
@@ -109,36 +131,32 @@ public final class BatchDecoder {
         reader.failure(node));
   }
 
-  private void addExtraSpans(
-      KeptBatch kept, String traceId, List<RecordNode> nodes, List<Event> events) {
+  private Event batchSpan(List<RecordNode> nodes, KeptBatch kept, String traceId) {
     RecordedBatch batch = kept.batch();
-    if (kept.hasOwnSpan()) {
-      String kernel = source.text(firstKernel(nodes));
-      events.add(
-          new Event(
-              traceId,
-              SpanIds.root(batch),
-              0,
-              kernel == null ? "batch" : "batch " + kernel,
-              Layer.BATCH,
-              batch.get(Word.START) + kept.wallOffset(),
-              batch.get(Word.END) + kept.wallOffset(),
-              reader.ofBatch(),
-              null));
-    }
-    for (RecordSource.Pause pause : kept.pauses()) {
-      events.add(
-          new Event(
-              traceId,
-              SpanIds.within(batch, pause.start()),
-              SpanIds.root(batch),
-              "GC pause",
-              Layer.JVM,
-              pause.start() + kept.wallOffset(),
-              pause.end() + kept.wallOffset(),
-              Attributes.builder().put(Keys.LAYER, Layer.JVM.label()).build(),
-              null));
-    }
+    String kernel = source.text(firstKernel(nodes));
+    return new Event(
+        traceId,
+        SpanIds.root(batch),
+        0,
+        kernel == null ? "batch" : "batch " + kernel,
+        Layer.BATCH,
+        batch.get(Word.START) + kept.wallOffset(),
+        batch.get(Word.END) + kept.wallOffset(),
+        reader.ofBatch(),
+        null);
+  }
+
+  private static Event pauseSpan(RecordSource.Pause pause, KeptBatch kept, String traceId) {
+    return new Event(
+        traceId,
+        SpanIds.within(kept.batch(), pause.start()),
+        SpanIds.root(kept.batch()),
+        "GC pause",
+        Layer.JVM,
+        pause.start() + kept.wallOffset(),
+        pause.end() + kept.wallOffset(),
+        Attributes.builder().put(Keys.LAYER, Layer.JVM.label()).build(),
+        null);
   }
 
   private int firstKernel(List<RecordNode> nodes) {
@@ -150,14 +168,13 @@ public final class BatchDecoder {
     return 0;
   }
 
-  private static void annotateFirst(KeptBatch kept, List<Event> events) {
-    Verdict verdict = kept.batch().verdict();
-    long skipped = kept.batch().get(Word.SKIPPED);
+  private static Event withVerdict(Event first, RecordedBatch batch) {
+    Verdict verdict = batch.verdict();
+    long skipped = batch.get(Word.SKIPPED);
     boolean exceptional = verdict != Verdict.SAMPLED;
-    if (!kept.isFirst() || events.isEmpty() || (!exceptional && skipped == 0)) {
-      return;
+    if (!exceptional && skipped == 0) {
+      return first;
     }
-    Event first = events.get(0);
     Attributes.Builder attributes = first.attributes().toBuilder();
     if (exceptional) {
       attributes.put(Keys.KEPT_FOR, verdict.name().toLowerCase(Locale.ROOT));
@@ -165,17 +182,15 @@ public final class BatchDecoder {
     if (skipped > 0) {
       attributes.put(Keys.BATCHES_SKIPPED, skipped);
     }
-    events.set(
-        0,
-        new Event(
-            first.traceId(),
-            first.id(),
-            first.parent(),
-            first.name(),
-            first.layer(),
-            first.startNs(),
-            first.endNs(),
-            attributes.build(),
-            first.failure()));
+    return new Event(
+        first.traceId(),
+        first.id(),
+        first.parent(),
+        first.name(),
+        first.layer(),
+        first.startNs(),
+        first.endNs(),
+        attributes.build(),
+        first.failure());
   }
 }

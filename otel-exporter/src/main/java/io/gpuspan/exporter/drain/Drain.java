@@ -1,11 +1,9 @@
 package io.gpuspan.exporter.drain;
 
-import io.gpuspan.exporter.batch.BatchRouter;
 import io.gpuspan.exporter.batch.WallClock;
 import io.gpuspan.exporter.metrics.ExitSummary;
 import io.gpuspan.exporter.metrics.GpuMetrics;
 import io.gpuspan.exporter.metrics.SpanLedger;
-import io.gpuspan.exporter.sampling.KernelFilter;
 import io.gpuspan.hooks.record.RecordSource;
 import io.gpuspan.hooks.record.RecordedBatch;
 import io.gpuspan.hooks.record.Recorder;
@@ -29,7 +27,6 @@ final class Drain {
   private final WallClock clock;
   private final ObjLongConsumer<String> lostAtSource = ledger::lostAtSource;
   private final Outputs outputs;
-  private final BatchRouter router;
   private final long flushNs;
   private final long metricIntervalNs;
   private long flushedAt;
@@ -48,8 +45,6 @@ final class Drain {
     if (outputs.exemplars == null && !settings.summary()) {
       source.timeOnlyWhatIsKept();
     }
-    KernelFilter filter = new KernelFilter(settings.include(), settings.exclude(), source::text);
-    router = new BatchRouter(source, filter, clock, outputs.exemplars, ledger, outputs::export);
   }
 
   /** Does one round of work, and returns how long to rest before the next. */
@@ -59,8 +54,7 @@ final class Drain {
     long bytes = route(now);
     if (now - flushedAt >= flushNs) {
       flushedAt = now;
-      router.flush(now, false);
-      outputs.flushSpans();
+      outputs.flushSpans(now, false);
     }
     if (now - metricsExportedAt >= metricIntervalNs) {
       metricsExportedAt = now;
@@ -81,10 +75,10 @@ final class Drain {
     source.collectLast();
     long now = recorder.now();
     for (RecordedBatch batch; (batch = source.nextUnfinished()) != null; ) {
-      router.accept(batch, now);
+      outputs.route(batch, now);
     }
     route(now);
-    router.flush(now, true);
+    outputs.flushSpans(now, true);
     outputs.close(deadline);
     if (settings.summary()) {
       Notices.print(ExitSummary.of(new GpuMetrics(source), ledger.totals()));
@@ -97,7 +91,7 @@ final class Drain {
     long bytes = 0;
     for (RecordedBatch batch; (batch = source.next(now - flushNs)) != null; ) {
       bytes += 2048 + (long) batch.sizeInWords() * Long.BYTES;
-      router.accept(batch, now);
+      outputs.route(batch, now);
     }
     ledger.leftOutAtSource(source.spansLeftOut());
     source.losses(lostAtSource);

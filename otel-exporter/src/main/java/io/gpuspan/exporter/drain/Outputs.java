@@ -1,7 +1,7 @@
 package io.gpuspan.exporter.drain;
 
 import io.gpuspan.exporter.batch.BatchDecoder;
-import io.gpuspan.exporter.batch.PendingSpans;
+import io.gpuspan.exporter.batch.BatchRouter;
 import io.gpuspan.exporter.batch.WallClock;
 import io.gpuspan.exporter.metrics.Exemplars;
 import io.gpuspan.exporter.metrics.GpuMetrics;
@@ -12,6 +12,8 @@ import io.gpuspan.exporter.otlp.ProcessSpans;
 import io.gpuspan.exporter.otlp.SdkAttributes;
 import io.gpuspan.exporter.sampling.KernelFilter;
 import io.gpuspan.hooks.record.RecordSource;
+import io.gpuspan.hooks.record.RecordedBatch;
+import io.gpuspan.hooks.record.RecordedBatch.Word;
 import io.opentelemetry.sdk.metrics.data.MetricData;
 import io.opentelemetry.sdk.resources.Resource;
 import java.util.ArrayList;
@@ -28,6 +30,10 @@ final class Outputs {
   final @Nullable Exemplars exemplars;
 
   private final List<SpanQueue> spanQueues = new ArrayList<>();
+
+  /** One for each queue, so that each destination gets a summary of what it had no room for. */
+  private final List<BatchRouter> routers = new ArrayList<>();
+
   private final List<MetricQueue> metricQueues;
   private final Resource resource;
   private final RecordSource source;
@@ -46,38 +52,43 @@ final class Outputs {
     this.clock = clock;
     resource = resolved.resource();
     startEpochNs = clock.now();
-    List<Destination<ProcessSpans>> destinations = resolved.spanDestinations();
-    for (Destination<ProcessSpans> destination : destinations) {
-      SpanLedger own = spanQueues.isEmpty() ? ledger : new SpanLedger();
-      Supplier<BatchDecoder> decoders =
-          () -> {
-            var filter = new KernelFilter(settings.include(), settings.exclude(), source::text);
-            return new BatchDecoder(source, settings.layers(), filter, own);
-          };
-      HeapBudget budget = HeapBudget.of(settings.bufferBytes(), destinations.size());
-      spanQueues.add(
-          new SpanQueue(
-              destination, SdkAttributes.fromSdk(resource.getAttributes()), decoders, own, budget));
-    }
     metricQueues = resolved.metricDestinations().stream().map(MetricQueue::new).toList();
     exemplars = metricQueues.isEmpty() ? null : new Exemplars();
+    Supplier<KernelFilter> filters =
+        () -> new KernelFilter(settings.include(), settings.exclude(), source::text);
+    List<Destination<ProcessSpans>> destinations = resolved.spanDestinations();
+    for (Destination<ProcessSpans> destination : destinations) {
+      boolean first = spanQueues.isEmpty();
+      SpanLedger own = first ? ledger : new SpanLedger();
+      SpanQueue queue =
+          new SpanQueue(
+              destination,
+              SdkAttributes.fromSdk(resource.getAttributes()),
+              () -> new BatchDecoder(source, settings.layers(), filters.get(), own),
+              own,
+              HeapBudget.of(settings.bufferBytes(), destinations.size()));
+      spanQueues.add(queue);
+      routers.add(
+          new BatchRouter(
+              source, filters.get(), clock, first ? exemplars : null, own, queue::offer));
+    }
     spanQueues.forEach(SpanQueue::start);
     metricQueues.forEach(MetricQueue::start);
   }
 
-  /** Returns whether any destination took them. */
-  boolean export(PendingSpans spans) {
-    if (spanQueues.isEmpty()) {
-      ledger.sampledOut(spans.count());
+  void route(RecordedBatch batch, long now) {
+    for (BatchRouter router : routers) {
+      router.accept(batch, now);
     }
-    boolean taken = false;
-    for (SpanQueue queue : spanQueues) {
-      taken |= queue.offer(spans);
+    if (routers.isEmpty() && batch.is(Word.IS_LAST)) {
+      ledger.seen(batch.get(Word.SPANS));
+      ledger.sampledOut(batch.get(Word.SPANS));
     }
-    return taken;
   }
 
-  void flushSpans() {
+  /** Sends what is queued, with the summaries that are due, or at exit all. */
+  void flushSpans(long now, boolean all) {
+    routers.forEach(router -> router.flush(now, all));
     spanQueues.forEach(SpanQueue::flush);
   }
 

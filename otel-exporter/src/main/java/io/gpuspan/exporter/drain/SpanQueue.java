@@ -13,10 +13,12 @@ import io.gpuspan.model.Event;
 import io.gpuspan.model.Notices;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Exports spans to one destination, on threads of its own. The queue is bounded, so a slow or
@@ -129,51 +131,48 @@ final class SpanQueue {
 
   private void run(Destination<ProcessSpans> own, BatchDecoder decoder) {
     try {
-      while (true) {
-        List<Event> spans = nextRequest(decoder);
-        if (spans.isEmpty()) {
-          return;
-        }
-        for (Iterator<Event> left = spans.iterator(); left.hasNext(); ) {
-          SpanRequest request = new SpanRequest();
-          while (left.hasNext() && !request.isFull() && request.spans() < budget.requestSpans()) {
+      Iterator<Event> left = Collections.emptyIterator();
+      SpanRequest request;
+      do {
+        request = new SpanRequest();
+        while (!request.isFull() && request.spans() < budget.requestSpans()) {
+          if (left.hasNext()) {
             request.add(resource, left.next());
+            continue;
           }
-          if (!export(own, request)) {
-            return;
+          PendingSpans batch = take(request.spans() == 0);
+          if (batch == null) {
+            break;
           }
+          left = decode(batch, decoder);
         }
-      }
+      } while (request.spans() > 0 && export(own, request));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
   }
 
-  /** Returns nothing only when closed. */
-  private List<Event> nextRequest(BatchDecoder decoder) throws InterruptedException {
-    List<Event> spans = new ArrayList<>();
-    while (spans.size() < budget.requestSpans()) {
-      PendingSpans batch;
-      synchronized (this) {
-        while (spans.isEmpty() && !closing && !due) {
-          wait();
-        }
-        batch = abandoned ? null : queue.poll();
-        due = !queue.isEmpty();
-        if (batch == null) {
-          break;
-        }
-        queuedBytes -= batch.bytes();
-        queuedSpans -= batch.count();
-        spansInFlight += batch.count();
-      }
-      List<Event> events = batch.events(decoder);
-      spans.addAll(events);
-      synchronized (this) {
-        spansInFlight -= batch.count() - events.size();
-      }
+  /** If it is to wait, it returns null only when closed. */
+  private synchronized @Nullable PendingSpans take(boolean wait) throws InterruptedException {
+    while (wait && !closing && !due) {
+      wait();
     }
-    return spans;
+    PendingSpans batch = abandoned ? null : queue.poll();
+    due = !queue.isEmpty();
+    if (batch != null) {
+      queuedBytes -= batch.bytes();
+      queuedSpans -= batch.count();
+      spansInFlight += batch.count();
+    }
+    return batch;
+  }
+
+  private Iterator<Event> decode(PendingSpans batch, BatchDecoder decoder) {
+    List<Event> events = batch.events(decoder);
+    synchronized (this) {
+      spansInFlight -= batch.count() - events.size();
+    }
+    return events.iterator();
   }
 
   /** Returns false if exporting is over. */

@@ -110,7 +110,7 @@ class BatchRouterTest {
     rig.acceptSoFar(batch);
     late.kernel("a", 1);
     rig.accept(batch);
-    assertThat(rig.finish()).containsExactly("7>GC pause", "7>CL.launch(launch(a))");
+    assertThat(rig.finish()).containsExactly("7>CL.launch(launch(a))", "7>GC pause");
   }
 
   @Test

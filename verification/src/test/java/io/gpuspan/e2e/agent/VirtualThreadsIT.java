@@ -11,6 +11,8 @@ import io.gpuspan.e2e.Jvm;
 import io.gpuspan.e2e.Result;
 import io.gpuspan.e2e.Span;
 import io.gpuspan.e2e.Spans;
+import java.lang.reflect.Field;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -18,6 +20,9 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jocl.CL;
 import org.jocl.Pointer;
@@ -86,6 +91,40 @@ class VirtualThreadsIT {
       Callable<Object> call = () -> flush.invokeInt(new Object[] {queue});
       VirtualThreads.run(Collections.nCopies(THREADS * ROUNDS, call));
     }
+  }
+
+  /** JOCL gives each such read's event to an executor. Here that parks, as under contention. */
+  static final class SlowExecutor {
+    public static void main(String[] arguments) throws Exception {
+      Field field = CL.class.getDeclaredField("referenceReleaseExecutor");
+      field.setAccessible(true);
+      ThreadPoolExecutor executor = (ThreadPoolExecutor) field.get(null);
+      ThreadFactory usual = executor.getThreadFactory();
+      executor.setKeepAliveTime(1, TimeUnit.NANOSECONDS);
+      executor.setThreadFactory(
+          task -> {
+            LockSupport.parkNanos(1_000_000);
+            return usual.newThread(task);
+          });
+      Device device = Device.open();
+      cl_mem buffer = CL.clCreateBuffer(device.context(), CL.CL_MEM_READ_WRITE, 8, null, null);
+      Pointer host = Pointer.to(ByteBuffer.allocateDirect(8));
+      Callable<Object> read =
+          () -> CL.clEnqueueReadBuffer(device.queue(), buffer, false, 0, 8, host, 0, null, null);
+      VirtualThreads.run(Collections.nCopies(THREADS * ROUNDS, read));
+      CL.clFinish(device.queue());
+    }
+  }
+
+  @Test
+  void aJoclTransferThatParksKeepsItsNativeCall() {
+    Result result = Jvm.app(Jdk.JDK25, SlowExecutor.class).option("sample", "all").run();
+
+    assertThat(result.assertSuccess().spans().named("CL.clEnqueueReadBuffer"))
+        .hasSize(THREADS * ROUNDS)
+        .allSatisfy(
+            call -> assertThat(call.children().names()).containsExactly("clEnqueueReadBuffer"));
+    assertThat(result.notices()).isEmpty();
   }
 
   @Test

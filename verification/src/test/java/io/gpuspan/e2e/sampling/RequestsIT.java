@@ -4,12 +4,14 @@ import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuspan.e2e.Accounts;
+import io.gpuspan.e2e.HttpReceiver;
 import io.gpuspan.e2e.Jdk;
 import io.gpuspan.e2e.Jvm;
 import io.gpuspan.e2e.OnEachJdk;
 import io.gpuspan.e2e.Result;
 import io.gpuspan.e2e.Span;
 import io.gpuspan.e2e.Spans;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -97,6 +99,61 @@ class RequestsIT {
     Spans calls = trace.layer("java");
     assertThat(trace.named("GPU summary").get(0).start())
         .isGreaterThan(calls.get(calls.size() - 1).start());
+  }
+
+  @Test
+  void aSlowEndpointGetsSummariesOfWhatOnlyTheFileHadRoomFor() {
+    try (HttpReceiver slow = new HttpReceiver().answer(200, Duration.ofMillis(100))) {
+      Result result =
+          shop(Jdk.JDK17, 1000, 4)
+              .exportTo(slow)
+              .option("file", "spans.jsonl")
+              .option("sample", "all")
+              .option("buffer", "2m")
+              .run()
+              .assertSuccess();
+
+      assertThat(result.spans()).isNotEmpty();
+      Spans received = slow.spans();
+      assertThat(summed(received, "launches")).isPositive();
+      for (Spans spans : List.of(received, result.spans())) {
+        for (List<Span> trace : spans.stream().collect(groupingBy(Span::traceId)).values()) {
+          assertThat(launchesIn(trace, "api") + summed(trace, "launches")).isLessThanOrEqualTo(12);
+        }
+      }
+    }
+  }
+
+  @Test
+  void withMetricsAloneNoSpanIsDropped() {
+    try (HttpReceiver unused = new HttpReceiver()) {
+      Result result =
+          shop(Jdk.JDK17, 1, 6000)
+              .withoutOption("file")
+              .env("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", unused.url())
+              .env("OTEL_TRACES_EXPORTER", "none")
+              .option("methods", Shop.class.getName() + "#stage")
+              .run()
+              .assertSuccess();
+
+      assertThat(unused.spans()).isEmpty();
+      assertThat(Accounts.assertAddsUp(result).dropped().total()).isZero();
+      assertThat(result.metrics().named("gpu.kernel.duration").count()).isEqualTo(18_000);
+    }
+  }
+
+  @Test
+  void theLargestBatchIsExportedFromASmallHeap() {
+    Result result =
+        shop(Jdk.JDK17, 1, 6000)
+            .option("methods", Shop.class.getName() + "#stage")
+            .flags("-Xmx16m", "-XX:+ExitOnOutOfMemoryError")
+            .run()
+            .assertSuccess();
+
+    Spans trace = result.spans().where(span -> result.stdout().contains(span.traceId()));
+    assertThat(launchesIn(trace, "device")).isGreaterThanOrEqualTo(4990);
+    assertThat(launchesIn(trace, "device") + summed(trace, "launches")).isEqualTo(18_000);
   }
 
   @Test
