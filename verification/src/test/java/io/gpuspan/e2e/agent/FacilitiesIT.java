@@ -38,7 +38,6 @@ class FacilitiesIT {
           "java/util/logging/LogManager",
           "jdk/internal/logger/LoggerFinderLoader",
           "java/util/concurrent/ForkJoinPool",
-          "java/util/concurrent/ThreadLocalRandom",
           "java/net/InetAddress",
           "java/net/ProxySelector",
           "java/util/TimeZone",
