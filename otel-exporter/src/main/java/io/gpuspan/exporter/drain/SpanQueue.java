@@ -40,6 +40,7 @@ final class SpanQueue {
   private final List<Thread> senders = new ArrayList<>();
   private final ArrayDeque<PendingSpans> queue = new ArrayDeque<>();
   private long queuedBytes;
+  private long urgentBytes;
   private long queuedSpans;
   private int spansInFlight;
   private boolean due;
@@ -73,8 +74,7 @@ final class SpanQueue {
 
   /** Returns false, having counted the loss, if there is no room. */
   synchronized boolean offer(PendingSpans batch) {
-    long limit = budget.queueBytes() - (batch.isUrgent() ? 0 : budget.queueBytes() / 8);
-    if (!queue.isEmpty() && queuedBytes + batch.bytes() > limit) {
+    if (!hasRoomFor(batch)) {
       if (failing) {
         ledger.droppedQuietly(Loss.QUEUE_FULL, batch.count());
       } else if (budget.isSetByHeap()) {
@@ -89,8 +89,9 @@ final class SpanQueue {
     }
     queue.add(batch);
     queuedBytes += batch.bytes();
+    urgentBytes += batch.isUrgent() ? batch.bytes() : 0;
     queuedSpans += batch.count();
-    if (queuedSpans >= budget.requestSpans() / 2 || queuedBytes > limit / 2) {
+    if (queuedSpans >= budget.requestSpans() / 2 || queuedBytes > budget.queueBytes() / 2) {
       flush();
     }
     if (working
@@ -99,6 +100,15 @@ final class SpanQueue {
       destination.parallel().ifPresent(this::addSender);
     }
     return true;
+  }
+
+  /** Either kind is taken at any size while its room is free, so neither can shut the other out. */
+  private boolean hasRoomFor(PendingSpans batch) {
+    long heldBack = budget.queueBytes() / 8;
+    long roomAfter = budget.queueBytes() - queuedBytes - batch.bytes();
+    return batch.isUrgent()
+        ? urgentBytes < heldBack || roomAfter >= 0
+        : queuedBytes == urgentBytes || roomAfter >= heldBack;
   }
 
   synchronized void flush() {
@@ -161,6 +171,7 @@ final class SpanQueue {
     due = !queue.isEmpty();
     if (batch != null) {
       queuedBytes -= batch.bytes();
+      urgentBytes -= batch.isUrgent() ? batch.bytes() : 0;
       queuedSpans -= batch.count();
       spansInFlight += batch.count();
     }

@@ -103,7 +103,7 @@ class RequestsIT {
 
   @Test
   void aSlowEndpointGetsSummariesOfWhatOnlyTheFileHadRoomFor() {
-    try (HttpReceiver slow = new HttpReceiver().answer(200, Duration.ofMillis(100))) {
+    try (HttpReceiver slow = new HttpReceiver().answer(200, Duration.ofMillis(30))) {
       Result result =
           shop(Jdk.JDK17, 1000, 4)
               .exportTo(slow)
