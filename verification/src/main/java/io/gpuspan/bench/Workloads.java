@@ -77,10 +77,16 @@ public final class Workloads {
     Launcher launcher = new Launcher(0);
     Executor executor =
         (Executor) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+    CountDownLatch warmedUp = new CountDownLatch(threads);
     for (int i = 0; i < threads; i++) {
-      executor.execute(() -> launcher.launchAndFinish(1));
+      executor.execute(
+          () -> {
+            launcher.launchAndFinish(1);
+            warmedUp.countDown();
+          });
     }
-    Thread.sleep(5000);
+    warmedUp.await();
+    Thread.sleep(2000);
     double before = Footprint.liveHeapMegabytes();
     Semaphore never = new Semaphore(0);
     CountDownLatch launched = new CountDownLatch(threads);
