@@ -3,6 +3,7 @@ package io.gpuspan.bench;
 import com.aparapi.Range;
 import io.gpuspan.demo.Transpose.TransposeKernel;
 import java.io.IOException;
+import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -100,7 +101,9 @@ public final class Workloads {
     }
     launched.await();
     Thread.sleep(2000);
-    return (Footprint.liveHeapMegabytes() - before) * 1e6 / threads;
+    double after = Footprint.liveHeapMegabytes();
+    Reference.reachabilityFence(never); // or its waiting threads would be garbage
+    return (after - before) * 1e6 / threads;
   }
 
   private static void soak() throws IOException, InterruptedException {
