@@ -3,7 +3,6 @@ package io.gpuspan.bench;
 import com.aparapi.Range;
 import io.gpuspan.demo.Transpose.TransposeKernel;
 import java.io.IOException;
-import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -72,7 +71,7 @@ public final class Workloads {
     return pace.nanosPerRound(List.of(() -> kernel.put(kernel.in).execute(range).get(kernel.out)));
   }
 
-  /** Each thread launches once and then parks for good. It needs JDK 21 or later. */
+  /** Each thread launches once and then parks until it is weighed. It needs JDK 21 or later. */
   private static double bytesPerParkedVirtualThread() throws Exception {
     int threads = 100_000;
     Launcher launcher = new Launcher(0);
@@ -89,20 +88,20 @@ public final class Workloads {
     warmedUp.await();
     Thread.sleep(2000);
     double before = Footprint.liveHeapMegabytes();
-    Semaphore never = new Semaphore(0);
+    Semaphore weighed = new Semaphore(0);
     CountDownLatch launched = new CountDownLatch(threads);
     for (int i = 0; i < threads; i++) {
       executor.execute(
           () -> {
             launcher.launchAndFinish(1);
             launched.countDown();
-            never.acquireUninterruptibly();
+            weighed.acquireUninterruptibly();
           });
     }
     launched.await();
     Thread.sleep(2000);
     double after = Footprint.liveHeapMegabytes();
-    Reference.reachabilityFence(never); // or its waiting threads would be garbage
+    weighed.release(threads); // an unreachable semaphore would let its waiters be collected
     return (after - before) * 1e6 / threads;
   }
 
