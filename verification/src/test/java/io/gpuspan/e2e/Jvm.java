@@ -180,6 +180,7 @@ public final class Jvm {
   public Child start() {
     List<String> command = new ArrayList<>(launcher);
     command.add(jdk.tool("java").toString());
+    command.addAll(unpackingPrivately());
     command.addAll(flagsBeforeAgent);
     if (agent != null) {
       command.add(agentFlag());
@@ -190,6 +191,15 @@ public final class Jvm {
     }
     command.addAll(target);
     return Child.start(folder, environment, timeout, command);
+  }
+
+  /**
+   * Bindings unpack native libraries under fixed names. A JVM crashes if another writes such a file
+   * again after it was loaded, so no two children share a folder. A test's own flags come later.
+   */
+  private static List<String> unpackingPrivately() {
+    Path temporary = Folders.fresh("tmp");
+    return List.of("-Djava.io.tmpdir=" + temporary, "-Dorg.bytedeco.javacpp.cachedir=" + temporary);
   }
 
   private String agentFlag() {

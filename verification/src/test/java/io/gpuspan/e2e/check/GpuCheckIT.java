@@ -81,7 +81,7 @@ class GpuCheckIT {
 
   private static Result run(Map<String, String> variables, String... apis) {
     Map<String, String> environment = new HashMap<>(variables);
-    environment.put("TMPDIR", elsewhere.toString());
+    environment.put("TMPDIR", Folders.fresh("tmp").toString());
     Object[] command = Stream.concat(Stream.of(launcher, "--quick"), Stream.of(apis)).toArray();
     try (Child child = Child.start(environment, command)) {
       return child.await();

@@ -24,12 +24,6 @@ public final class CudaDouble {
 
   static Jvm beneath(Jvm jvm, int major) {
     environment(major).forEach(jvm::env);
-    return unpackingLocally(jvm).option("sample", "all");
-  }
-
-  /** JCuda and JavaCPP unpack their native libraries at run time. */
-  static Jvm unpackingLocally(Jvm jvm) {
-    return jvm.flags(
-        "-Djava.io.tmpdir=" + jvm.folder(), "-Dorg.bytedeco.javacpp.cachedir=" + jvm.folder());
+    return jvm.option("sample", "all");
   }
 }

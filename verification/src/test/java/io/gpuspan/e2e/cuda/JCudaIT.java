@@ -166,7 +166,7 @@ class JCudaIT {
 
   @Test
   void theDemoExplainsThatItNeedsAGpu() throws IOException {
-    Jvm demo = CudaDouble.unpackingLocally(Jvm.app(Jdk.JDK17, CudaSaxpy.class));
+    Jvm demo = Jvm.app(Jdk.JDK17, CudaSaxpy.class);
     Path toolkit = Folders.installed("cuda-13.2");
     Files.createSymbolicLink(
         demo.folder().resolve("libcuda.so.1"),

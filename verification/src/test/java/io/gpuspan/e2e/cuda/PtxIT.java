@@ -39,7 +39,7 @@ class PtxIT {
     Jvm jvm =
         Jvm.app(
             Jdk.JDK17, Compile.class, "/io/gpuspan/demo/saxpy.ptx", "/io/gpuspan/check/churn.ptx");
-    Result result = CudaDouble.unpackingLocally(jvm).withoutAgent().run().assertSuccess();
+    Result result = jvm.withoutAgent().run().assertSuccess();
 
     assertThat(result.stdout().lines()).containsExactly("0", "0", "0", "0");
   }

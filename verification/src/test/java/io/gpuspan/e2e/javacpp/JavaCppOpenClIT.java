@@ -110,7 +110,6 @@ class JavaCppOpenClIT {
   }
 
   private static Jvm app(Jdk jdk) {
-    Jvm jvm = Jvm.app(jdk, App.class).option("sample", "all");
-    return jvm.flags("-Dorg.bytedeco.javacpp.cachedir=" + jvm.folder());
+    return Jvm.app(jdk, App.class).option("sample", "all");
   }
 }
