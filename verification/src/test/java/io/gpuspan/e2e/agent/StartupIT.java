@@ -51,10 +51,16 @@ class StartupIT {
     }
   }
 
+  /** Names the folders relatively, so that two children print the same properties. */
+  private static Jvm comparable(Jdk jdk, Object... arguments) {
+    return Jvm.app(jdk, Hello.class, arguments)
+        .flags("-Djava.io.tmpdir=.", "-Dorg.bytedeco.javacpp.cachedir=.");
+  }
+
   @OnEachJdk
   void aJvmWithoutGpuWorkNoticesNothingAndLoadsNoLibrary(Jdk jdk) {
-    Result bare = Jvm.app(jdk, Hello.class).withoutAgent().run();
-    Result traced = Jvm.app(jdk, Hello.class).flags("-Xlog:class+load:file=classes").run();
+    Result bare = comparable(jdk).withoutAgent().run();
+    Result traced = comparable(jdk).flags("-Xlog:class+load:file=classes").run();
 
     assertThat(traced.assertExit(3).stdout()).isEqualTo(bare.stdout());
     assertThat(traced.stderr()).isEmpty();
@@ -67,9 +73,9 @@ class StartupIT {
   void aCopyOfTheJarTracesAndLeavesTheJvmAsItWas(Jdk jdk) throws IOException {
     Path copy = Folders.fresh("moved, with 100% spaces!").resolve("renamed.jar");
     Files.copy(Folders.AGENT_JAR, copy);
-    Result bare = Jvm.app(jdk, Hello.class).withoutAgent().run();
+    Result bare = comparable(jdk).withoutAgent().run();
     Result traced =
-        Jvm.app(jdk, Hello.class, "out.jsonl")
+        comparable(jdk, "out.jsonl")
             .agentJar(copy)
             .option("file", "out.jsonl")
             .option("methods", WORK)
