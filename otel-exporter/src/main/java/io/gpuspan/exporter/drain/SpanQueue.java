@@ -102,13 +102,16 @@ final class SpanQueue {
     return true;
   }
 
-  /** Either kind is taken at any size while its room is free, so neither can shut the other out. */
+  /**
+   * Either kind is taken at any size while it holds under an eighth of the queue. So neither shuts
+   * the other out, and nor does a little that is only waiting for the next flush.
+   */
   private boolean hasRoomFor(PendingSpans batch) {
     long heldBack = budget.queueBytes() / 8;
     long roomAfter = budget.queueBytes() - queuedBytes - batch.bytes();
     return batch.isUrgent()
         ? urgentBytes < heldBack || roomAfter >= 0
-        : queuedBytes == urgentBytes || roomAfter >= heldBack;
+        : queuedBytes - urgentBytes < heldBack || roomAfter >= heldBack;
   }
 
   synchronized void flush() {

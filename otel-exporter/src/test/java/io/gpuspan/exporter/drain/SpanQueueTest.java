@@ -61,6 +61,13 @@ class SpanQueueTest {
   }
 
   @Test
+  void aSmallBatchThatAwaitsItsFlushDoesNotShutALargeOneOut() {
+    assertThat(takesBatch(400)).isTrue();
+    assertThat(takesBatch(20_000)).isTrue();
+    assertThat(takesBatch(20_000)).isFalse();
+  }
+
+  @Test
   void summariesDoNotShutALargeBatchOut() {
     assertThat(takesSummaries(400)).isTrue();
     assertThat(takesBatch(20_000)).isTrue();
