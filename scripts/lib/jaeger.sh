@@ -31,7 +31,7 @@ start_jaeger() {
   read -r jaeger_otlp jaeger_ui <&"${JAEGER[0]}" || fail "Jaeger did not start: see $1"
 }
 
-# last_trace_with_a_kernel FILE
-last_trace_with_a_kernel() {
-  sed 's/{"traceId":"/\n/g' "$1" | grep -F '"gpu.kernel.name"' | tail -n 1 | cut -c 1-32
+# traces_with_a_kernel FILE...
+traces_with_a_kernel() {
+  sed 's/{"traceId":"/\n/g' "$@" | grep -F '"gpu.kernel.name"' | cut -c 1-32
 }

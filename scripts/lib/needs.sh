@@ -52,6 +52,7 @@ need_test_tools() {
   need_collectors_for_tests
   need_cupti
   need_rocm_releases
+  need_amd_opencl
   need_nvtx
   need_roctx
 }

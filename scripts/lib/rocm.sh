@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sets the environment for HIP programs. Source needs.sh first, and run from the repository's root.
+# Sets the environment for programs on ROCm. Source needs.sh first, and run from the repository's root.
 # The use_ functions export SAXPY_HSACO, the demo's kernel compiled for the GPU.
 
 KFD_TOPOLOGY=/sys/devices/virtual/kfd/kfd/topology
@@ -48,5 +48,20 @@ use_amd_gpu_or_standin() {
     say "There is no AMD GPU, so ROCm runs over a stand-in for its kernel driver." \
       "The calls are real; the device and its times are made up."
     use_rocm_standin
+  fi
+}
+
+# Makes AMD's the only OpenCL platform, and sets java_launcher to the words that must precede java.
+# A machine with an AMD GPU uses its own OpenCL, if it has AMD's.
+use_amd_opencl() {
+  local libraries=$AMD_OPENCL/usr/lib/x86_64-linux-gnu own
+  own=$(compgen -G '/etc/OpenCL/vendors/amdocl*.icd' | head -n 1) || true
+  if [[ -n $own ]] && amd_gpu_isa >/dev/null; then
+    export OCL_ICD_VENDORS=$own
+  else
+    need_amd_opencl
+    export OCL_ICD_VENDORS=$AMD_OPENCL/etc/OpenCL/vendors
+    # shellcheck disable=SC2034 # The caller reads it.
+    java_launcher=("$libraries/ld-linux-x86-64.so.2" --library-path "$libraries")
   fi
 }

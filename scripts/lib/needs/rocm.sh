@@ -15,3 +15,11 @@ need_rocm_releases() {
     need_conda_environment "rocm-$version" "hip-runtime-amd=$version"
   done
 }
+
+# AMD's OpenCL, from Debian 13. It needs the glibc that comes with it, whose loader must start the
+# program. AmdOpenCl.java names this release.
+AMD_OPENCL=$CACHE/rocm-opencl-5.7.1
+
+need_amd_opencl() {
+  need_unpacked "${AMD_OPENCL##*/}" amd64 trixie rocm-opencl-icd
+}

@@ -14,6 +14,8 @@ need_upcoming_rocm() {
   # The same two folders as in an environment of conda's.
   ln -sfn usr/lib/x86_64-linux-gnu "$folder/lib"
   ln -sfn usr/include "$folder/include"
+  need_unpacked "rocm-opencl-$UPCOMING_ROCM" amd64 'sid experimental' \
+    {rocm-opencl-icd,libhsa-runtime64-1,libamd-comgr3}"=$UPCOMING_ROCM*"
 }
 
 # need_upcoming_jdk VERSION

@@ -65,9 +65,20 @@ void gs_batch_keep(gs_batch *batch, gs_verdict reason, uint64_t now) {
 
 uint32_t gs_batch_number(const gs_batch *batch) { return batch ? number_of(batch) : 0; }
 
+static gs_origin origin_in(const gs_batch *batch, const gs_record *call, bool too_many) {
+  return (gs_origin){call->id, call->start, batch->header.id, number_of(batch), too_many, {0}, 0};
+}
+
 gs_origin gs_batch_expect(gs_batch *batch, const gs_record *call, bool too_many) {
   __atomic_store_n(&batch->promised, batch->promised + 1, __ATOMIC_RELAXED);
-  return (gs_origin){call->id, call->start, batch->header.id, number_of(batch), too_many, {0}};
+  return origin_in(batch, call, too_many);
+}
+
+gs_origin gs_batch_hold(gs_batch *batch, const gs_record *call, bool too_many) {
+  lock(batch);
+  batch->device.holds++;
+  unlock(batch);
+  return origin_in(batch, call, too_many);
 }
 
 uint64_t gs_spans_left_out(void) { return spans_left_out; }
@@ -78,7 +89,9 @@ void gs_leave_span_out(void) { spans_left_out++; }
 
 static uint64_t pending(const gs_batch *batch) { return batch->promised - batch->device.settled; }
 
-static bool is_complete(const gs_batch *batch) { return batch->header.is_last || !pending(batch); }
+static bool is_complete(const gs_batch *batch) {
+  return batch->header.is_last || !(pending(batch) || batch->device.holds);
+}
 
 static uint64_t all_spans(const gs_batch *batch) {
   return batch->header.spans + batch->device.spans + pending(batch);
@@ -167,23 +180,59 @@ static void add(gs_batch *batch, const gs_origin *origin, const gs_record *recor
   }
 }
 
-gs_span_place gs_batch_add_device_work(const gs_origin *origin, const gs_record *record) {
-  gs_span_place place = {0};
-  if (!origin->batch) return place;
+// Returns NULL if the batch has gone, or has been abandoned and so has accounted for all that it
+// was still owed.
+static gs_batch *lock_batch_of(const gs_origin *origin) {
+  if (!origin->batch) return NULL;
   gs_batch *batch = &batches[origin->batch];
   lock(batch);
-  // An abandoned batch has accounted for the work that it was still owed.
-  if (batch->device.id == origin->batch_id && !batch->header.is_last) {
-    uint32_t index = batch->device.stored;
-    if (record) add(batch, origin, record);
-    if (batch->device.stored > index && gs_batch_is_kept(batch)) {
-      place = (gs_span_place){origin->batch_id, index, batch->header.context};
-    }
-    batch->device.settled += !record || !(record->flags & GS_MORE_FOLLOWS);
-    advance(batch);
+  if (batch->device.id == origin->batch_id && !batch->header.is_last) return batch;
+  unlock(batch);
+  return NULL;
+}
+
+gs_span_place gs_batch_add_device_work(const gs_origin *origin, const gs_record *record) {
+  gs_span_place place = {0};
+  gs_batch *batch = lock_batch_of(origin);
+  if (!batch) return place;
+  uint32_t index = batch->device.stored;
+  if (record) add(batch, origin, record);
+  if (batch->device.stored > index && gs_batch_is_kept(batch)) {
+    place = (gs_span_place){origin->batch_id, index, batch->header.context};
   }
+  batch->device.settled += !record || !(record->flags & GS_MORE_FOLLOWS);
+  advance(batch);
   unlock(batch);
   return place;
+}
+
+bool gs_batch_add_calls(const gs_origin *origin, const gs_adopted_calls *calls, uint64_t end) {
+  gs_batch *batch = lock_batch_of(origin);
+  if (!batch) return false;
+  batch->device.spans += calls->spans;
+  if (end > batch->device.end) batch->device.end = end;
+  if (origin->too_many || batch->device.records.words > MAX_DEVICE_WORDS) {
+    batch->device.too_many += calls->spans;
+  } else if (gs_chain_append_all(&batch->device.records, &calls->records)) {
+    batch->device.too_many += calls->too_many;
+    batch->device.lost += calls->lost;
+  } else {
+    batch->device.lost += calls->spans;
+  }
+  if (calls->failed && !(batch->device.closed && is_excluded(batch))) {
+    gs_batch_keep(batch, GS_FAILED, end);
+  }
+  advance(batch);
+  unlock(batch);
+  return true;
+}
+
+void gs_batch_let_go(const gs_origin *origin) {
+  gs_batch *batch = lock_batch_of(origin);
+  if (!batch) return;
+  batch->device.holds--;
+  advance(batch);
+  unlock(batch);
 }
 
 void gs_batch_keep_stalled(uint32_t number, uint64_t id) {

@@ -54,10 +54,10 @@ typedef struct gs_batch {
 
   // The rest is guarded by the batch's lock, and is batch.c's own.
   struct {
-    gs_chain records;
-    uint64_t id;  // 0 once the batch is gone, which device work can outlive
-    uint64_t end, ns[2], spans, too_many;
-    uint32_t timed[2], stored, lost, settled;
+    gs_chain records;  // of its device work, and of the calls that other threads made for it
+    uint64_t id;       // 0 once the batch is gone, which device work can outlive
+    uint64_t end, ns[2], spans;
+    uint32_t timed[2], stored, lost, too_many, settled, holds;
     bool closed, with_drain;
   } device;
   _Atomic uint32_t next;
@@ -65,13 +65,24 @@ typedef struct gs_batch {
 
 _Static_assert(sizeof(gs_batch) == 6 * 64, "each batch that opens is zeroed whole");
 
+// See adoption.h.
+typedef uint64_t gs_shared_origin;
+
 // The call that enqueued a piece of device work.
 typedef struct {
   uint64_t id, start, batch_id;
   uint32_t batch;  // its number, or 0: the work then only counts in the metrics
   bool too_many;
   gs_mark mark;
+  gs_shared_origin shared;  // held until the work is written or withdrawn
 } gs_origin;
+
+// An outermost call that another thread made for an origin, with all the calls inside it.
+typedef struct {
+  gs_chain records;
+  uint32_t spans, lost, too_many;  // the first counts the others too
+  bool failed;
+} gs_adopted_calls;
 
 bool gs_batches_create(size_t bytes);
 
@@ -101,6 +112,13 @@ uint32_t gs_batch_number(const gs_batch *batch);
 // Promises one device record.
 gs_origin gs_batch_expect(gs_batch *batch, const gs_record *call, bool too_many);
 
+// Has the batch wait for what other threads do for this call, until any thread lets go of it.
+gs_origin gs_batch_hold(gs_batch *batch, const gs_record *call, bool too_many);
+void gs_batch_let_go(const gs_origin *origin);
+
+// For any thread. Returns false if the batch has stopped waiting.
+bool gs_batch_add_calls(const gs_origin *origin, const gs_adopted_calls *calls, uint64_t end);
+
 // Ends its calls. The caller must not touch it again.
 void gs_batch_close(gs_batch *batch);
 
@@ -115,7 +133,7 @@ void gs_leave_span_out(void);
 
 // The rest is for the drain thread.
 
-// Is shown a batch. Of its records, the calls come first, each after those inside it.
+// Is shown a batch. Of its records, its own thread's come first. A call follows those inside it.
 typedef void gs_batch_reader(void *reader, const gs_batch_header *header, const uint64_t *records,
                              uint32_t words);
 

@@ -15,9 +15,13 @@ typedef struct gs_call {
   gs_lane *lane;
   struct gs_call *outer;
   gs_entry *entry;
+  gs_shared_origin shared;
   gs_counts before;
   uint16_t queue, command;
   bool took_lane, has_command, too_many, kernel_noted, must_time, inner_failed;
 } gs_call;
+
+// The batch of a call in progress. It is NULL without room, and for a call with an adopted origin.
+gs_batch *gs_batch_of_call(const gs_call *call);
 
 #endif

@@ -65,21 +65,39 @@ static void put(gs_chain *chain, const void *from, size_t bytes) {
   }
 }
 
-bool gs_chain_append_across_blocks(gs_chain *chain, const gs_record *record, const char *message) {
-  uint32_t words = gs_record_words(record);
-  if (words > chain->room) {
-    uint32_t added = take_blocks(words - chain->room);
-    if (!added) return false;
-    if (chain->last) {
-      atomic_store_explicit(link_of(chain->last), added, memory_order_relaxed);
-    } else {
-      chain->first = added;
-    }
+static bool make_room(gs_chain *chain, uint32_t words) {
+  if (words <= chain->room) return true;
+  uint32_t added = take_blocks(words - chain->room);
+  if (!added) return false;
+  if (chain->last) {
+    atomic_store_explicit(link_of(chain->last), added, memory_order_relaxed);
+  } else {
+    chain->first = added;
   }
-  put(chain, record, (GS_HEADER_WORDS + record->field_count) * 8);
-  put(chain, message, record->message_bytes);
+  return true;
+}
+
+static void publish(gs_chain *chain, uint32_t words) {
   words += atomic_load_explicit(&chain->words, memory_order_relaxed);
   atomic_store_explicit(&chain->words, words, memory_order_release);
+}
+
+bool gs_chain_append_across_blocks(gs_chain *chain, const gs_record *record, const char *message) {
+  if (!make_room(chain, gs_record_words(record))) return false;
+  put(chain, record, (GS_HEADER_WORDS + record->field_count) * 8);
+  put(chain, message, record->message_bytes);
+  publish(chain, gs_record_words(record));
+  return true;
+}
+
+bool gs_chain_append_all(gs_chain *chain, const gs_chain *from) {
+  if (!make_room(chain, from->words)) return false;
+  for (uint32_t number = from->first, left = from->words; left; number = next_of(number)) {
+    uint32_t part = left < BLOCK_WORDS ? left : BLOCK_WORDS;
+    put(chain, blocks[number - 1].words, part * 8);
+    left -= part;
+  }
+  publish(chain, from->words);
   return true;
 }
 

@@ -38,6 +38,9 @@ static inline bool gs_chain_append(gs_chain *chain, const gs_record *record, con
   return true;
 }
 
+// Copies in all of another chain, or if the pool is empty, none of it.
+bool gs_chain_append_all(gs_chain *chain, const gs_chain *from);
+
 // Copies out the first `words`, which is at most chain->words.
 void gs_chain_copy(const gs_chain *chain, uint64_t *out, uint32_t words);
 

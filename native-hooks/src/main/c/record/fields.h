@@ -28,7 +28,9 @@ typedef struct {
   X(8, WORKGROUP_SIZE, "gpu.kernel.workgroup_size", GS_INTEGERS) \
   X(9, QUEUE_ID, "gpu.queue.id", GS_INTEGER)                     \
   X(10, PROGRAM_HASH, "gpu.program.hash", GS_INTEGER)            \
-  X(11, SITE, "code", GS_INTEGER)
+  X(11, SITE, "code", GS_INTEGER)                                \
+  X(12, OS_THREAD, "thread.os_id", GS_INTEGER)                   \
+  X(13, OWNER_UNKNOWN, "gpuspan.owner_unknown", GS_BOOLEAN)
 
 // Those that several back ends write. They get their keys at first use.
 #define GS_COMMON_FIELDS(X)                            \

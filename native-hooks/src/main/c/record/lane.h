@@ -53,6 +53,8 @@ typedef struct gs_lane {
   gs_name found_site;  // of the native call in progress, from the stack
   uint64_t start, parent;
   uint32_t depth, java_depth, recorded_before;
+  gs_shared_origin adopted;  // what it is made for, if that is another thread's call
+  gs_adopted_calls adopted_calls;
 
   gs_counts counts;
   uint64_t last_id;

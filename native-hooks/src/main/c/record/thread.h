@@ -4,6 +4,9 @@
 
 #include "record/lane.h"
 
+// Returns the origin of a call that is beginning on a runtime's own thread, or 0; see adoption.h.
+typedef gs_shared_origin gs_origin_finder(gs_operation operation);
+
 typedef struct {
   gs_lane *lane;         // that of the call in progress, or NULL
   struct gs_call *call;  // the innermost native call
@@ -12,6 +15,8 @@ typedef struct {
   gs_context context;       // see contexts.h
   struct gs_range *ranges;  // see ranges.h
   uint32_t range_count;
+  gs_shared_origin adopted;
+  gs_origin_finder *find_origin;
 } gs_thread;
 
 extern _Thread_local gs_thread gs_this_thread;

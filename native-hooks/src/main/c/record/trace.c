@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "record/adoption.h"
 #include "record/blame.h"
 #include "record/contexts.h"
 #include "record/entries.h"
@@ -66,23 +67,25 @@ void gs_begin(gs_call *call, gs_layer layer, gs_api api, gs_operation operation,
   call->lane = lane;
   call->outer = thread->call;
   call->entry = NULL;
+  call->shared = 0;
   call->queue = call->command = 0;
   call->completed = call->has_command = call->kernel_noted = call->inner_failed = call->must_time =
       false;
   thread->call = call;
   record->start = gs_now();
   if (!lane) return;
+  if (call->took_lane && (thread->adopted || thread->find_origin)) gs_begin_adopted(call);
   record->id = gs_lane_next_id(lane);
   record->parent = lane->parent;
   call->before = lane->counts;
   call->too_many = gs_lane_call_is_full(lane);
   lane->parent = record->id;
   if (!lane->depth++) {
-    if (layer == GS_API)
+    if (layer == GS_API && !lane->adopted)
       lane->found_site = gs_find_site_in_advance(operation, &record->start, true);
     lane->start = record->start;
   }
-  call->entry = gs_history_begin(lane, record);
+  if (!lane->adopted) call->entry = gs_history_begin(lane, record);
 }
 
 // Whether the calls in progress may be the download of what was just waited for.
@@ -98,9 +101,9 @@ static bool may_download(const gs_call *call) {
   return !(copy->record.flags & GS_NO_DOWNLOAD) && (!direction || direction == GS_DEVICE_TO_HOST);
 }
 
-static gs_batch *batch_of(const gs_call *call) {
+gs_batch *gs_batch_of_call(const gs_call *call) {
   gs_lane *lane = call->lane;
-  if (!lane) return NULL;
+  if (!lane || lane->adopted) return NULL;
   if (!lane->has_batch) gs_lane_choose_batch(lane, lane->awaits_download && may_download(call));
   return atomic_load_explicit(&lane->batch, memory_order_relaxed);
 }
@@ -114,7 +117,9 @@ gs_call *gs_current_call(void) { return innermost_api_call(gs_this_thread.call);
 
 // A failure climbs through the layers, innermost first. It counts once, where it began.
 static void count_failure(gs_call *call) {
-  if (!call->inner_failed) gs_count_error(call->record.api, call->record.error);
+  if (!call->inner_failed && !gs_origin_has_failure(call->shared)) {
+    gs_count_error(call->record.api, call->record.error);
+  }
   if (call->outer) call->outer->inner_failed = true;
 }
 
@@ -140,12 +145,35 @@ static void add_site(gs_call *call) {
   if (call->entry) gs_entry_set_site(call->entry, site);
 }
 
+static void add_own_call(gs_call *call, bool outermost_api) {
+  gs_record *record = &call->record;
+  gs_lane *lane = call->lane;
+  gs_batch_of_call(call);
+  if (record->operation == GS_LAUNCH && !call->kernel_noted) {
+    gs_lane_note_kernel(lane, gs_name_in(record, &GS_KERNEL_NAME));
+  }
+  lane->counts.api_calls += outermost_api;
+  if (lane->depth == 1 || (record->error && is_in_named_method(call))) add_site(call);
+  if (call->entry) gs_entry_update(call->entry, lane, record);
+  if (call->queue) gs_end_enqueue(call);
+  if (call->thread->range_count) gs_add_ranges(call->thread, lane, record, outermost_api);
+  if (record->error && outermost_api) {
+    add_failure(call);
+  } else {
+    gs_lane_add(lane, record, call->message, call->before, call->too_many, outermost_api);
+  }
+  if (call->shared) gs_drop_origin(call->shared);
+}
+
+static bool is_adopted(const gs_call *call) { return call && call->lane && call->lane->adopted; }
+
 void gs_end(gs_call *call) {
   gs_record *record = &call->record;
   gs_thread *thread = call->thread;
   gs_lane *lane = call->lane;
   if (!record->end) record->end = gs_now_since(record->start);
-  bool outermost_api = record->layer == GS_API && !innermost_api_call(call->outer);
+  bool outermost_api =
+      record->layer == GS_API && !innermost_api_call(call->outer) && !is_adopted(call);
   if (record->error) {
     count_failure(call);
     if (call->message) record->message_bytes = strnlen(call->message, GS_MAX_MESSAGE_BYTES);
@@ -153,19 +181,10 @@ void gs_end(gs_call *call) {
     gs_count_work(record);
   }
   if (lane) {
-    batch_of(call);
-    if (record->operation == GS_LAUNCH && !call->kernel_noted) {
-      gs_lane_note_kernel(lane, gs_name_in(record, &GS_KERNEL_NAME));
-    }
-    lane->counts.api_calls += outermost_api;
-    if (lane->depth == 1 || (record->error && is_in_named_method(call))) add_site(call);
-    if (call->entry) gs_entry_update(call->entry, lane, record);
-    if (call->queue) gs_end_enqueue(call);
-    if (thread->range_count) gs_add_ranges(thread, lane, record, outermost_api);
-    if (record->error && outermost_api) {
-      add_failure(call);
+    if (lane->adopted) {
+      gs_add_adopted(call);
     } else {
-      gs_lane_add(lane, record, call->message, call->before, call->too_many, outermost_api);
+      add_own_call(call, outermost_api);
     }
     lane->parent = record->parent;
     if (!call->outer) lane->found_site = 0;
@@ -204,7 +223,7 @@ void gs_will_launch(gs_call *call, gs_name kernel) {
   call->must_time |= !kernel;
   if (call->lane && !gs_lane_site(call->lane)) find_site_of_launch(call, kernel);
   if (call->entry) call->entry->subject = kernel;
-  if (!kernel || !batch_of(call)) return;
+  if (!kernel || !gs_batch_of_call(call)) return;
   call->kernel_noted = true;
   gs_lane_note_kernel(call->lane, kernel);
 }
@@ -215,7 +234,8 @@ static bool is_summed_by_labels(const gs_batch *batch) {
 }
 
 bool gs_wants_device_times(gs_call *call) {
-  gs_batch *batch = batch_of(call);
+  if (is_adopted(call)) return false;
+  gs_batch *batch = gs_batch_of_call(call);
   while (call && !call->must_time) call = call->outer;
   return call || (batch && (gs_batch_is_kept(batch) || is_summed_by_labels(batch))) ||
          atomic_load_explicit(&gs_times_everything, memory_order_relaxed) ||
@@ -223,7 +243,8 @@ bool gs_wants_device_times(gs_call *call) {
 }
 
 void gs_skip_device_work(gs_call *call) {
-  gs_batch *batch = batch_of(call);
+  if (is_adopted(call)) return;
+  gs_batch *batch = gs_batch_of_call(call);
   if (!batch) {
     if (gs_recording) gs_count_loss(GS_LOSS_NO_PARENT, 1);
     return;
@@ -234,11 +255,12 @@ void gs_skip_device_work(gs_call *call) {
 
 bool gs_expect_device_work(gs_origin *origin) {
   gs_call *call = gs_current_call();
-  if (!call) return false;
-  gs_batch *batch = batch_of(call);
+  if (!call || is_adopted(call)) return false;
+  gs_batch *batch = gs_batch_of_call(call);
   *origin = batch ? gs_batch_expect(batch, &call->record, call->too_many)
                   : (gs_origin){.start = call->record.start};
   origin->mark = gs_follow_command(call);
+  if (call->shared && gs_hold_origin(call->shared)) origin->shared = call->shared;
   return true;
 }
 
@@ -255,11 +277,12 @@ gs_name gs_copy_name(gs_name direction) {
   return GS_NAME("copy");
 }
 
-void gs_write(const gs_origin *origin, const gs_record *record) {
-  if (record->error) {
-    gs_count_error(record->api, record->error);
-  } else {
+void gs_write(const gs_origin *origin, gs_record *record) {
+  if (origin->shared) gs_put_command_fields(origin->shared, record);
+  if (!record->error) {
     gs_count_work(record);
+  } else if (!gs_origin_has_failure(origin->shared)) {
+    gs_count_error(record->api, record->error);
   }
   // A call that found no room has been counted as lost, and so is its work.
   if (!origin->batch && origin->start && gs_recording) gs_count_loss(GS_LOSS_NO_PARENT, 1);
@@ -267,6 +290,7 @@ void gs_write(const gs_origin *origin, const gs_record *record) {
   gs_command_settle(origin->mark, record->error ? GS_PIECE_FAILED : GS_PIECE_DONE, record->end);
   gs_span_place place = gs_batch_add_device_work(origin, record);
   if (record->end - record->start >= GS_LONG_WORK_NS) gs_note_long_work(record, &place);
+  if (!(record->flags & GS_MORE_FOLLOWS)) gs_drop_origin(origin->shared);
 }
 
 void gs_still_running(const gs_origin *origin) { gs_mark_pending(origin->mark, gs_now()); }
@@ -274,4 +298,5 @@ void gs_still_running(const gs_origin *origin) { gs_mark_pending(origin->mark, g
 void gs_settle(const gs_origin *origin) {
   gs_command_settle(origin->mark, GS_PIECE_UNKNOWN, gs_now());
   gs_batch_add_device_work(origin, NULL);
+  gs_drop_origin(origin->shared);
 }

@@ -43,7 +43,8 @@ bool gs_wants_device_times(gs_call *call);
 void gs_skip_device_work(gs_call *call);
 
 // Promises one device record beneath the innermost api call on this thread; its batch waits for it.
-// Returns false, with nothing promised, when no api call is in progress.
+// Returns false, with nothing promised, when no api call is in progress or it has adopted an
+// origin.
 bool gs_expect_device_work(gs_origin *origin);
 
 // The innermost api call in progress on this thread, or NULL. An inner hook may add fields to it,
@@ -65,7 +66,7 @@ void gs_device_record(gs_record *record, const gs_origin *origin, gs_api api,
 gs_name gs_copy_name(gs_name direction);
 
 // Counts a device record and adds it to its batch, from any thread, before or after its call ends.
-void gs_write(const gs_origin *origin, const gs_record *record);
+void gs_write(const gs_origin *origin, gs_record *record);
 
 // Says that promised work has just been seen not to have finished.
 void gs_still_running(const gs_origin *origin);

@@ -46,6 +46,8 @@ SAME(gs_hsa_queue, hsa_queue_t, size)
 SAME(gs_hsa_queue, hsa_queue_t, id)
 SAME(gs_hsa_times, hsa_amd_profiling_dispatch_time_t, end)
 SAME(gs_hsa_times, hsa_amd_profiling_async_copy_time_t, end)
+SAME(gs_hsa_pointer_info, hsa_amd_pointer_info_t, size)
+SAME_MEMBER(gs_hsa_pointer_info, owner, hsa_amd_pointer_info_t, agentOwner)
 static_assert(sizeof(gs_hsa_packet) == sizeof(hsa_kernel_dispatch_packet_t));
 SAME(gs_hsa_packet, hsa_kernel_dispatch_packet_t, setup)
 SAME_MEMBER(gs_hsa_packet, workgroup_size, hsa_kernel_dispatch_packet_t, workgroup_size_x)

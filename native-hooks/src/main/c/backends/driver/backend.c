@@ -26,8 +26,7 @@ static bool is_compute_driver(const gs_library *library) {
 
 static void library_loaded(const gs_library *library) {
   bool rocm = is_rocm(library);
-  if (rocm) gs_mark_threads_of(library, GS_ROCM_THREAD);
-  if (is_named(library, "libamdocl")) gs_mark_threads_of(library, GS_OPENCL_THREAD);
+  if (rocm) gs_mark_threads_of(library);
 
   if (!gs_tracing(GS_DRIVER)) return;
   if (rocm || gs_note_icd(library) || is_compute_driver(library)) {

@@ -1,45 +1,62 @@
 #include "backends/driver/threads.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 typedef struct {
+  gs_runtime_thread description;
   void *(*run)(void *);
   void *argument;
-  gs_thread_owner owner;
 } thread_start;
 
-static _Thread_local gs_thread_owner this_owner;
+static _Thread_local gs_runtime_thread *this_thread;
+
+static gs_shared_origin find_none(gs_operation operation) {
+  (void)operation;
+  return 0;
+}
+
+// Destructors of thread-local data can make calls after the frame has gone.
+static void forget(void *unused) {
+  (void)unused;
+  this_thread = NULL;
+  gs_find_origins_with(find_none);
+}
 
 static void *run_marked(void *data) {
   thread_start start = *(thread_start *)data;
   free(data);
-  this_owner = start.owner;
-  return start.run(start.argument);
+  this_thread = &start.description;
+  gs_find_origins_with(start.description.find_origin);
+  void *result;
+  pthread_cleanup_push(forget, NULL);
+  result = start.run(start.argument);
+  pthread_cleanup_pop(true);
+  return result;
 }
 
-static int create_marked(pthread_t *thread, const pthread_attr_t *attributes, thread_start start) {
-  thread_start *copy = malloc(sizeof *copy);
-  if (!copy) return pthread_create(thread, attributes, start.run, start.argument);
-  *copy = start;
-  int error = pthread_create(thread, attributes, run_marked, copy);
-  if (error) free(copy);
+int gs_start_runtime_thread(const gs_runtime_thread *description, pthread_t *thread,
+                            const pthread_attr_t *attributes, void *(*run)(void *),
+                            void *argument) {
+  thread_start *start = malloc(sizeof *start);
+  if (!start) return pthread_create(thread, attributes, run, argument);
+  *start = (thread_start){*description, run, argument};
+  int error = pthread_create(thread, attributes, run_marked, start);
+  if (error) free(start);
   return error;
 }
 
 static int create_rocm_thread(pthread_t *thread, const pthread_attr_t *attributes,
                               void *(*run)(void *), void *argument) {
-  return create_marked(thread, attributes, (thread_start){run, argument, GS_ROCM_THREAD});
+  const gs_runtime_thread description = {.owner = GS_ROCM_THREAD, .find_origin = find_none};
+  return gs_start_runtime_thread(&description, thread, attributes, run, argument);
 }
 
-static int create_opencl_thread(pthread_t *thread, const pthread_attr_t *attributes,
-                                void *(*run)(void *), void *argument) {
-  return create_marked(thread, attributes, (thread_start){run, argument, GS_OPENCL_THREAD});
+void gs_mark_threads_of(const gs_library *library) {
+  gs_library_patch(library, "pthread_create", create_rocm_thread);
 }
 
-void gs_mark_threads_of(const gs_library *library, gs_thread_owner owner) {
-  gs_library_patch(library, "pthread_create",
-                   owner == GS_OPENCL_THREAD ? create_opencl_thread : create_rocm_thread);
-}
+gs_runtime_thread *gs_this_runtime_thread(void) { return this_thread; }
 
-gs_thread_owner gs_this_thread_owner(void) { return this_owner; }
+gs_thread_owner gs_this_thread_owner(void) {
+  return this_thread ? this_thread->owner : GS_APPLICATION_THREAD;
+}

@@ -64,6 +64,7 @@ typedef void gs_cl_native_kernel(void *);
   X(SUCCESS, 0)                                  \
   X(COMPLETE, 0x0)                               \
   X(RUNNING, 0x1)                                \
+  X(SUBMITTED, 0x2)                              \
   X(PLATFORM_NAME, 0x0902)                       \
   X(DEVICE_TYPE, 0x1000)                         \
   X(DEVICE_TYPE_GPU, 1 << 2)                     \

@@ -1,6 +1,7 @@
 // The OpenCL back end. Its provider is the ICD loader, whichever vendor's it is.
 #include "interpose/backend.h"
 
+#include "backends/opencl/amd.h"
 #include "backends/opencl/commands.h"
 
 #define HOOK(result, name, ...) {#name, (void *)gs_##name, (void **)&gs_cl.name},
@@ -30,4 +31,8 @@ static const gs_provider LOADER = {
     .in_any_namespace = true,
 };
 
-const gs_backend gs_opencl_backend = {.providers = {&LOADER}, .poll = gs_cl_poll};
+const gs_backend gs_opencl_backend = {
+    .providers = {&LOADER},
+    .library_loaded = gs_cl_watch_amd,
+    .poll = gs_cl_poll,
+};

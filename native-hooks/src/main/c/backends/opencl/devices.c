@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "backends/opencl/platforms.h"
+#include "backends/rocm/hsa/agents.h"
 #include "record/identity.h"
 
 enum { NVIDIA = 0x10DE, MAX_NESTING = 16 };
@@ -129,6 +130,7 @@ __attribute__((cold, noinline)) static gs_cl_device *add(cl_device_id handle) {
       .name = name, .index = index_of(platform, handle), .uuid = uuid_of(handle, extensions, uuid)};
   identity.has_pci_id = find_pci_id(handle, extensions, &identity);
   free(extensions);
+  if (gs_cl_platform_is(platform, GS_CL_AMD)) gs_hsa_complete_identity(&identity);
   bool awaits = awaits_flushes(platform, handle);
 
   pthread_mutex_lock(&adding);

@@ -1,6 +1,7 @@
 // Turns profiling on in the application's queues, and answers its questions as if it were off.
 #include <string.h>
 
+#include "backends/opencl/amd.h"
 #include "backends/opencl/commands.h"
 
 // Longer than any list of distinct queue properties.
@@ -10,7 +11,7 @@ enum { MAX_LIST = 32 };
 // profiling forced, all do, even after tracing has stopped.
 static bool should_force(cl_bitfield properties) {
   static _Atomic bool forces;
-  if (gs_cl_timing()) forces = true;
+  if (gs_cl_timing() || gs_cl_amd_reports()) forces = true;
   return forces && !(properties & (OCL_QUEUE_PROFILING_ENABLE | OCL_QUEUE_ON_DEVICE));
 }
 
@@ -124,12 +125,14 @@ cl_int gs_clRetainCommandQueue(cl_command_queue handle) {
 
 cl_int gs_clReleaseCommandQueue(cl_command_queue handle) {
   gs_cl_queue *queue = gs_cl_find_queue(handle);
+  bool is_last = false;
   if (queue && queue->references > 0) {
     gs_cl_collect(queue);  // an event still held would put off the queue's destruction
-    if (!--queue->references) gs_queue_forget(gs_queue_find((uintptr_t)handle));
+    if ((is_last = !--queue->references)) gs_queue_forget(gs_queue_find((uintptr_t)handle));
   }
   gs_release_object(handle);
   GS_CL_BEGIN(call, GS_OTHER);
+  if (is_last) gs_cl_amd_releasing(queue);
   return gs_cl_end(&call, gs_cl.clReleaseCommandQueue(handle));
 }
 

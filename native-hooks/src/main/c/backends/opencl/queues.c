@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "backends/opencl/flushes.h"
+#include "record/adoption.h"
 #include "tables/handle_map.h"
 
 static gs_cl_queue queues[GS_CL_MAX_QUEUES];
@@ -42,6 +43,7 @@ gs_cl_queue *gs_cl_add_queue(cl_command_queue handle, cl_device_id device, cl_bi
     queue->profiles = properties & OCL_QUEUE_PROFILING_ENABLE;
     queue->in_order = !(properties & OCL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     queue->references = 1;
+    queue->made_by = gs_current_origin(GS_OTHER);
   }
   pthread_mutex_unlock(&adding);
   gs_queue_forget(gs_queue_find((uintptr_t)handle));

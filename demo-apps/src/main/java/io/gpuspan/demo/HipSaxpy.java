@@ -56,7 +56,7 @@ public final class HipSaxpy {
     // Whole numbers below 2^24 are exact in a float.
     float[] floats = y.getFloatArray(0, FLOATS);
     int[] results = IntStream.range(0, FLOATS).map(i -> (int) floats[i]).toArray();
-    if (System.getenv("KFD_STANDIN_TOPOLOGY") == null) {
+    if (Results.kernelsRun()) {
       Results.check(results, i -> 3 * i + 1);
       System.out.printf("Computed 3 x + y for %d floats: correct%n", FLOATS);
     } else {

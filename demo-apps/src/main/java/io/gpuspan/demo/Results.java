@@ -6,6 +6,11 @@ import java.util.function.IntUnaryOperator;
 final class Results {
   private Results() {}
 
+  /** The stand-in for AMD's kernel driver copies data, but runs no kernels. */
+  static boolean kernelsRun() {
+    return System.getenv("KFD_STANDIN_TOPOLOGY") == null;
+  }
+
   static void check(int[] actual, IntUnaryOperator expected) {
     for (int i = 0; i < actual.length; i++) {
       if (actual[i] != expected.applyAsInt(i)) {

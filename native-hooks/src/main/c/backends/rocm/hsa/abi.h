@@ -70,6 +70,13 @@ typedef struct {
 } gs_hsa_queue_request;
 static_assert(sizeof(gs_hsa_queue_request) == 96, "requests come in an array");
 
+// The start of hsa_amd_pointer_info_t. ROCr fills in as much as `size` says.
+typedef struct {
+  uint32_t size, type;
+  uint64_t unused[4];
+  gs_hsa_handle owner;
+} gs_hsa_pointer_info;
+
 // From ROCm 6.2.
 enum { GS_HSA_QUEUE_INFO_DOORBELL_ID = 1 };
 

@@ -78,6 +78,21 @@ void gs_hsa_agree_with_hip(gs_device_identity *devices, int count) {
   }
 }
 
+void gs_hsa_complete_identity(gs_device_identity *device) {
+  gs_device_identity found;
+  int matches = 0;
+  for (const gs_hsa_agent *gpu = agents; gpu < agents + agent_count; gpu++) {
+    gs_device_identity own = identity_of(gpu), asked = *device;
+    if (!asked.has_pci_id) asked.pci_domain = own.pci_domain;
+    asked.has_pci_id = true;
+    if (is_at_same_address(&asked, &own) && !matches++) found = own;
+  }
+  if (matches != 1) return;
+  device->has_pci_id = true;
+  device->pci_domain = found.pci_domain;
+  device->uuid = found.uuid;
+}
+
 // ROCr does not read these two, so it then lists the GPUs otherwise than HIP will.
 static bool hip_renumbers(void) {
   const char *hip = getenv("HIP_VISIBLE_DEVICES"), *cuda = getenv("CUDA_VISIBLE_DEVICES");
@@ -136,7 +151,6 @@ const gs_hsa_agent *gs_hsa_gpu_of_pool(gs_hsa_handle pool) {
 }
 
 void gs_hsa_put_device(gs_record *record, const gs_hsa_agent *gpu) {
-  gs_put(record, &GS_DEVICE_IDENTITY, gpu->identity);
   gs_put(record, &ISA, gpu->isa);
   if (gpu->compute_units) gs_put(record, &COMPUTE_UNITS, gpu->compute_units);
 }

@@ -29,11 +29,16 @@ const gs_hsa_agent *gs_hsa_gpu_of_pool(gs_hsa_handle pool);
 // the rest of its GPU's description, so that a GPU looks the same from both.
 void gs_hsa_agree_with_hip(gs_device_identity *devices, int count);
 
+// For a device of AMD's OpenCL, which tells no UUID and may not tell the PCI domain. Adds both, if
+// just one GPU is at its address.
+void gs_hsa_complete_identity(gs_device_identity *device);
+
 // Returns the UUID that has these digits, or 0 for the "XX" of a GPU that has none.
 gs_name gs_hsa_uuid(const char digits[16]);
 
 gs_name gs_hsa_describe(const gs_hsa_agent *gpu, uint16_t device);
 
+// Adds what only ROCr knows of a GPU.
 void gs_hsa_put_device(gs_record *record, const gs_hsa_agent *gpu);
 
 #endif

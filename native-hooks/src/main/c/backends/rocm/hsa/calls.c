@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "backends/driver/threads.h"
+#include "backends/rocm/hsa/memory.h"
 
 gs_hsa_functions gs_rocr;
 
@@ -28,9 +29,9 @@ bool gs_hsa_serves_opencl(void) {
 
 #define COPIES(bytes) gs_put(record, &GS_COPY_BYTES, (int64_t)(bytes))
 #define COVERS(bytes) gs_put(record, &GS_MEMORY_BYTES, (int64_t)(bytes))
-#define PINS(bytes) \
-  COVERS(bytes);    \
-  if (!status) gs_put(record, &GS_MEMORY_PINNED, true)
+#define PINS(address, bytes) \
+  COVERS(bytes);             \
+  if (!status) gs_hsa_pinned(record, address)
 
 #define HSA_USED(...)
 #define HSA_REPLACED(...)

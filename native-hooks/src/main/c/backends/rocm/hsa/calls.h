@@ -27,7 +27,7 @@ extern gs_hsa_functions gs_rocr;
 int gs_hsa_end(gs_call *call, int status);
 
 // Whether this thread works for OpenCL now. That back end times its commands and counts its
-// memory, so nothing here may do so again. Ask before beginning a call.
+// memory, so this one only adds what it knows of them. Ask before beginning a call.
 bool gs_hsa_serves_opencl(void);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "backends/rocm/hsa/calls.h"
 #include "backends/rocm/hsa/flights.h"
+#include "record/adoption.h"
 
 gs_name gs_hsa_direction_named(int kind) {
   if (kind == 1) return GS_HOST_TO_DEVICE;
@@ -29,7 +30,9 @@ static gs_hsa_work copy_between(gs_hsa_handle from_agent, gs_hsa_handle to_agent
 
 // The work is followed before it is submitted, because its signal may be gone right afterwards.
 static void begin_copy(gs_call *call, gs_name name, gs_hsa_work work, gs_hsa_signal signal) {
-  bool timed = signal && work.copy.bytes && gs_tracing(GS_DEVICE) && !gs_hsa_serves_opencl();
+  bool serves_opencl = gs_hsa_serves_opencl();
+  bool timed = signal && work.copy.bytes && gs_tracing(GS_DEVICE) && !serves_opencl;
+  if (serves_opencl) gs_hsa_describe_command(gs_current_origin(GS_COPY), &work);
   gs_record *outer = enclosing_hip_copy();
   if (outer && !gs_name_in(outer, &GS_COPY_DIRECTION))
     gs_put(outer, &GS_COPY_DIRECTION, work.copy.direction);

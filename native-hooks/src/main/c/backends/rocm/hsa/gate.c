@@ -60,9 +60,11 @@ void gs_hsa_gate_open(gs_hsa_gate *g, const char *reason) {
   pthread_mutex_unlock(&g->lock);
 }
 
-void gs_hsa_gate_close(gs_hsa_gate *g, gs_hsa_queue *queue, const gs_hsa_agent *gpu, int track) {
+void gs_hsa_gate_close(gs_hsa_gate *g, gs_hsa_queue *queue, const gs_hsa_agent *gpu, int track,
+                       bool ring_is_on_device) {
   pthread_mutex_lock(&g->lock);
   g->queue = queue;
+  g->ring_is_on_device = ring_is_on_device;
   g->source = (gs_hsa_packet_source){.gpu = gpu, .queue_id = queue->id, .track = track};
   g->reserved = g->passed = gs_rocr.hsa_queue_load_write_index_relaxed(queue);
   g->capacity = g->waiting.polls = 0;
@@ -125,10 +127,11 @@ bool gs_hsa_gate_reserve(gs_hsa_gate *g, gs_hsa_reservation r, uint64_t *old_ind
   int saved_errno = errno;
   // A program that writes its own packets makes no other call that they could descend from.
   gs_call call;
-  bool outermost = !gs_current_call();
+  bool serves_opencl = gs_hsa_serves_opencl(), outermost = !serves_opencl && !gs_current_call();
   if (outermost) gs_begin(&call, GS_API, GS_HSA, GS_OTHER, r.function);
   bool tracing = gs_tracing(GS_DEVICE);
-  uint64_t time = tracing && gs_wants_device_times(gs_current_call()) ? gs_now() : 0;
+  uint64_t time =
+      tracing && !serves_opencl && gs_wants_device_times(gs_current_call()) ? gs_now() : 0;
 
   if (enter(g) && tracing) {
     *old_index = g->reserved;
@@ -146,12 +149,12 @@ bool gs_hsa_gate_reserve(gs_hsa_gate *g, gs_hsa_reservation r, uint64_t *old_ind
 
 // Passing packets
 
-// The ring can be in the device's memory, where the processor's ordinary order does not hold.
-static void flush_writes_to_ring(void) {
+// Completes this thread's stores, those that bypass the caches too, before any later load or store.
+static void drain_stores(void) {
 #if defined(__x86_64__)
-  __asm__ volatile("sfence" ::: "memory");
+  __asm__ volatile("mfence" ::: "memory");
 #elif defined(__aarch64__)
-  __asm__ volatile("dsb st" ::: "memory");
+  __asm__ volatile("dsb sy" ::: "memory");
 #else
   atomic_thread_fence(memory_order_seq_cst);
 #endif
@@ -173,15 +176,14 @@ static void pass_written_packets(gs_hsa_gate *g) {
   for (; g->passed < g->reserved; g->passed++) {
     const held *h = held_at(g, g->passed);
     gs_hsa_packet *packet = written_packet(g, g->passed, read);
-    if (packet) {
+    if (!packet && h->writer) break;
+    if (packet && !(g->ring_is_on_device && h->writer)) {
       changed |= gs_hsa_see_packet(&g->source, packet, g->passed, &h->ticket);
-    } else if (h->writer) {
-      break;
     } else {
       gs_hsa_miss_packet(&h->ticket);
     }
   }
-  if (changed) flush_writes_to_ring();
+  if (changed && g->ring_is_on_device) drain_stores();
   if (g->passed > first) gs_rocr.hsa_queue_add_write_index_screlease(g->queue, g->passed - first);
 }
 
@@ -190,6 +192,7 @@ bool gs_hsa_gate_ring(gs_hsa_gate *g, uint64_t index) {
   int saved_errno = errno;
   bool closed = enter(g);
   if (closed) {
+    if (g->ring_is_on_device) drain_stores();
     note_doorbell(g, index);
     pass_written_packets(g);
     if (g->passed) {

@@ -9,6 +9,10 @@
 // Streams share queues, so one thread's doorbell can pass another's packets. A packet's origin is
 // therefore noted on a ticket when its place is reserved.
 //
+// A ring in the device's memory is written past the caches, and what is read back from it may be
+// stale: a packet could seem to lack the completion signal that it has. So there a packet is read
+// only after its own writer has rung the doorbell for it, and has drained its stores in doing so.
+//
 // A gate that cannot do its job opens for good, and the queue is then as if it had never had one.
 #ifndef GPUSPAN_ROCM_HSA_GATE_H
 #define GPUSPAN_ROCM_HSA_GATE_H
@@ -22,6 +26,7 @@ enum { GS_HSA_MAX_HELD = 1 << 18 };
 typedef struct {
   _Alignas(64) pthread_mutex_t lock;  // is needed to change any of the rest
   atomic_bool closed;
+  bool ring_is_on_device;
   gs_hsa_queue *queue;
   gs_hsa_packet_source source;
   _Atomic uint64_t reserved;  // the write index that the application sees
@@ -34,7 +39,8 @@ typedef struct {
 } gs_hsa_gate;
 
 // Puts the gate before a queue that nobody uses yet. Its lock must have been initialised.
-void gs_hsa_gate_close(gs_hsa_gate *gate, gs_hsa_queue *queue, const gs_hsa_agent *gpu, int track);
+void gs_hsa_gate_close(gs_hsa_gate *gate, gs_hsa_queue *queue, const gs_hsa_agent *gpu, int track,
+                       bool ring_is_on_device);
 
 // Passes all that is held, unseen. A `reason` that is not NULL is reported if the gate was closed.
 void gs_hsa_gate_open(gs_hsa_gate *gate, const char *reason);

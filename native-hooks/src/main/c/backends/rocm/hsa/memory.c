@@ -48,3 +48,31 @@ DEFINE_ALLOCATION(hsa_amd_memory_pool_allocate,
   }
 DEFINE_FREE(hsa_memory_free)
 DEFINE_FREE(hsa_amd_memory_pool_free)
+
+void gs_hsa_pinned(gs_record *record, const void *address) {
+  gs_put(record, &GS_MEMORY_PINNED, true);
+  gs_runtime_thread *thread = gs_this_runtime_thread();
+  if (!thread) return;
+  thread->pins[thread->pin_count++ % GS_REMEMBERED_PINS] =
+      (struct gs_pin){address, gs_current_origin(GS_OTHER)};
+}
+
+// The origin for which this thread pinned the address, the oldest first; or 0.
+static gs_shared_origin take_pin(const void *address) {
+  gs_runtime_thread *thread = gs_this_runtime_thread();
+  for (unsigned i = 0; thread && i < GS_REMEMBERED_PINS; i++) {
+    struct gs_pin *pin = &thread->pins[(thread->pin_count + i) % GS_REMEMBERED_PINS];
+    if (pin->address != address || !gs_origin_lasts(pin->origin)) continue;
+    pin->address = NULL;
+    return pin->origin;
+  }
+  return 0;
+}
+
+int gs_traced_hsa_amd_memory_unlock(void *address) {
+  gs_shared_origin before = gs_adopt(take_pin(address));
+  gs_call call;
+  GS_HSA_BEGIN(&call, GS_OTHER, hsa_amd_memory_unlock);
+  gs_adopt(before);
+  return gs_hsa_end(&call, gs_rocr.hsa_amd_memory_unlock(address));
+}

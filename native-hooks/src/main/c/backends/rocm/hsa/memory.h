@@ -7,4 +7,7 @@
 
 void gs_hsa_allocated(gs_record *record, uint16_t device, const void *address, uint64_t bytes);
 
+// Ends the description of a call that has pinned host memory.
+void gs_hsa_pinned(gs_record *record, const void *address);
+
 #endif

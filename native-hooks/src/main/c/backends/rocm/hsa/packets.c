@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "backends/rocm/hsa/calls.h"
 #include "backends/rocm/hsa/flights.h"
+#include "record/adoption.h"
 
 enum { RELEASE_SCOPE_SHIFT = 11, SYSTEM_SCOPE = 2 };
 
@@ -14,6 +16,9 @@ static bool is_launching_graph(void) {
 }
 
 gs_hsa_ticket gs_hsa_issue_ticket(uint64_t time, bool is_last_reserved) {
+  if (gs_hsa_serves_opencl()) {
+    return (gs_hsa_ticket){.is_opencls = true, .command = gs_current_origin(GS_LAUNCH)};
+  }
   gs_hsa_ticket ticket = {.ends_graph = time && is_last_reserved && gs_hsa_graphs_are_read_back &&
                                         is_launching_graph()};
   if (time && gs_expect_device_work(&ticket.origin)) ticket.time = time;
@@ -91,7 +96,13 @@ bool gs_hsa_see_packet(const gs_hsa_packet_source *source, gs_hsa_packet *in_rin
     return true;
   }
   if (ticket->time) gs_settle(&ticket->origin);
-  if (is_dispatch(&packet)) skip_dispatch();
+  if (is_dispatch(&packet) && ticket->is_opencls) {
+    gs_hsa_work work;
+    describe(&work, source, &packet, index);
+    gs_hsa_describe_command(ticket->command, &work);
+  } else if (is_dispatch(&packet)) {
+    skip_dispatch();
+  }
   if (packet.completion_signal) gs_hsa_give_back(packet.completion_signal);
   return false;
 }

@@ -9,6 +9,8 @@ typedef struct {
   gs_origin origin;
   uint64_t time;
   bool ends_graph;
+  bool is_opencls;           // that back end times it, so it is only read
+  gs_shared_origin command;  // then the one that it is part of, or 0
 } gs_hsa_ticket;
 
 typedef struct {

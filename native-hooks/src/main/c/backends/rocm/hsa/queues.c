@@ -131,10 +131,17 @@ static void return_gate(gs_hsa_gate *gate) {
   pthread_mutex_unlock(&lock);
 }
 
-// The GPU whose new queues are to be followed, or NULL. Ask before beginning the call.
+// The GPU whose new queues are to be followed, or NULL.
 static const gs_hsa_agent *followed_gpu(gs_hsa_handle agent) {
   const gs_hsa_agent *gpu = gs_hsa_agent_of(agent);
-  return gpu && gpu->is_gpu && gs_tracing(GS_DEVICE) && !gs_hsa_serves_opencl() ? gpu : NULL;
+  return gpu && gpu->is_gpu && gs_tracing(GS_DEVICE) ? gpu : NULL;
+}
+
+static bool has_ring_on_device(const gs_hsa_queue *queue) {
+  gs_hsa_pointer_info ring = {.size = sizeof ring};
+  if (gs_rocr.hsa_amd_pointer_info(queue->base_address, &ring, NULL, NULL, NULL)) return true;
+  const gs_hsa_agent *owner = gs_hsa_agent_of(ring.owner);
+  return owner && owner->is_gpu;
 }
 
 static void follow(gs_hsa_queue *queue, uint32_t type, const gs_hsa_agent *gpu) {
@@ -147,7 +154,7 @@ static void follow(gs_hsa_queue *queue, uint32_t type, const gs_hsa_agent *gpu) 
   } else if (!(gate = take_gate())) {
     gs_hsa_report_unseen_queue("there are too many queues");
   } else {
-    gs_hsa_gate_close(gate, queue, gpu, track_of(gate));
+    gs_hsa_gate_close(gate, queue, gpu, track_of(gate), has_ring_on_device(queue));
     keys[gate - gates].doorbell = queue->doorbell_signal;
     keys[gate - gates].queue = queue;
   }

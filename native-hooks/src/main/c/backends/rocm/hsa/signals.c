@@ -21,7 +21,7 @@ DEFINE_STORE(hsa_signal_silent_store_relaxed)
 DEFINE_STORE(hsa_signal_silent_store_screlease)
 
 static bool begin_wait(gs_call *call, gs_name name) {
-  bool outermost = !gs_current_call();
+  bool outermost = !gs_current_call() && !gs_current_origin(GS_SYNC);
   if (outermost && gs_this_thread_owner() != GS_APPLICATION_THREAD) {
     gs_count_loss(GS_LOSS_BACKGROUND_WAIT, 1);
     return false;

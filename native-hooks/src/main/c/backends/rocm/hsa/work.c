@@ -1,6 +1,9 @@
 #include "backends/rocm/hsa/work.h"
 
+#include <string.h>
+
 #include "backends/rocm/hsa/calls.h"
+#include "record/adoption.h"
 
 #define INTEGER(name, text) static gs_field name = {.attribute = text, .type = GS_INTEGER}
 INTEGER(VGPRS, "gpu.kernel.vgpr_count");
@@ -52,11 +55,8 @@ static bool place(gs_record *record, const gs_hsa_work *work, gs_hsa_times ticks
   return true;
 }
 
-static void put_dispatch(gs_record *record, const gs_hsa_work *work, uint64_t seen) {
-  gs_put(record, &GS_KERNEL_NAME, record->name);
-  for (int i = 0; i < work->dispatch.dimensions; i++) {
-    gs_put(record, &GS_GRID_SIZE, work->dispatch.grid[i]);
-  }
+// What only the packet and the kernel's descriptor tell.
+static void put_resources(gs_record *record, const gs_hsa_work *work) {
   for (int i = 0; i < work->dispatch.dimensions; i++) {
     gs_put(record, &GS_WORKGROUP_SIZE, work->dispatch.workgroup[i]);
   }
@@ -64,8 +64,16 @@ static void put_dispatch(gs_record *record, const gs_hsa_work *work, uint64_t se
   gs_put(record, &GS_SCRATCH_BYTES, work->dispatch.scratch);
   if (work->dispatch.kernel.vgprs) gs_put(record, &VGPRS, work->dispatch.kernel.vgprs);
   if (work->dispatch.kernel.sgprs) gs_put(record, &SGPRS, work->dispatch.kernel.sgprs);
-  gs_put(record, &GS_QUEUE_ID, (int64_t)work->dispatch.queue_id);
   gs_put(record, &QUEUE_INDEX, (int64_t)work->dispatch.index);
+}
+
+static void put_dispatch(gs_record *record, const gs_hsa_work *work, uint64_t seen) {
+  gs_put(record, &GS_KERNEL_NAME, record->name);
+  for (int i = 0; i < work->dispatch.dimensions; i++) {
+    gs_put(record, &GS_GRID_SIZE, work->dispatch.grid[i]);
+  }
+  put_resources(record, work);
+  gs_put(record, &GS_QUEUE_ID, (int64_t)work->dispatch.queue_id);
   if (seen >= record->end) gs_put(record, &COMPLETE, (int64_t)(seen - record->end));
 }
 
@@ -87,8 +95,26 @@ void gs_hsa_write_work(const gs_hsa_work *work, gs_hsa_times ticks, uint64_t see
   } else {
     put_dispatch(&record, work, seen);
   }
-  if (work->gpu) gs_hsa_put_device(&record, work->gpu);
+  if (work->gpu) {
+    gs_put(&record, &GS_DEVICE_IDENTITY, work->gpu->identity);
+    gs_hsa_put_device(&record, work->gpu);
+  }
   gs_write(&work->origin, &record);
+}
+
+// The runtime fills and copies with kernels of its own, and may run some before a launch too.
+static bool is_applications_kernel(const gs_hsa_work *work) {
+  static const char OWN[] = "__amd_rocclr_";
+  const char *name = work->operation == GS_LAUNCH ? gs_name_text(work->dispatch.kernel.name) : NULL;
+  return name && strncmp(name, OWN, strlen(OWN)) != 0;
+}
+
+void gs_hsa_describe_command(gs_shared_origin command, const gs_hsa_work *work) {
+  gs_record fields;
+  fields.field_count = 0;
+  if (work->gpu) gs_hsa_put_device(&fields, work->gpu);
+  if (is_applications_kernel(work)) put_resources(&fields, work);
+  gs_describe_command(command, &fields);
 }
 
 void gs_hsa_lose_work(const gs_origin *origin, gs_loss reason) {

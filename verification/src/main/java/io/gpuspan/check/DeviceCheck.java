@@ -14,6 +14,7 @@ record DeviceCheck(Runner runner, Runner.Outcome probe, Report report) {
 
   void run(boolean quick) throws IOException, InterruptedException {
     report.attempt(this::checkTrace);
+    report.attempt(this::checkAmdOpenCl);
     report.attempt(this::checkLastDevice);
     report.attempt(this::checkIncidents);
     report.attempt(() -> checkOverhead(quick));
@@ -51,6 +52,13 @@ record DeviceCheck(Runner runner, Runner.Outcome probe, Report report) {
     for (String notice :
         run.output().lines().filter(line -> line.startsWith("gpuspan: ")).toList()) {
       report.add(Finding.of(Verdict.NOTE, "agent", "%s", notice));
+    }
+  }
+
+  private void checkAmdOpenCl() throws IOException, InterruptedException {
+    if (runner.platform().api().equals("opencl") && probe.get("libraries").contains("libamdocl")) {
+      String request = runner.traced("sample=auto", "request").get("request");
+      report.add(new RequestCheck(Span.read(runner.spans("request")), request).nesting());
     }
   }
 

@@ -65,6 +65,10 @@ final class Workload {
       answers.setProperty("platforms", Integer.toString(OpenClDevice.platforms().size()));
       return;
     }
+    if (task.equals("request")) {
+      answers.setProperty("request", AparapiRequest.serve());
+      return;
+    }
     int number = words.size() > 1 ? Integer.parseInt(words.get(1)) : 0;
     int ordinal = task.equals("identify") ? number : 0;
     Device device =
@@ -201,7 +205,7 @@ final class Workload {
   private static String gpuLibraries() throws IOException {
     try (Stream<String> mappings = Files.lines(Path.of("/proc/self/maps"))) {
       return mappings
-          .filter(line -> line.matches(".*/lib(cuda|cupti|amdhip64|hsa-runtime64|OpenCL)\\.so.*"))
+          .filter(line -> line.matches(".*/lib(cuda|cupti|amdhip64|amdocl64|hsa-runtime64|OpenCL)\\.so.*"))
           .map(line -> line.substring(line.indexOf('/')))
           .distinct()
           .collect(joining(" "));

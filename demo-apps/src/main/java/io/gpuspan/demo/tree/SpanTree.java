@@ -42,7 +42,7 @@ public final class SpanTree {
   private void print(Span span, String branch, String indent) {
     String layer = span.attributes().getOrDefault("gpu.layer", "");
     String time = span.end() == span.start() ? "" : time(span.end() - span.start()); // a moment
-    String line = "%-46s %-6s %9s  %s".formatted(branch + span.name(), layer, time, details(span));
+    String line = "%-54s %-6s %9s  %s".formatted(branch + span.name(), layer, time, details(span));
     out.println(line.stripTrailing());
     List<Span> children = children(span.id());
     for (int i = 0; i < children.size(); i++) {
@@ -58,6 +58,7 @@ public final class SpanTree {
     add(details, span, "gpu.copy.bytes", SpanTree::size);
     add(details, span, "gpu.memory.bytes", SpanTree::size);
     add(details, span, "gpu.kernel.grid_size", grid -> "grid " + grid);
+    add(details, span, "gpu.kernel.vgpr_count", count -> count + " VGPRs");
     add(details, span, "gpu.queue.wait_ns", wait -> "waited " + time(Long.parseLong(wait)));
     add(details, span, "gpu.fallback.reason", reason -> "fell back: " + reason);
     add(details, span, "error.type", type -> "failed: " + type);

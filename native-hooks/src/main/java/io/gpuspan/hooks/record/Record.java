@@ -31,6 +31,8 @@ public final class Record {
   public static final int DEVICE_IDENTITY = 5;
   public static final int QUEUE_ID = 9;
   public static final int SITE = 11;
+  public static final int OS_THREAD = 12;
+  public static final int OWNER_UNKNOWN = 13;
 
   /** What {@link #field} returns for a value that was not measured. */
   public static final long ABSENT = Long.MIN_VALUE;
@@ -182,6 +184,16 @@ public final class Record {
   /** Returns the symbol of its {@link CallSite}, or 0. */
   public int site() {
     return layer() == Layer.JAVA ? (int) words[at + HEADER_WORDS] : stringField(SITE);
+  }
+
+  /** Returns the thread that made it for a call of its batch, or 0 if that thread made it itself. */
+  public long adopter() {
+    return layer() == Layer.JAVA ? 0 : Math.max(0, field(OS_THREAD));
+  }
+
+  /** Whether a runtime's own thread made it, for nobody that is known. */
+  public boolean hasUnknownOwner() {
+    return layer() != Layer.JAVA && field(OWNER_UNKNOWN) != ABSENT;
   }
 
   /** Returns the domain of a range, or null for the default one. */

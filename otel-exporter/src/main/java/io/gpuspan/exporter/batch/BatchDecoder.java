@@ -144,7 +144,6 @@ public final class BatchDecoder {
 
   private Event batchSpan(List<RecordNode> nodes, KeptBatch kept, String traceId) {
     RecordedBatch batch = kept.batch();
-    String kernel = source.text(firstKernel(nodes));
     long start = batch.get(Word.START);
     long end = batch.get(Word.END);
     for (RecordNode node : nodes) {
@@ -157,12 +156,20 @@ public final class BatchDecoder {
         traceId,
         SpanIds.root(batch),
         0,
-        kernel == null ? "batch" : "batch " + kernel,
+        batchName(nodes),
         Layer.BATCH,
         start + kept.wallOffset(),
         end + kept.wallOffset(),
         reader.ofBatch(),
         null);
+  }
+
+  private String batchName(List<RecordNode> nodes) {
+    if (nodes.stream().anyMatch(node -> node.record.hasUnknownOwner())) {
+      return "batch (owner unknown)";
+    }
+    String kernel = source.text(firstKernel(nodes));
+    return kernel == null ? "batch" : "batch " + kernel;
   }
 
   private static Event pauseSpan(RecordSource.Pause pause, KeptBatch kept, String traceId) {

@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Puts a batch's ranges into its tree. They need not nest with calls or with each other, so no
- * record names one as its parent. Instead a range takes what lies wholly within its time, and a
- * batch has the work of one thread only.
+ * record names one as its parent. Instead a range takes what lies wholly within its time, of the
+ * work of the batch's own thread.
  */
 final class RangeNesting {
   private static final long NO_END = Long.MAX_VALUE;
@@ -31,7 +31,7 @@ final class RangeNesting {
         node.end = NO_END;
         node.isPartial = true;
         byTime.add(node);
-      } else if (node.layer != Layer.DEVICE && !node.record.isStack()) {
+      } else if (node.layer != Layer.DEVICE && !node.record.isStack() && node.record.adopter() == 0) {
         byTime.add(node);
       }
     }

@@ -80,7 +80,8 @@ final class RecordAttributes {
         .put(Keys.KERNEL_NAME, source.text(node.kernel()))
         .put(Keys.ERROR_TYPE, source.text(node.record.error()));
     if (node.layer != Layer.DEVICE) {
-      putOsThread();
+      long adopter = node.record.adopter();
+      putOsThread(adopter == 0 ? osThread : adopter);
       putCode(node);
     }
     if (node.layer == Layer.JAVA) {
@@ -102,7 +103,7 @@ final class RecordAttributes {
 
   /** Returns the attributes of the batch's own span. */
   Attributes ofBatch() {
-    putOsThread();
+    putOsThread(osThread);
     attributes.put(Keys.LAYER, Layer.BATCH.label()).putAll(labels);
     return attributes.take();
   }
@@ -119,9 +120,9 @@ final class RecordAttributes {
     }
   }
 
-  private void putOsThread() {
-    if (osThread != 0) {
-      attributes.putNumber(Keys.OS_THREAD_ID, osThread);
+  private void putOsThread(long id) {
+    if (id != 0) {
+      attributes.putNumber(Keys.OS_THREAD_ID, id);
     }
   }
 
@@ -163,6 +164,7 @@ final class RecordAttributes {
       int key = record.keyAt(i);
       if ((key == Record.KERNEL_NAME && node.kernel() != 0)
           || key == Record.SITE
+          || key == Record.OS_THREAD
           || isRepeat(node, i)) {
         continue;
       }
