@@ -2,7 +2,9 @@ package io.gpuspan.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-/** What the agent says became of the spans that it saw. */
+/**
+ * What the agent says became of the spans that it saw. It says so under {@link Jvm#withMetrics}.
+ */
 public record Accounts(long seen, long exported, long sampledOut, Metrics dropped) {
   /**
    * Fails unless seen = exported + sampled out + dropped, and what was seen is what the program
@@ -10,7 +12,7 @@ public record Accounts(long seen, long exported, long sampledOut, Metrics droppe
    */
   public static Accounts assertBalanced(Result result) {
     Accounts accounts = assertAddsUp(result);
-    String[] made = Folders.read(result.folder().resolve("made")).split(" ", -1);
+    String[] made = made(result);
     // The agent adds spans of its own: one for each kept batch, and the pauses within it.
     long added = accounts.seen - Long.parseLong(made[0]);
     Spans file = result.spans();
@@ -41,5 +43,16 @@ public record Accounts(long seen, long exported, long sampledOut, Metrics droppe
         .isEqualTo(accounts.seen)
         .isPositive();
     return accounts;
+  }
+
+  /** Fails unless these are as many spans as the program made. This needs no metrics. */
+  public static void assertAllArrived(Result result, Spans arrived) {
+    assertThat(arrived.where(span -> !span.layer().matches("batch|jvm")))
+        .as("%s", result)
+        .hasSize(Integer.parseInt(made(result)[0]));
+  }
+
+  private static String[] made(Result result) {
+    return Folders.read(result.folder().resolve("made")).split(" ", -1);
   }
 }

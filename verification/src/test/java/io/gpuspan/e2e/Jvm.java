@@ -19,7 +19,7 @@ import java.util.stream.Stream;
  * <pre>{@code
  * @OnEachJdk
  * void tracesTheLaunch(Jdk jdk) {
- *   Result result = Jvm.app(jdk, Transpose.class, 512).option("sample", "all").run();
+ *   Result result = Jvm.app(jdk, Transpose.class, 512).run();
  *   Spans spans = result.assertSuccess().spans().assertContract();
  *   Span kernel = spans.layer("device").operation("launch").single();
  *   assertThat(kernel.parent().name()).isEqualTo("clEnqueueNDRangeKernel");
@@ -28,10 +28,12 @@ import java.util.stream.Stream;
  * }
  * }</pre>
  *
- * <p>An application runs under the agent with {@code file=} and {@code metrics-file=} in a fresh
- * working folder under {@code target/e2e}. It inherits no {@code OTEL_*} or {@code GPUSPAN_*}
- * variable. Its class path is this module's main and test classes and {@code target/lib}: the
- * dependencies of compile and runtime scope, without OpenTelemetry, JUnit or AssertJ.
+ * <p>An application runs under the agent with only {@code file=}, so that a test takes the path
+ * that users get: set {@code sample} only for a test of that option or of more than 20,000 spans.
+ * It runs in a fresh working folder under {@code target/e2e}, and inherits no {@code OTEL_*} or
+ * {@code GPUSPAN_*} variable. Its class path is this module's main and test classes and {@code
+ * target/lib}: the dependencies of compile and runtime scope, without OpenTelemetry, JUnit or
+ * AssertJ.
  *
  * <p>To run one test class, from the root:
  *
@@ -73,8 +75,7 @@ public final class Jvm {
     Jvm jvm = new Jvm(jdk, name, List.of(main), arguments);
     return jvm.agentJar(Folders.AGENT_JAR)
         .classPath(inTarget("classes"), inTarget("test-classes"), inTarget("lib/*"))
-        .option("file", jvm.folder.resolve(Result.SPANS))
-        .option("metrics-file", jvm.folder.resolve(Result.METRICS));
+        .option("file", jvm.folder.resolve(Result.SPANS));
   }
 
   /** {@code java -jar gpuspan-agent.jar ARGUMENTS}. Give files by their absolute paths. */
@@ -91,6 +92,14 @@ public final class Jvm {
   public Jvm option(String key, Object value) {
     options.put(key, value.toString());
     return this;
+  }
+
+  /**
+   * Writes the file that {@link Result#metrics} and {@link Accounts} read. The agent then times
+   * every command, which it does not do by default.
+   */
+  public Jvm withMetrics() {
+    return option("metrics-file", folder.resolve(Result.METRICS));
   }
 
   /** Takes an option away. Without {@code file}, an endpoint or another file must be set. */

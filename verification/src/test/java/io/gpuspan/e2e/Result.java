@@ -1,5 +1,6 @@
 package io.gpuspan.e2e;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -41,9 +42,13 @@ public record Result(
     return Spans.read(spansFile());
   }
 
-  /** Parses the default {@code metrics-file}. */
+  /** Parses the file of {@link Jvm#withMetrics}. Without one it fails, rather than count zeros. */
   public Metrics metrics() {
-    return Metrics.read(folder.resolve(METRICS));
+    Path file = folder.resolve(METRICS);
+    if (!Files.exists(file)) {
+      throw new AssertionError("No metrics were written. They need Jvm.withMetrics()\n" + this);
+    }
+    return Metrics.read(file);
   }
 
   @Override

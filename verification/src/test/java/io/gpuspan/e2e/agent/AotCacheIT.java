@@ -127,7 +127,6 @@ class AotCacheIT {
     return Jvm.app(Jdk.JDK25, main)
         .onlyClassPath(classes, Folders.TARGET.resolve("lib/*"))
         .withOpenTelemetry()
-        .flags("--add-modules=java.instrument")
-        .option("sample", "all");
+        .flags("--add-modules=java.instrument");
   }
 }

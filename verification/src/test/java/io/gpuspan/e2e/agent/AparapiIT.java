@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 class AparapiIT {
   @OnEachJdk
   void tracesEachPartOfTheApiAndEachFallback(Jdk jdk) {
-    Result result = Jvm.app(jdk, AparapiApp.class).option("sample", "all").run().assertSuccess();
+    Result result = Jvm.app(jdk, AparapiApp.class).run().assertSuccess();
     Labelled spans = new Labelled(result.spans().assertContract());
 
     assertThat(result.stdout()).contains("126 16.0");
@@ -41,6 +41,12 @@ class AparapiIT {
     assertThat(reason(spans, "mode given again")).isEqualTo(reason(spans, "untranslatable"));
     assertThat(reason(spans, "wish after failure")).isNull();
     assertWishesAreNoFallbacks(spans);
+  }
+
+  @OnEachJdk
+  void countsEachFallback(Jdk jdk) {
+    Result result = Jvm.app(jdk, AparapiApp.class).withMetrics().run().assertSuccess();
+
     assertThat(result.metrics().named("gpu.fallbacks").total()).isEqualTo(5);
   }
 
@@ -64,7 +70,7 @@ class AparapiIT {
   }
 
   private static Jvm withoutDevice() {
-    return Jvm.app(Jdk.JDK17, AparapiApp.class, "without a device").option("sample", "all");
+    return Jvm.app(Jdk.JDK17, AparapiApp.class, "without a device");
   }
 
   private static void assertFallsBack(Jvm jvm, String reason) {

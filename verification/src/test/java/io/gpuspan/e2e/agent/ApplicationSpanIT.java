@@ -123,7 +123,7 @@ class ApplicationSpanIT {
   }
 
   private static Result check(Jvm jvm) {
-    Result result = jvm.option("sample", "all").run().assertSuccess();
+    Result result = jvm.run().assertSuccess();
     Spans all = result.spans().assertContract(SPAN, result.stdout());
     Labelled spans = new Labelled(all);
 

@@ -29,7 +29,7 @@ class CallsIT {
   }
 
   private static Labelled check(Jvm jvm) {
-    Result result = jvm.option("sample", "all").run().assertSuccess();
+    Result result = jvm.run().assertSuccess();
     assertThat(result.stdout()).isEqualTo("-46\n");
     assertThat(result.notices()).isEmpty();
     Labelled spans = new Labelled(result.spans().assertContract());

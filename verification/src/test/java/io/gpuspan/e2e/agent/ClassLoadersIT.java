@@ -109,7 +109,6 @@ class ClassLoadersIT {
     Result result =
         Jvm.app(jdk, JnaHost.class, classes, Folders.TARGET.resolve("lib/jna.jar"))
             .onlyClassPath(classes)
-            .option("sample", "all")
             .run();
 
     assertThat(result.assertSuccess().notices()).isEmpty();
@@ -123,8 +122,7 @@ class ClassLoadersIT {
     Path classes = Folders.TARGET.resolve("test-classes");
     Object[] arguments = {classes, Folders.TARGET.resolve("lib/jocl.jar")};
     Result bare = Jvm.app(jdk, Host.class, arguments).onlyClassPath(classes).withoutAgent().run();
-    Result result =
-        Jvm.app(jdk, Host.class, arguments).onlyClassPath(classes).option("sample", "all").run();
+    Result result = Jvm.app(jdk, Host.class, arguments).onlyClassPath(classes).run();
     Labelled spans = new Labelled(result.assertSuccess().spans().assertContract());
 
     assertThat(result.stdout()).isEqualTo(bare.assertSuccess().stdout());

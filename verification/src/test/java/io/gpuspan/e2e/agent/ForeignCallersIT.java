@@ -47,7 +47,7 @@ class ForeignCallersIT {
   @Test
   void downcallHandlesGetSpans() {
     String source = TARGET.resolve("test-classes/agent/FfmApp.java").toString();
-    Result result = Jvm.app(Jdk.JDK25, source).option("sample", "all").run().assertSuccess();
+    Result result = Jvm.app(Jdk.JDK25, source).run().assertSuccess();
     Labelled spans = new Labelled(result.spans().assertContract());
 
     assertThat(result.stdout()).isEqualTo("refused 7\n");
@@ -64,7 +64,7 @@ class ForeignCallersIT {
   }
 
   private static void checkJna(Jvm jvm) {
-    Result result = jvm.option("sample", "all").run().assertSuccess();
+    Result result = jvm.run().assertSuccess();
     Labelled spans = new Labelled(result.spans().assertContract());
 
     assertThat(result.stdout()).isEqualTo("7\n");

@@ -166,7 +166,7 @@ class HelpersIT {
 
   @Test
   void aMethodsDurationIsCountedWithoutSampling() {
-    Result result = model(Jdk.JDK17).option("sample", "off").run().assertSuccess();
+    Result result = model(Jdk.JDK17).withMetrics().option("sample", "off").run().assertSuccess();
 
     assertThat(result.metrics().named("gpu.method.duration").count()).isEqualTo(3);
     assertThat(result.metrics().with("gpu.method.name", "Model.onGpu").sum()).isPositive();

@@ -36,7 +36,6 @@ class JdkInternalsIT {
   void anotherNameCostsOneFeature(String internal, String notice) throws IOException {
     Result result =
         Jvm.app(Jdk.JDK25, App.class)
-            .option("sample", "all")
             .flags("--patch-module=java.base=" + baseWithout(internal))
             .run()
             .assertSuccess();

@@ -78,7 +78,6 @@ class MethodsIT {
     String model = Model.class.getCanonicalName();
     Result result =
         Jvm.app(jdk, App.class)
-            .option("sample", "all")
             .option(
                 "methods",
                 String.join(
@@ -166,6 +165,13 @@ class MethodsIT {
         .containsExactly("CL.clFinish", "CL.clFlush");
     assertThat(spans.one("order").attributes()).doesNotContainKeys("gpu.used", "gpu.binding");
     assertThat(spans.one("quote").attributes()).containsEntry("gpu.used", false);
+  }
+
+  @Test
+  void eachMethodThatAGlobMatchesIsCounted() {
+    Jvm jvm = Jvm.app(Jdk.JDK17, Shop.class).option("methods", "io.gpuspan.*.Sh?p#run*");
+    Result result = jvm.withMetrics().run().assertSuccess();
+
     assertThat(result.metrics().named("gpu.method.duration").points())
         .extracting(point -> point.attributes().get("gpu.method.name") + " " + point.count())
         .containsExactlyInAnyOrder("Shop.runOrder 1", "Shop.runQuote 1");
@@ -221,7 +227,7 @@ class MethodsIT {
 
   @OnEachJdk
   void theBroadestGlobDoesNoHarm(Jdk jdk) throws IOException {
-    Jvm jvm = Jvm.app(jdk, OwnStorage.class).withOpenTelemetry().option("sample", "all");
+    Jvm jvm = Jvm.app(jdk, OwnStorage.class).withOpenTelemetry();
     Path services = Files.createDirectories(jvm.folder().resolve("META-INF/services"));
     Files.writeString(
         services.resolve(ContextStorageProvider.class.getName()), OwnStorage.class.getName());
@@ -273,8 +279,7 @@ class MethodsIT {
   }
 
   private static Result shop(Jdk jdk, String methods) {
-    Result result =
-        Jvm.app(jdk, Shop.class).option("sample", "all").option("methods", methods).run();
+    Result result = Jvm.app(jdk, Shop.class).option("methods", methods).run();
     assertThat(result.assertSuccess().stdout()).isEqualTo("3\n");
     return result;
   }

@@ -60,7 +60,7 @@ class SecurityManagerIT {
   }
 
   private static Jvm under(String policy, Object... arguments) throws IOException {
-    Jvm jvm = Jvm.app(Jdk.JDK17, App.class, arguments).option("sample", "all");
+    Jvm jvm = Jvm.app(Jdk.JDK17, App.class, arguments);
     Path file = Files.writeString(jvm.folder().resolve("policy"), policy);
     return jvm.flags("-Djava.security.policy=" + file);
   }

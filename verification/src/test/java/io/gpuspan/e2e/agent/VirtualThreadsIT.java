@@ -118,7 +118,7 @@ class VirtualThreadsIT {
 
   @Test
   void aJoclTransferThatParksKeepsItsNativeCall() {
-    Result result = Jvm.app(Jdk.JDK25, SlowExecutor.class).option("sample", "all").run();
+    Result result = Jvm.app(Jdk.JDK25, SlowExecutor.class).run();
 
     assertThat(result.assertSuccess().spans().named("CL.clEnqueueReadBuffer"))
         .hasSize(THREADS * ROUNDS)
@@ -129,7 +129,7 @@ class VirtualThreadsIT {
 
   @Test
   void aJnaCallThatParksKeepsItsNativeCall() {
-    Result result = Jvm.app(Jdk.JDK25, SlowQueue.class).option("sample", "all").run();
+    Result result = Jvm.app(Jdk.JDK25, SlowQueue.class).run();
 
     assertThat(result.assertSuccess().spans().named("JNA.clFlush"))
         .hasSize(THREADS * ROUNDS)
@@ -141,7 +141,6 @@ class VirtualThreadsIT {
   void workStaysWithItsVirtualThreadAcrossCarriers() {
     Result result =
         Jvm.app(Jdk.JDK25, App.class)
-            .option("sample", "all")
             .option("methods", App.class.getName() + "#upload")
             .flags("-Djdk.virtualThreadScheduler.parallelism=3")
             .run()

@@ -24,6 +24,6 @@ public final class CudaDouble {
 
   static Jvm beneath(Jvm jvm, int major) {
     environment(major).forEach(jvm::env);
-    return jvm.option("sample", "all");
+    return jvm;
   }
 }

@@ -59,7 +59,7 @@ class IncidentsIT {
 
   @Test
   void javaIsStillTracedAfterCuptiHasFailed() {
-    Result result = app("fatal", true).option("sample", "all").run().assertSuccess();
+    Result result = app("fatal", true).option("sample", "auto").run().assertSuccess();
     Spans spans = result.spans().assertContract();
 
     assertThat(result.notices())
@@ -82,6 +82,12 @@ class IncidentsIT {
     assertThat(report.only("allocation_failed").line()).isEqualTo(LINES.line("oversize"));
     assertThat(report.only("allocation_failed").evidence())
         .contains("4.00 MiB in 64 allocations from " + LINES.at("leak"));
+  }
+
+  @Test
+  void leakedMemoryCountsForItsDevice() {
+    Result result = app("leak", true).withMetrics().run().assertSuccess();
+
     Metrics memory = result.metrics().named("gpu.memory.usage");
     assertThat(
             memory.with("gpu.device.index", 0L).with("gpu.device.name", "CUDA test double").total())

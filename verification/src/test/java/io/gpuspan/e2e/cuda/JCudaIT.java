@@ -27,6 +27,8 @@ import jcuda.runtime.JCuda;
 import jcuda.runtime.cudaError;
 import jcuda.runtime.cudaMemcpyKind;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The real JCuda, on the test double of the driver and on NVIDIA's libraries without a GPU. */
 class JCudaIT {
@@ -58,6 +60,14 @@ class JCudaIT {
     assertThat(copies).allMatch(copy -> copy.traceId().equals(kernel.traceId()));
     assertThat(spans.layer("java").operation("build")).hasSize(1);
     assertThat(spans.names()).noneMatch(name -> name.contains("cuDeviceGet"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {12, 13})
+  void theMetricsCountTheDemosWork(int major) {
+    Jvm jvm = CudaDouble.beneath(Jvm.app(Jdk.JDK17, CudaSaxpy.class), major);
+    Result result = jvm.option("cupti", true).withMetrics().run().assertSuccess();
+
     assertThat(result.metrics().named("gpu.kernel.duration").count()).isEqualTo(1);
     assertThat(result.metrics().named("gpu.copy.size").total()).isEqualTo(3 << 22);
     assertThat(result.metrics().named("gpu.memory.allocated").total()).isZero();
@@ -123,7 +133,13 @@ class JCudaIT {
           .extracting(span -> span.text("error.type"))
           .containsExactly("CUDA_ERROR_INVALID_DEVICE", "CUDA_ERROR_OUT_OF_MEMORY");
     }
-    // The JVM exited long before the kernel's end.
+  }
+
+  @Test
+  void aKernelThatOutlastsTheJvmIsCountedAsUnfinished() {
+    Jvm jvm = CudaDouble.beneath(Jvm.app(Jdk.JDK17, DriverErrors.class), 12);
+    Result result = jvm.option("cupti", true).withMetrics().run().assertSuccess();
+
     assertThat(result.metrics().named("gpuspan.dropped").with("reason", "unfinished").total())
         .isEqualTo(1);
   }

@@ -53,6 +53,7 @@ class TwinDevicesIT {
     Result result =
         CudaDouble.beneath(Jvm.app(Jdk.JDK17, App.class), 13)
             .option("cupti", true)
+            .withMetrics()
             .run()
             .assertSuccess();
 

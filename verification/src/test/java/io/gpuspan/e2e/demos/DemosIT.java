@@ -124,6 +124,12 @@ class DemosIT {
     assertThat(call.text("gpu.kernel.name")).endsWith("CountDigits");
     assertThat(sourceLine(call)).contains("kernel.execute(");
     assertThat(spans.layer("device")).isEmpty();
+  }
+
+  @Test
+  void theFallbackIsCounted() {
+    Result result = run(Jvm.app(Jdk.JDK17, Fallback.class).withMetrics());
+
     assertThat(result.metrics().named("gpu.fallbacks").total()).isEqualTo(1);
   }
 

@@ -80,6 +80,7 @@ class CollectorFaultsIT {
         Child child =
             Jvm.app(Jdk.JDK17, Workload.class, "first:3")
                 .exportTo(receiver)
+                .withMetrics()
                 .option("sample", "all")
                 .env("OTEL_EXPORTER_OTLP_TIMEOUT", "1h")
                 .start()) {
@@ -99,7 +100,8 @@ class CollectorFaultsIT {
   void comingBack(Jdk jdk) {
     Receiver closed = new HttpReceiver();
     closed.close();
-    try (Child child = Jvm.app(jdk, Workload.class, "first:3").exportTo(closed).start()) {
+    try (Child child =
+        Jvm.app(jdk, Workload.class, "first:3").exportTo(closed).withMetrics().start()) {
       child.awaitThat("it complains", () -> child.stderr().contains(closed.url()));
 
       try (Receiver receiver = new HttpReceiver(closed.port())) {
@@ -115,6 +117,7 @@ class CollectorFaultsIT {
   private static Jvm flood(Jdk jdk, Receiver receiver) {
     return Jvm.app(jdk, Workload.class, "first:" + LAUNCHES)
         .exportTo(receiver)
+        .withMetrics()
         .option("sample", "all")
         .option("buffer", "4m")
         .flags("-Xmx32m", "-XX:+ExitOnOutOfMemoryError");

@@ -9,6 +9,7 @@ import io.gpuspan.e2e.Jvm;
 import io.gpuspan.e2e.OnEachJdk;
 import io.gpuspan.e2e.Result;
 import java.time.Duration;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
 /** Metrics are exact, however many threads there are and whatever becomes of the spans. */
@@ -22,20 +23,27 @@ class CrowdIT {
     return Accounts.assertAddsUp(result);
   }
 
-  private static void assertNothingIsLost(Result result, int launches) {
+  /** Runs it with the defaults, which time few of the commands, and then with metrics. */
+  private static void assertNothingIsLost(Supplier<Jvm> crowd, int launches) {
+    Result plain = crowd.get().run().assertSuccess();
+    assertThat(plain.notices()).isEmpty();
+    assertThat(plain.spans().assertContract().layer("device")).isNotEmpty();
+
+    Result result = crowd.get().withMetrics().run();
     assertThat(assertExact(result, launches).dropped().points()).isEmpty();
     assertThat(result.notices()).isEmpty();
   }
 
   @OnEachJdk
   void sixtyFourBusyThreads(Jdk jdk) {
-    assertNothingIsLost(Jvm.app(jdk, Crowd.class, "platform", 64, 1000).run(), 64_000);
+    assertNothingIsLost(() -> Jvm.app(jdk, Crowd.class, "platform", 64, 1000), 64_000);
   }
 
   @Test
   void whileSpansAreLostInASmallHeap() {
     Result result =
         Jvm.app(Jdk.JDK17, Crowd.class, "platform", 64, 2000)
+            .withMetrics()
             .option("sample", "all")
             .option("buffer", "1m")
             .flags("-Xmx32m", "-XX:+ExitOnOutOfMemoryError")
@@ -50,6 +58,7 @@ class CrowdIT {
     try (HttpReceiver stuck = new HttpReceiver().answer(200, Duration.ofSeconds(2))) {
       Result result =
           Jvm.app(Jdk.JDK17, Crowd.class, "platform", 4, 10_000)
+              .withMetrics()
               .exportTo(stuck)
               .option("sample", "all")
               .flags("-Xmx32m", "-XX:+ExitOnOutOfMemoryError")
@@ -62,12 +71,15 @@ class CrowdIT {
 
   @Test
   void threeThousandLivePlatformThreads() {
-    assertNothingIsLost(Jvm.app(Jdk.JDK17, Crowd.class, "platform", 3000, 1).run(), 3000);
+    assertNothingIsLost(() -> Jvm.app(Jdk.JDK17, Crowd.class, "platform", 3000, 1), 3000);
   }
 
   @Test
   void aHundredThousandParkedVirtualThreadsFitTheHeapThatTheyFitBare() {
-    Jvm jvm = Jvm.app(Jdk.JDK25, Crowd.class, "virtual", 100_000, 1);
-    assertNothingIsLost(jvm.flags("-Xmx160m", "-XX:+ExitOnOutOfMemoryError").run(), 100_000);
+    assertNothingIsLost(
+        () ->
+            Jvm.app(Jdk.JDK25, Crowd.class, "virtual", 100_000, 1)
+                .flags("-Xmx160m", "-XX:+ExitOnOutOfMemoryError"),
+        100_000);
   }
 }

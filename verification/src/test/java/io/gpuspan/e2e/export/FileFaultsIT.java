@@ -42,6 +42,7 @@ class FileFaultsIT {
   void aFullDiskGetsOneLineAndItsLossesAreCounted(Jdk jdk) {
     Result result =
         Jvm.app(jdk, Workload.class, "first:30000")
+            .withMetrics()
             .option("file", "/dev/full")
             .option("sample", "all")
             .flags("-Xmx64m")

@@ -11,6 +11,8 @@ import io.gpuspan.e2e.OnEachJdk;
 import io.gpuspan.e2e.Receiver;
 import io.gpuspan.e2e.Result;
 import io.gpuspan.e2e.Spans;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Finished work is handed on while the application runs, and however it ends. */
 class FlushIT {
@@ -58,9 +60,27 @@ class FlushIT {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource({"return, 0", "exit, 7", "sigterm, 143"})
+  void theLastMetricsCountTheLastSpans(String end, int status) {
+    try (Receiver receiver = new HttpReceiver();
+        Child child =
+            threeLaunches(Jdk.JDK17, receiver).option("flush", NEVER).withMetrics().start()) {
+      child.awaitLine("done first");
+      if (end.equals("exit")) {
+        child.send("exit:" + status);
+      }
+      Result result = end.equals("sigterm") ? child.terminate() : child.await();
+
+      assertDelivered(result.assertExit(status), receiver);
+      assertThat(Accounts.assertBalanced(result).dropped().total()).isZero();
+    }
+  }
+
   @OnEachJdk
   void atSigtermInTheMiddleOfWork(Jdk jdk) {
-    Jvm jvm = Jvm.app(jdk, Workload.class, "first:100000000").option("sample", "rate:2");
+    Jvm jvm =
+        Jvm.app(jdk, Workload.class, "first:100000000").option("sample", "rate:2").withMetrics();
     try (Child child = jvm.start()) {
       child.awaitThat("it is busy", () -> !child.spans().named("first").isEmpty());
       Result result = child.terminate().assertExit(128 + 15);
@@ -82,8 +102,8 @@ class FlushIT {
   private static void assertDelivered(Result result, Receiver receiver) {
     for (Spans spans : new Spans[] {result.spans(), receiver.spans()}) {
       assertThat(spans.assertContract().layer("device").named("first")).hasSize(3);
+      Accounts.assertAllArrived(result, spans);
     }
     assertThat(result.notices()).isEmpty();
-    assertThat(Accounts.assertBalanced(result).dropped().total()).isZero();
   }
 }

@@ -9,11 +9,11 @@ import io.gpuspan.e2e.Jvm;
 import io.gpuspan.e2e.Metrics;
 import io.gpuspan.e2e.OnEachJdk;
 import io.gpuspan.e2e.Result;
-import io.gpuspan.e2e.Spans;
 import io.gpuspan.e2e.cuda.CudaDouble;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -53,7 +53,7 @@ class OverloadIT {
 
   @Test
   void aHundredThousandKernelNames() {
-    Jvm jvm = Jvm.app(Jdk.JDK17, ManyKernels.class).option("cupti", true);
+    Jvm jvm = Jvm.app(Jdk.JDK17, ManyKernels.class).option("cupti", true).withMetrics();
     CudaDouble.environment(12).forEach(jvm::env);
     Result result = run(jvm);
 
@@ -71,6 +71,7 @@ class OverloadIT {
     Result result =
         run(
             Jvm.app(jdk, Workload.class, "first:100000")
+                .withMetrics()
                 .option("buffer", "1m")
                 .option("sample", "all"));
 
@@ -91,16 +92,18 @@ class OverloadIT {
   }
 
   private static void assertEachLaunchIsOnItsOwnThread(Jdk jdk, String kind, int threads) {
-    Result result = run(Jvm.app(jdk, Workload.class, kind + ":" + threads));
+    String step = kind + ":" + threads;
+    Result plain = run(Jvm.app(jdk, Workload.class, step));
+    Result counted = run(Jvm.app(jdk, Workload.class, step).withMetrics());
 
-    Accounts accounts = Accounts.assertBalanced(result);
-    Spans spans = result.spans().assertContract();
-    assertThat(spans).hasSize((int) accounts.exported());
-    assertThat(spans.layer("device").named("first"))
-        .isNotEmpty()
-        .map(kernel -> kernel.ancestor("java").number("thread.id"))
-        .doesNotHaveDuplicates();
-    assertThat(result.metrics().named("gpu.kernel.duration").count()).isEqualTo(threads);
+    for (Result result : List.of(plain, counted)) {
+      assertThat(result.spans().assertContract().layer("device").named("first"))
+          .isNotEmpty()
+          .map(kernel -> kernel.ancestor("java").number("thread.id"))
+          .doesNotHaveDuplicates();
+    }
+    assertThat(counted.spans()).hasSize((int) Accounts.assertBalanced(counted).exported());
+    assertThat(counted.metrics().named("gpu.kernel.duration").count()).isEqualTo(threads);
   }
 
   private static Result run(Jvm jvm) {

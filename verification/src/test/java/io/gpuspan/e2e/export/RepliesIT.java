@@ -59,7 +59,7 @@ class RepliesIT {
   @Test
   void rejectedSpansAreCountedAndNotSentAgain() throws IOException {
     receiver.replyNext(new Partial(1, "over the quota"));
-    Result result = app().run().assertSuccess();
+    Result result = app().withMetrics().run().assertSuccess();
 
     assertThat(result.notices())
         .singleElement()
@@ -77,7 +77,8 @@ class RepliesIT {
   @Test
   void aWarningIsShownAndCostsNothing() {
     receiver.replyNext(new Partial(0, "this endpoint retires soon"));
-    Result result = app().run().assertSuccess();
+
+    Result result = app().withMetrics().run().assertSuccess();
 
     assertThat(result.notices()).singleElement().asString().contains("retires soon");
     assertThat(Accounts.assertBalanced(result).dropped().total()).isZero();
@@ -110,13 +111,15 @@ class RepliesIT {
     Result result = app().option("flush", "3600s").run().assertSuccess();
 
     assertThat(receiver.spans().named("first")).hasSize(3);
-    assertThat(Accounts.assertBalanced(result).dropped().total()).isZero();
+    assertThat(result.notices()).isEmpty();
+    Accounts.assertAllArrived(result, receiver.spans());
   }
 
   @Test
   void aRestThatOutlastsTheProcessDoesNotHoldItUp() {
     receiver.replyNext(new Busy(250));
-    Result result = app().run().assertSuccess();
+
+    Result result = app().withMetrics().run().assertSuccess();
 
     assertThat(receiver.requests()).hasSize(1);
     assertThat(result.notices()).singleElement().asString().contains("cannot send spans");

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
+import org.junit.jupiter.api.Test;
 
 /** A shutdown is traced to its end, and the summary is printed whatever is stuck. */
 class ShutdownIT {
@@ -58,9 +59,17 @@ class ShutdownIT {
     }
   }
 
+  @Test
+  void theLastMetricsCountTheirWork() {
+    Result result = Jvm.app(Jdk.JDK17, Workload.class, "first:1", "hook:10").withMetrics().run();
+
+    assertAllEleven(result.assertSuccess());
+    assertThat(Accounts.assertAddsUp(result).dropped().total()).isZero();
+  }
+
   @OnEachJdk
   void aHookThatNeverEndsHoldsNothingBack(Jdk jdk) {
-    Jvm jvm = Jvm.app(jdk, Workload.class, "first:3", "hook:1000000", "exit:0");
+    Jvm jvm = Jvm.app(jdk, Workload.class, "first:3", "hook:1000000", "exit:0").withMetrics();
     try (Child child = jvm.option("flush", NEVER).start()) {
       child.awaitThat(
           "the work from before the shutdown, and the hook's, is in the file",
@@ -125,6 +134,5 @@ class ShutdownIT {
   private static void assertAllEleven(Result result) {
     assertThat(result.spans().assertContract().layer("device").operation("launch")).hasSize(11);
     assertThat(result.notices()).isEmpty();
-    assertThat(Accounts.assertAddsUp(result).dropped().total()).isZero();
   }
 }

@@ -36,7 +36,6 @@ class StandardSettingsIT {
   private Jvm app(Object... steps) {
     return Jvm.app(Jdk.JDK17, Workload.class, steps)
         .withoutOption("file")
-        .withoutOption("metrics-file")
         .env("OTEL_EXPORTER_OTLP_ENDPOINT", receiver.url());
   }
 

@@ -37,7 +37,8 @@ class SurvivalIT {
   @OnEachJdk
   void aFullHeapPasses(Jdk jdk) {
     try (Receiver receiver = new HttpReceiver();
-        Child child = toBoth(jdk, receiver, "first:1").flags("-Xmx64m").start()) {
+        Child child =
+            toBoth(jdk, receiver, "first:1").option("sample", "all").flags("-Xmx64m").start()) {
       child.awaitThat(
           "all is set up",
           () ->
@@ -71,7 +72,7 @@ class SurvivalIT {
 
   @OnEachJdk
   void bothFilesFollowARename(Jdk jdk) throws IOException {
-    Jvm jvm = Jvm.app(jdk, Workload.class, "first:1").option("flush", "50ms");
+    Jvm jvm = Jvm.app(jdk, Workload.class, "first:1").option("flush", "50ms").withMetrics();
     Path spans = jvm.folder().resolve("spans.jsonl");
     Path metrics = jvm.folder().resolve("metrics.jsonl");
     try (Child child = jvm.start()) {
@@ -107,18 +108,14 @@ class SurvivalIT {
   }
 
   private static Child rotating(Jvm jvm, Path file) {
-    return jvm.option("sample", "all")
-        .option("file", file)
-        .option("file-size", "100k")
-        .option("file-count", 1000)
-        .start();
+    return jvm.option("file", file).option("file-size", "100k").option("file-count", 1000).start();
   }
 
   private static Jvm toBoth(Jdk jdk, Receiver receiver, Object... steps) {
     return Jvm.app(jdk, Workload.class, steps)
         .option("endpoint", receiver.url())
         .option("metrics", true)
-        .option("sample", "all")
+        .withMetrics()
         .option("flush", "50ms");
   }
 

@@ -61,7 +61,8 @@ class WallClockIT {
       }
     }
     assertThat(spans).allMatch(span -> seconds(span.end() - span.root().start()) < SLACK);
-    assertThat(Accounts.assertBalanced(result).dropped().total()).isZero();
+    assertThat(result.notices()).isEmpty();
+    Accounts.assertAllArrived(result, spans);
   }
 
   private static long seconds(long nanoseconds) {

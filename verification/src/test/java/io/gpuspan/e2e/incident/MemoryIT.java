@@ -39,6 +39,13 @@ class MemoryIT {
       assertThat(leak.evidence()).contains("1.25 MiB in 40 allocations", "of 400 made there");
       assertThat(report.all("object_leak")).isEmpty();
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"JDK17, off", "JDK25, auto"})
+  void theMetricsHaveThatLineAndThePeak(Jdk jdk, String sample) {
+    Result result = app(jdk, sample, "memory").withMetrics().run().assertSuccess();
+
     Metrics growing = result.metrics().named("gpu.memory.growing");
     assertThat(growing.with("code.line.number", LINES.line("leak")).total()).isEqualTo(40 << 15);
     assertThat(growing.points()).hasSize(1);
@@ -60,7 +67,7 @@ class MemoryIT {
   @Test
   void releasingARetainedBufferFreesNoBytes() {
     Spans frees =
-        app(Jdk.JDK17, "all", "memory")
+        app(Jdk.JDK17, "auto", "memory")
             .run()
             .assertSuccess()
             .spans()

@@ -23,7 +23,6 @@ class RecorderIT {
 
   private static Jvm app(Jdk jdk, String end) {
     return Jvm.app(jdk, DyingApp.class, end)
-        .withoutOption("metrics-file")
         .option("sample", "off")
         .flags("-XX:-CreateCoredumpOnCrash");
   }

@@ -32,7 +32,6 @@ class StallIT {
   private static Jvm app(Jdk jdk, String how, String sample) {
     return Jvm.app(jdk, StallApp.class, how)
         .withOpenTelemetry()
-        .withoutOption("metrics-file")
         .option("stall", "1s")
         .option("sample", sample);
   }
@@ -195,7 +194,7 @@ class StallIT {
   void statusAndTheMetricsShowAHangEvenWithNoThreshold() {
     Jvm jvm = app(Jdk.JDK25, "wait", "off").option("stall", "off").option("flush", "100ms");
     Path metrics = jvm.folder().resolve("metrics.jsonl");
-    try (Child child = jvm.option("metrics-file", metrics).start()) {
+    try (Child child = jvm.withMetrics().start()) {
       Supplier<String> status = () -> Jvm.command(Jdk.JDK17, "status", child.pid()).run().stdout();
       child.awaitThat(
           "it waits", () -> status.get().contains("CL.clFinish at " + LINES.at("wait")));

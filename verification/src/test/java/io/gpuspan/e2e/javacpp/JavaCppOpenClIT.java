@@ -110,6 +110,6 @@ class JavaCppOpenClIT {
   }
 
   private static Jvm app(Jdk jdk) {
-    return Jvm.app(jdk, App.class).option("sample", "all");
+    return Jvm.app(jdk, App.class);
   }
 }

@@ -40,6 +40,12 @@ class CudaLibrariesIT {
         .containsExactly("OrtSession.run", "OrtSession.run");
     assertThat(run.call("one", "djl", "Predictor.batchPredict").number("gpu.model.inputs"))
         .isEqualTo(1);
+  }
+
+  @Test
+  void eachRunOfAModelIsCounted() {
+    Requests run = Requests.of(embedding(Jdk.JDK17).option("cupti", true).withMetrics());
+
     assertThat(run.timed("OrtSession.run")).isEqualTo(5);
   }
 

@@ -28,7 +28,6 @@ class OldAparapiIT {
             .onlyClassPath(
                 Folders.TARGET.resolve("test-classes"),
                 Folders.installed("aparapi-jni-" + version).resolve("*"))
-            .option("sample", "all")
             .run()
             .assertSuccess();
 

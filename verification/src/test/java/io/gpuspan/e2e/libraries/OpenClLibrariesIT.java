@@ -29,6 +29,12 @@ class OpenClLibrariesIT {
     assertThat(run.call("download", "opencv", "UMat.copyTo").descendants().names())
         .contains("copy device→host");
     assertThat(run.in("on the host").layer("java")).isEmpty();
+  }
+
+  @Test
+  void onlyOpenCvsCallOnTheDeviceIsCounted() {
+    Requests run = Requests.of(openCv(Jdk.JDK17, ":CPU:").withMetrics());
+
     assertThat(run.timed("opencv_imgproc.cvtColor")).isEqualTo(1);
   }
 

@@ -35,7 +35,6 @@ record Requests(String app, Result result, Spans spans) {
         .onlyClassPath(Folders.TARGET.resolve("test-classes"))
         .withOpenTelemetry()
         .flags("-XX:TieredStopAtLevel=1")
-        .option("sample", "all")
         .option("stall", "off"); // PoCL takes long to compile a kernel on a busy machine
   }
 

@@ -20,7 +20,7 @@ class AttributionIT {
 
   @OnEachJdk
   void withALoaderThatHasNoLayers(Jdk jdk) {
-    Jvm jvm = Jvm.app(jdk, Launchers.class, 1, 10).option("sample", "all");
+    Jvm jvm = Jvm.app(jdk, Launchers.class, 1, 10);
     Result result =
         Libraries.runUntilExported(jvm.env("LD_LIBRARY_PATH", Libraries.plainLoader()), 10);
 

@@ -144,7 +144,9 @@ class EveryCallIT {
             "clSVMAlloc 2048",
             "clSVMAlloc 512");
     assertThat(spans.named("clSVMFree").single().number("gpu.memory.bytes")).isEqualTo(2048);
-    assertThat(result.metrics().named("gpu.memory.allocated").total()).isEqualTo(8192);
+
+    Result counted = Libraries.nativeApp(jdk, "everyCall").withMetrics().run().assertSuccess();
+    assertThat(counted.metrics().named("gpu.memory.allocated").total()).isEqualTo(8192);
   }
 
   @Test

@@ -18,6 +18,14 @@ class InFlightIT {
     Spans spans = result.spans().assertContract();
     assertThat(spans.named("clEnqueueTask")).hasSize(12);
     assertThat(spans.layer("device").names()).containsExactly("nothing", "nothing");
+    assertThat(result.notices()).anyMatch(line -> line.contains("dropped spans (unfinished, "));
+  }
+
+  @OnEachJdk
+  void commandsThatNeverCompleteAreCounted(Jdk jdk) {
+    Jvm jvm = Libraries.nativeApp(jdk, "neverCompletes", "awaitInput").withMetrics();
+    Result result = Libraries.runUntilExported(jvm, 1).assertSuccess();
+
     assertThat(result.metrics().named("gpuspan.dropped").with("reason", "unfinished").total())
         .isEqualTo(10);
   }

@@ -30,12 +30,10 @@ final class Libraries {
 
   private Libraries() {}
 
-  /** A JVM that takes these steps of {@link NativeApp}, on PoCL alone, and keeps every span. */
+  /** A JVM that takes these steps of {@link NativeApp}, on PoCL alone. */
   static Jvm nativeApp(Jdk jdk, String... steps) {
     Object[] arguments = Stream.concat(Stream.of(APPLICATION), Stream.of(steps)).toArray();
-    return Jvm.app(jdk, NativeApp.class, arguments)
-        .env("OCL_ICD_VENDORS", "pocl.icd")
-        .option("sample", "all");
+    return Jvm.app(jdk, NativeApp.class, arguments).env("OCL_ICD_VENDORS", "pocl.icd");
   }
 
   /**

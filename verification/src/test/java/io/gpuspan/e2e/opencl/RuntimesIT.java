@@ -27,6 +27,13 @@ class RuntimesIT {
         .extracting(copy -> copy.text("gpu.copy.direction"))
         .containsExactly("host_to_device", "device_to_host");
     assertThat(copies).allMatch(copy -> copy.parent().name().equals("clEnqueueMemcpyINTEL"));
+  }
+
+  @ParameterizedTest
+  @EnumSource(OpenClRuntime.class)
+  void unifiedSharedMemoryIsCounted(OpenClRuntime runtime) {
+    Result result = runWhole(runtime.app("unifiedMemory").withMetrics());
+
     assertThat(result.metrics().named("gpu.memory.usage").total()).isEqualTo(4096);
   }
 
@@ -60,7 +67,10 @@ class RuntimesIT {
 
     assertThat(result.stdout()).contains("status = 0");
     assertThat(result.spans().layer("device")).isEmpty();
-    assertThat(result.metrics().named("gpuspan.dropped").with("reason", "no_device_time").total())
+    assertThat(result.notices()).anyMatch(line -> line.contains("(no_device_time, 1 so far)"));
+
+    Result counted = OpenClRuntime.INTEL.app("failedCommand").withMetrics().run().assertSuccess();
+    assertThat(counted.metrics().named("gpuspan.dropped").with("reason", "no_device_time").total())
         .isOne();
   }
 
@@ -76,7 +86,11 @@ class RuntimesIT {
   @Test
   void twoDevicesOfOneNameStayApart() {
     Result result =
-        runWhole(OpenClRuntime.POCL_7.app("twoDevices").env("POCL_DEVICES", "pthread pthread"));
+        runWhole(
+            OpenClRuntime.POCL_7
+                .app("twoDevices")
+                .withMetrics()
+                .env("POCL_DEVICES", "pthread pthread"));
 
     Spans launches = result.spans().layer("device");
     assertThat(launches)
@@ -102,8 +116,7 @@ class RuntimesIT {
   private static Result runWhole(Jvm jvm) {
     Result result = jvm.run().assertSuccess();
     result.spans().assertContract();
-    assertThat(result.notices()).isEmpty();
-    assertThat(result.metrics().named("gpuspan.dropped").total()).isZero();
+    assertThat(result.notices()).as("any loss gets a line").isEmpty();
     return result;
   }
 }

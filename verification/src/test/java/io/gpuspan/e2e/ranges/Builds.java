@@ -22,14 +22,13 @@ final class Builds {
 
   private Builds() {}
 
-  /** Runs {@link NamedWork} on PoCL alone, and keeps every span. */
+  /** Runs {@link NamedWork} on PoCL alone. */
   static Jvm app(Jdk jdk, String library, String... steps) {
     Path file = BUILT.resolve("libnamed-" + library + ".so");
     return Jvm.app(jdk, NamedWork.class, Stream.concat(Stream.of(file), Stream.of(steps)).toArray())
         .withOpenTelemetry()
         .flags("--enable-native-access=ALL-UNNAMED")
-        .env("OCL_ICD_VENDORS", "pocl.icd")
-        .option("sample", "all");
+        .env("OCL_ICD_VENDORS", "pocl.icd");
   }
 
   /** Makes a Java call of one of its methods. */

@@ -108,7 +108,7 @@ class RangesIT {
   @Test
   void aRangeThatNeverEndsIsInEachKeptBatchAndSamplingGoesOn() {
     Jvm jvm = Builds.app(Jdk.JDK17, "nvtx13", "open", "job").option("sample", "ratio:0.2");
-    Result result = jvm.option("metrics-file", jvm.folder().resolve("metrics.jsonl")).run();
+    Result result = jvm.withMetrics().run();
     Spans spans = checked(result);
 
     assertThat(result.notices()).isEmpty();

@@ -56,7 +56,7 @@ class CompatibilityIT {
     Set<String> spans = new TreeSet<>();
     Set<String> metrics = new TreeSet<>();
     for (Class<?> demo : List.of(Saxpy.class, Fallback.class)) {
-      Result result = Jvm.app(Jdk.JDK17, demo).run().assertSuccess();
+      Result result = Jvm.app(Jdk.JDK17, demo).withMetrics().run().assertSuccess();
       spans.addAll(shapes(result.spans()));
       metrics.addAll(shapes(result.folder().resolve("metrics.jsonl")));
     }

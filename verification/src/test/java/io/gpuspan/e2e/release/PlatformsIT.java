@@ -83,8 +83,7 @@ class PlatformsIT {
             Path.of("src/test/c/opencl/platforms.c").toAbsolutePath(),
             openCl);
     return Jvm.app(Jdk.JDK17, App.class, built.assertSuccess().folder().resolve("libcopy.so"))
-        .option("methods", App.class.getName() + "#named")
-        .option("sample", "all");
+        .option("methods", App.class.getName() + "#named");
   }
 
   private static void assertEveryLayer(Jvm jvm, String processor) {

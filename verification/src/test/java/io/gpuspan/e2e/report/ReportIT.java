@@ -35,7 +35,7 @@ class ReportIT {
     "collect, gc_idle, CL.clEnqueueNDRangeKernel",
   })
   void findsEachHabitAndItsLine(String habit, String id, String code) throws IOException {
-    JsonObject report = json(trace(habit, "all").spansFile());
+    JsonObject report = json(program(habit).run().assertSuccess().spansFile());
     List<JsonObject> found =
         rows(report, "findings").stream()
             .filter(f -> f.get("id").getAsString().equals(id))
@@ -50,7 +50,7 @@ class ReportIT {
 
   @Test
   void aHealthyRunHasTrueFiguresAndNoFindings() {
-    Result run = trace("healthy", "auto");
+    Result run = program("healthy").run().assertSuccess();
     JsonObject report = json(run.spansFile());
     assertThat(rows(report, "findings")).isEmpty();
     assertThat(report.get("sampled").getAsBoolean()).isFalse();
@@ -68,7 +68,8 @@ class ReportIT {
 
   @Test
   void saysWhenTheInputWasSampled() {
-    String text = text(trace("allocate", "ratio:0.5").spansFile());
+    Result run = program("allocate").option("sample", "ratio:0.5").run().assertSuccess();
+    String text = text(run.spansFile());
     assertThat(text).contains("was sampled with sample=ratio:0.5").doesNotContain("first to last");
   }
 
@@ -113,13 +114,9 @@ class ReportIT {
     assertThat(result.stderr()).contains("--top", "not a number from 1");
   }
 
-  private static Result trace(String habit, String sample) {
+  private static Jvm program(String habit) {
     // With this much room there is no collection unless the program asks for one.
-    return Jvm.app(Jdk.JDK17, Habits.class, habit)
-        .flags("-Xmn512m")
-        .option("sample", sample)
-        .run()
-        .assertSuccess();
+    return Jvm.app(Jdk.JDK17, Habits.class, habit).flags("-Xmn512m");
   }
 
   private static String text(Path... files) {

@@ -36,12 +36,7 @@ class RequestTimeIT {
   @BeforeAll
   static void serve() {
     first = service().run().assertSuccess();
-    fixed =
-        service("fixed")
-            .option("sample", "rate:5")
-            .option("metrics-file", "metrics.jsonl")
-            .run()
-            .assertSuccess();
+    fixed = service("fixed").option("sample", "rate:5").withMetrics().run().assertSuccess();
   }
 
   private static Jvm service(Object... arguments) {

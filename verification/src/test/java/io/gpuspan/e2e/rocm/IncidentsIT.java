@@ -19,7 +19,6 @@ class IncidentsIT {
 
   private static Jvm app(Rocm rocm, String trouble) {
     return rocm.app(TroubledApp.class, trouble)
-        .withoutOption("metrics-file")
         .option("sample", "off")
         .option("recorder", "flight");
   }

@@ -63,7 +63,7 @@ enum Rocm {
     return onStandIn(Jvm.app(jdk, main, arguments));
   }
 
-  /** Every span is kept, and the system property {@code kernels} names the code object. */
+  /** The system property {@code kernels} names the code object. */
   Jvm onStandIn(Jvm jvm) {
     if (this == V7_2_4) {
       // It needs the glibc that came with it, which the JVM's own children must not get.
@@ -72,8 +72,8 @@ enum Rocm {
     } else if (this != V5_2_3) {
       jvm.env("LD_LIBRARY_PATH", libraries());
     }
-    return jvm.option("sample", "all")
-        .flags("--enable-native-access=ALL-UNNAMED", "-Dkernels=" + BUILT.resolve("kernels.hsaco"))
+    return jvm.flags(
+            "--enable-native-access=ALL-UNNAMED", "-Dkernels=" + BUILT.resolve("kernels.hsaco"))
         .env("LD_PRELOAD", BUILT.resolve("libkfd-standin.so"))
         .env("KFD_STANDIN_TOPOLOGY", BUILT.resolve("topology"))
         .env("KFD_STANDIN_KERNEL_US", KERNEL_NS / 1000)

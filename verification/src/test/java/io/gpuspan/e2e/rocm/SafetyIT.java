@@ -17,7 +17,11 @@ class SafetyIT {
   @MethodSource(Rocm.TESTED)
   void anExitWithWorkInFlightIsClean(Rocm rocm) {
     Result result =
-        rocm.app(ExitApp.class, 200).env("KFD_STANDIN_KERNEL_US", 20_000).run().assertExit(7);
+        rocm.app(ExitApp.class, 200)
+            .withMetrics()
+            .env("KFD_STANDIN_KERNEL_US", 20_000)
+            .run()
+            .assertExit(7);
 
     // Debian's ROCm 7 gives this warning without the agent too.
     assertThat(result.stderr().lines())

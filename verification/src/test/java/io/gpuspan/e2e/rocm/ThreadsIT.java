@@ -22,6 +22,7 @@ class ThreadsIT {
   void everyLaunchKeepsItsOwnThreadAndCall(Rocm rocm) {
     Jvm jvm =
         rocm.app(ThreadsApp.class, 2500)
+            .option("sample", "all")
             .env("GPU_MAX_HW_QUEUES", 2)
             .env("KFD_STANDIN_KERNEL_US", 10);
     assertAttributedAndInOrder(rocm, jvm, 2500);

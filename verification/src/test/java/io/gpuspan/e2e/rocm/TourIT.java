@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import io.gpuspan.e2e.Metrics;
 import io.gpuspan.e2e.Result;
 import io.gpuspan.e2e.Span;
 import io.gpuspan.e2e.Spans;
@@ -30,12 +31,16 @@ class TourIT {
   private static Result result;
   private static Spans spans;
 
+  /** From a second run, since asking for them changes what the agent does. */
+  private static Metrics metrics;
+
   @Parameter Rocm rocm;
 
   @BeforeParameterizedClassInvocation
   static void run(Rocm rocm) {
     result = rocm.app(TourApp.class).run().assertSuccess();
     spans = result.spans().assertContract();
+    metrics = rocm.app(TourApp.class).withMetrics().run().assertSuccess().metrics();
   }
 
   /** Returns the HIP calls of that name which a method of the application made. */
@@ -142,7 +147,7 @@ class TourIT {
         .isEqualTo(count(made.stream().filter(i -> !IDLE_IOCTLS.contains(i.name()))));
     assertThat(spans.operation("sync").layer("driver"))
         .allMatch(wait -> wait.number("thread.os_id") == main);
-    assertThat(result.metrics().named("gpuspan.dropped").with("reason", "background_wait").total())
+    assertThat(metrics.named("gpuspan.dropped").with("reason", "background_wait").total())
         .isPositive();
   }
 
@@ -192,8 +197,7 @@ class TourIT {
 
   @Test
   void liveMemoryIsCountedOnce() {
-    assertThat(result.metrics().named("gpu.memory.allocated").total())
-        .isEqualTo(TourApp.KEPT_BYTES);
+    assertThat(metrics.named("gpu.memory.allocated").total()).isEqualTo(TourApp.KEPT_BYTES);
   }
 
   @Test

@@ -65,7 +65,9 @@ class TwinDevicesIT {
   }
 
   private static Jvm on(Rocm rocm, String topology, int devices) {
-    return rocm.app(App.class, devices).env("KFD_STANDIN_TOPOLOGY", Rocm.BUILT.resolve(topology));
+    return rocm.app(App.class, devices)
+        .withMetrics()
+        .env("KFD_STANDIN_TOPOLOGY", Rocm.BUILT.resolve(topology));
   }
 
   private static Spans launches(Result result, long index) {

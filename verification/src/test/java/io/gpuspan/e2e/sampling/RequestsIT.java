@@ -50,28 +50,40 @@ class RequestsIT {
     return whole;
   }
 
+  /** Checks a run of 3,000 requests under the default sampling, and returns its summaries. */
+  private static Spans assertRateLimited(Result result) {
+    // The first 20,000 spans are free, and a request has 45.
+    assertThat(assertWholeOrSummarised(result, "device")).isBetween(20_000 / 46, 2900);
+    assertThat(result.notices()).isEmpty();
+    Spans summaries = result.spans().named("GPU summary");
+    assertThat(summed(summaries, "copy_bytes"))
+        .isEqualTo(summed(summaries, "copies") * Shop.DOWNLOAD_BYTES);
+    assertThat(summaries).allMatch(span -> !span.parentId().isEmpty());
+    return summaries;
+  }
+
   @OnEachJdk
   void eachRequestIsWholeOrSummarised(Jdk jdk) {
     Result result = shop(jdk, 3000, 4).run().assertSuccess();
 
-    // The first 20,000 spans are free, and a request has 45.
-    assertThat(assertWholeOrSummarised(result, "device")).isBetween(20_000 / 46, 2900);
-    assertThat(result.notices()).isEmpty();
-    assertThat(Accounts.assertAddsUp(result).dropped().total()).isZero();
-    Spans summaries = result.spans().named("GPU summary");
-    assertThat(summed(summaries, "copy_bytes"))
-        .isEqualTo(summed(summaries, "copies") * Shop.DOWNLOAD_BYTES);
-    assertThat(summaries)
-        .allMatch(span -> !span.parentId().isEmpty() && span.number("gpu.summary.device_ns") > 0);
-    assertThat(result.metrics().named("gpu.kernel.duration").count()).isEqualTo(3000 * 12);
+    assertRateLimited(result);
     assertThat(Jvm.command(jdk, "report", result.spansFile()).run().assertSuccess().stdout())
         .contains("tick");
   }
 
+  @OnEachJdk
+  void withMetricsEachSummaryHasItsDeviceTime(Jdk jdk) {
+    Result result = shop(jdk, 3000, 4).withMetrics().run().assertSuccess();
+
+    assertThat(assertRateLimited(result))
+        .allMatch(span -> span.number("gpu.summary.device_ns") > 0);
+    assertThat(Accounts.assertAddsUp(result).dropped().total()).isZero();
+    assertThat(result.metrics().named("gpu.kernel.duration").count()).isEqualTo(3000 * 12);
+  }
+
   @Test
   void withoutMetricsTheDeviceIsNotTimedForASummary() {
-    Result result =
-        shop(Jdk.JDK17, 3000, 4).withoutOption("metrics-file").option("sample", "rate:1").run();
+    Result result = shop(Jdk.JDK17, 3000, 4).option("sample", "rate:1").run();
 
     assertThat(assertWholeOrSummarised(result.assertSuccess(), "device")).isBetween(1, 300);
     Spans summaries = result.spans().named("GPU summary");
@@ -82,7 +94,11 @@ class RequestsIT {
   @Test
   void soItIsWithoutTheNativeLibrary() {
     Result result =
-        shop(Jdk.JDK17, 500, 4).flags("-Dgpuspan.tmpdir=absent").option("sample", "rate:5").run();
+        shop(Jdk.JDK17, 500, 4)
+            .withMetrics()
+            .flags("-Dgpuspan.tmpdir=absent")
+            .option("sample", "rate:5")
+            .run();
 
     assertThat(result.assertSuccess().notices()).singleElement().asString().contains("Java layer");
     assertThat(assertWholeOrSummarised(result, "java")).isBetween(4, 400);
@@ -130,6 +146,7 @@ class RequestsIT {
       Result result =
           shop(Jdk.JDK17, 1, 6000)
               .withoutOption("file")
+              .withMetrics()
               .env("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", unused.url())
               .env("OTEL_TRACES_EXPORTER", "none")
               .option("methods", Shop.class.getName() + "#stage")

@@ -25,7 +25,11 @@ class SamplingIT {
   @OnEachJdk
   void keepsWholeBatchesWhileMetricsCountEverything(Jdk jdk) {
     Result result =
-        load(jdk, "ratio:0.2", "hot=1000").option("summary", true).run().assertSuccess();
+        load(jdk, "ratio:0.2", "hot=1000")
+            .withMetrics()
+            .option("summary", true)
+            .run()
+            .assertSuccess();
     Spans spans = result.spans().assertContract();
     Spans kernels = kernels(spans);
     assertThat(kernels).hasSizeBetween(100, 300);
@@ -63,6 +67,7 @@ class SamplingIT {
     Result result =
         load(Jdk.JDK17, "off", "hot=50", "long_one=1", "fail=3", "hot=50")
             .option("slow", "700ms")
+            .withMetrics()
             .run();
     Spans spans = result.assertSuccess().spans().assertContract();
     assertThat(kernels(spans).named("long_one").single().root().text("gpuspan.kept_for"))
@@ -74,8 +79,8 @@ class SamplingIT {
 
   @Test
   void filtersKernelsByName() {
-    Jvm jvm = load(Jdk.JDK17, "all", "hot=5", "rare=5");
-    Result result = jvm.option("include", "h*+ra?e").option("exclude", "*ot").run();
+    Jvm jvm = load(Jdk.JDK17, "auto", "hot=5", "rare=5");
+    Result result = jvm.withMetrics().option("include", "h*+ra?e").option("exclude", "*ot").run();
     assertThat(kernels(result.assertSuccess().spans().assertContract()).names())
         .hasSize(5)
         .containsOnly("rare");
