@@ -153,12 +153,42 @@ static void leaves_opencls_work_to_its_own_back_end(void) {
   gs_begin(&call, GS_API, GS_OPENCL, GS_COPY, GS_NAME("clEnqueueWriteBuffer"));
   create_queue();
   upload(signal);
+  uint64_t index = reserve(1);
+  write_packet(index, packet_of(DISPATCH, 1, 0));
+  ring_doorbell(index);
   gs_end(&call);
   finish_work(signal);
   collect_and_check();
-  assert(!queue_is_timed && count_named(UPLOAD) == 0);
+  assert(count_named(UPLOAD) == 0 && count_named(KERNEL) == 0);
   assert(only("hsa_amd_memory_async_copy")->parent == call.record.id);
+  assert(run_packets() == 1 && !last_packet.completion_signal);
   hsa.hsa_signal_destroy(signal);
+}
+
+static void *launch_once(void *unused) {
+  enqueue(DISPATCH, 0);
+  return unused;
+}
+
+// This thread's signal is still on its way to the ring when another thread rings the doorbell.
+static void reads_no_packet_on_the_device_before_its_writer_has_rung(void) {
+  ring_is_on_device = true;
+  create_queue();
+  uint64_t lost = gs_loss_total(GS_LOSS_NO_DEVICE_TIME);
+  gs_call call;
+  gs_begin(&call, GS_API, GS_HIP, GS_LAUNCH, GS_NAME("launch"));
+  uint64_t index = reserve(1);
+  write_packet(index, packet_of(DISPATCH, 1, 0));
+  pthread_t other;
+  pthread_create(&other, NULL, launch_once, NULL);
+  pthread_join(other, NULL);
+  assert(!((gs_hsa_packet *)queue->base_address)[index].completion_signal);
+  ring_doorbell(index);
+  gs_end(&call);
+  assert(run_packets() == 2);
+  collect_and_check();
+  assert(count_named(KERNEL) == 1 && gs_loss_total(GS_LOSS_NO_DEVICE_TIME) == lost + 1);
+  ring_is_on_device = false;
 }
 
 static void reads_a_borrowed_signal_before_it_is_reused_or_destroyed(void) {
@@ -598,6 +628,7 @@ int main(void) {
 
   attach();
   leaves_opencls_work_to_its_own_back_end();
+  reads_no_packet_on_the_device_before_its_writer_has_rung();
   create_queue();
   assert(queue_is_timed);
   reads_a_borrowed_signal_before_it_is_reused_or_destroyed();

@@ -14,7 +14,7 @@ typedef struct signal_state {
 
 #define STATE(signal) ((signal_state *)(uintptr_t)(signal))
 
-bool refuses_copies, queue_is_timed, doorbell_is_enough;
+bool refuses_copies, queue_is_timed, ring_is_on_device, doorbell_is_enough;
 _Atomic uint64_t device_write_index, device_doorbell_end;
 gs_hsa_packet last_packet;
 void (*_Atomic during_load)(void), (*_Atomic during_timing)(void);
@@ -117,6 +117,12 @@ static int create_queues(gs_hsa_handle agent, gs_hsa_queue_request *requests, ui
   return 0;
 }
 
+static int pointer_info(const void *address, gs_hsa_pointer_info *info, void *allocate,
+                        uint32_t *count, void *agents) {
+  info->owner = ring_is_on_device ? GPU : CPU;
+  return 0;
+}
+
 static int time_queue(gs_hsa_queue *of, int enable) {
   assert(of == &queue);
   queue_is_timed = enable;
@@ -192,6 +198,7 @@ static const gs_hsa_functions IMPLEMENTED = {
     .hsa_iterate_agents = iterate_agents,
     .hsa_agent_get_info = agent_info,
     .hsa_queue_create = create_queue,
+    .hsa_amd_pointer_info = pointer_info,
     .hsa_amd_queue_create = create_queues,
     .hsa_amd_profiling_set_profiler_enabled = time_queue,
     .hsa_queue_load_read_index_scacquire = load_read_index,

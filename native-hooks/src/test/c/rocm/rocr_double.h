@@ -37,7 +37,7 @@ extern gs_hsa_packet last_packet;
 // Gives a signal its times and decrements it, as the device does.
 void finish_work(gs_hsa_signal signal);
 
-extern bool refuses_copies, queue_is_timed;
+extern bool refuses_copies, queue_is_timed, ring_is_on_device;
 
 // Each runs once, inside the next call that loads a signal's value or reads its times.
 extern void (*_Atomic during_load)(void), (*_Atomic during_timing)(void);

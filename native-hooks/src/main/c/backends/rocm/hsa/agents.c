@@ -79,7 +79,7 @@ void gs_hsa_agree_with_hip(gs_device_identity *devices, int count) {
 }
 
 void gs_hsa_complete_identity(gs_device_identity *device) {
-  gs_device_identity found;
+  gs_device_identity found = {0};
   int matches = 0;
   for (const gs_hsa_agent *gpu = agents; gpu < agents + agent_count; gpu++) {
     gs_device_identity own = identity_of(gpu), asked = *device;

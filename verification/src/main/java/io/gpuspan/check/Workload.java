@@ -205,7 +205,9 @@ final class Workload {
   private static String gpuLibraries() throws IOException {
     try (Stream<String> mappings = Files.lines(Path.of("/proc/self/maps"))) {
       return mappings
-          .filter(line -> line.matches(".*/lib(cuda|cupti|amdhip64|amdocl64|hsa-runtime64|OpenCL)\\.so.*"))
+          .filter(
+              line ->
+                  line.matches(".*/lib(cuda|cupti|amdhip64|amdocl64|hsa-runtime64|OpenCL)\\.so.*"))
           .map(line -> line.substring(line.indexOf('/')))
           .distinct()
           .collect(joining(" "));

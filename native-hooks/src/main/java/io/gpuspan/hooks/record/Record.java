@@ -186,7 +186,9 @@ public final class Record {
     return layer() == Layer.JAVA ? (int) words[at + HEADER_WORDS] : stringField(SITE);
   }
 
-  /** Returns the thread that made it for a call of its batch, or 0 if that thread made it itself. */
+  /**
+   * Returns the thread that made it for a call of its batch, or 0 if that thread made it itself.
+   */
   public long adopter() {
     return layer() == Layer.JAVA ? 0 : Math.max(0, field(OS_THREAD));
   }

@@ -31,7 +31,9 @@ final class RangeNesting {
         node.end = NO_END;
         node.isPartial = true;
         byTime.add(node);
-      } else if (node.layer != Layer.DEVICE && !node.record.isStack() && node.record.adopter() == 0) {
+      } else if (node.layer != Layer.DEVICE
+          && !node.record.isStack()
+          && node.record.adopter() == 0) {
         byTime.add(node);
       }
     }

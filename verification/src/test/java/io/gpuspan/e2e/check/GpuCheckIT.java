@@ -1,11 +1,13 @@
 package io.gpuspan.e2e.check;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuspan.e2e.Child;
 import io.gpuspan.e2e.Folders;
 import io.gpuspan.e2e.Result;
 import io.gpuspan.e2e.cuda.CudaDouble;
+import io.gpuspan.e2e.rocm.AmdOpenCl;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -99,18 +101,44 @@ class GpuCheckIT {
   /** The stand-in for AMD's kernel driver runs no kernels, and the check must notice. */
   @Test
   void followsHipDownToTheIoctls() {
-    Child.run("make", "-C", Folders.ROOT.resolve("verification/src/test/c"), "tests")
-        .assertSuccess();
-    Path standIn = Folders.TARGET.resolve("rocm");
     Map<String, String> environment =
-        Map.of(
-            "LD_LIBRARY_PATH", Folders.installed("rocm-6.3.3") + "/lib",
-            "LD_PRELOAD", standIn + "/libkfd-standin.so",
-            "KFD_STANDIN_TOPOLOGY", standIn + "/topology");
+        overStandIn("LD_LIBRARY_PATH", Folders.installed("rocm-6.3.3") + "/lib");
 
     assertThat(run(environment, "hip").assertExit(1).stdout())
         .contains("FAIL  results   are wrong, and without the agent too")
         .contains("PASS  counts", "PASS  nesting", "PASS  copies", "PASS  driver", "PASS  leak");
+  }
+
+  @Test
+  void followsAnAparapiRequestThroughAmdsOpenCl() throws IOException {
+    // This OpenCL needs its own glibc, so a copy of the bundle starts Java through that one's
+    // loader.
+    Path bundle = elsewhere.resolve("for-amd");
+    Child.run("cp", "-r", launcher.getParent(), bundle).assertSuccess();
+    Path java = bundle.resolve("java/bin/java");
+    Path real = Files.move(java, java.resolveSibling("real"));
+    String loader = Stream.of(AmdOpenCl.LOADER).map(Object::toString).collect(joining(" "));
+    Files.writeString(java, "#!/bin/sh\nexec %s %s \"$@\"\n".formatted(loader, real));
+    assertThat(java.toFile().setExecutable(true)).isTrue();
+    Map<String, String> environment = overStandIn("OCL_ICD_VENDORS", AmdOpenCl.VENDORS.toString());
+
+    assertThat(run(bundle.resolve("run"), environment, "opencl").assertExit(1).stdout())
+        .contains("FAIL  results   are wrong, and without the agent too")
+        .contains("PASS  counts", "PASS  nesting", "PASS  copies", "PASS  times", "PASS  driver")
+        .contains("PASS  request", "PASS  identity", "PASS  leak");
+  }
+
+  private static Map<String, String> overStandIn(String variable, String value) {
+    Child.run("make", "-C", Folders.ROOT.resolve("verification/src/test/c"), "standin")
+        .assertSuccess();
+    Path standIn = Folders.TARGET.resolve("rocm");
+    return Map.of(
+        variable,
+        value,
+        "LD_PRELOAD",
+        standIn + "/libkfd-standin.so",
+        "KFD_STANDIN_TOPOLOGY",
+        standIn + "/topology");
   }
 
   @Test
@@ -119,6 +147,10 @@ class GpuCheckIT {
   }
 
   private static Result run(Map<String, String> variables, String... apis) {
+    return run(launcher, variables, apis);
+  }
+
+  private static Result run(Path launcher, Map<String, String> variables, String... apis) {
     Map<String, String> environment = new HashMap<>(variables);
     environment.put("TMPDIR", Folders.fresh("tmp").toString());
     Object[] command = Stream.concat(Stream.of(launcher, "--quick"), Stream.of(apis)).toArray();

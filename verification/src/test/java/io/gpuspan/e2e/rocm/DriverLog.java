@@ -1,22 +1,39 @@
 package io.gpuspan.e2e.rocm;
 
+import static java.util.function.Function.identity;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.gpuspan.e2e.Folders;
 import io.gpuspan.e2e.Result;
+import io.gpuspan.e2e.Spans;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** The stand-in's own account of what it was asked to do, in order. */
 record DriverLog(List<String> lines) {
   static final String FILE = "driver.log";
 
-  record Ioctl(long thread, String name) {}
+  record Ioctl(long thread, String name) {
+    /** Outside any call, these are only counted. */
+    boolean mayIdle() {
+      return name.matches("AMDKFD_IOC_(WAIT_EVENTS|SET_EVENT|GET_CLOCK_COUNTERS)");
+    }
+  }
 
   static DriverLog of(Result result) {
     return new DriverLog(Folders.read(result.folder().resolve(FILE)).lines().toList());
   }
 
-  List<Ioctl> ioctls() {
-    return words("ioctl").map(words -> new Ioctl(Long.parseLong(words[1]), words[2])).toList();
+  /** The process's first thread runs only ROCm's exit handlers, after the JVM has ended. */
+  List<Ioctl> ioctlsOfTheJvm(Spans spans) {
+    long first = (Long) spans.layer("api").get(0).resource().get("process.pid");
+    return words("ioctl")
+        .map(words -> new Ioctl(Long.parseLong(words[1]), words[2]))
+        .takeWhile(ioctl -> ioctl.thread() != first)
+        .toList();
   }
 
   /**
@@ -29,6 +46,25 @@ record DriverLog(List<String> lines) {
         .filter(words -> !words[1].equals(privateQueue))
         .map(words -> Long.valueOf(words[2]))
         .toList();
+  }
+
+  /** Fails unless each thread's ioctls, apart from those that may idle, are its spans. */
+  void assertAllAreIn(Spans spans) {
+    List<Ioctl> made = ioctlsOfTheJvm(spans);
+    assertThat(made).hasSizeGreaterThan(100);
+    assertThat(count(tracedIn(spans))).isEqualTo(count(made));
+  }
+
+  static List<Ioctl> tracedIn(Spans spans) {
+    return spans.where(span -> span.name().startsWith("AMDKFD_IOC_")).stream()
+        .map(span -> new Ioctl(span.number("thread.os_id"), span.name()))
+        .toList();
+  }
+
+  private static Map<Ioctl, Long> count(List<Ioctl> ioctls) {
+    return ioctls.stream()
+        .filter(ioctl -> !ioctl.mayIdle())
+        .collect(groupingBy(identity(), counting()));
   }
 
   private Stream<String[]> words(String kind) {

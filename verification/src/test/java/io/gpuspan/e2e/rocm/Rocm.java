@@ -39,7 +39,11 @@ enum Rocm {
 
   /** The last one is for {@code scripts/test upcoming}. */
   static List<Rocm> tested() {
-    return Boolean.getBoolean("rocm.upcoming") ? List.of(V7_2_4) : List.of(V5_2_3, V6_1_0, V6_3_3);
+    return isUpcoming() ? List.of(V7_2_4) : List.of(V5_2_3, V6_1_0, V6_3_3);
+  }
+
+  static boolean isUpcoming() {
+    return Boolean.getBoolean("rocm.upcoming");
   }
 
   static Rocm newest() {
@@ -66,12 +70,22 @@ enum Rocm {
   /** The system property {@code kernels} names the code object. */
   Jvm onStandIn(Jvm jvm) {
     if (this == V7_2_4) {
-      // It needs the glibc that came with it, which the JVM's own children must not get.
-      jvm.launcher(libraries().resolve("ld-linux-x86-64.so.2"), "--library-path", libraries());
+      jvm.launcher(loaderIn(libraries()));
       jvm.flags("-Djna.library.path=" + libraries());
     } else if (this != V5_2_3) {
       jvm.env("LD_LIBRARY_PATH", libraries());
     }
+    return overStandIn(jvm);
+  }
+
+  /**
+   * For a release that needs the glibc that came with it, which the JVM's children must not get.
+   */
+  static Object[] loaderIn(Path libraries) {
+    return new Object[] {libraries.resolve("ld-linux-x86-64.so.2"), "--library-path", libraries};
+  }
+
+  static Jvm overStandIn(Jvm jvm) {
     return jvm.flags(
             "--enable-native-access=ALL-UNNAMED", "-Dkernels=" + BUILT.resolve("kernels.hsaco"))
         .env("LD_PRELOAD", BUILT.resolve("libkfd-standin.so"))

@@ -1,8 +1,5 @@
 package io.gpuspan.e2e.rocm;
 
-import static java.util.function.Function.identity;
-import static java.util.stream.Collectors.counting;
-import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
@@ -10,11 +7,7 @@ import io.gpuspan.e2e.Metrics;
 import io.gpuspan.e2e.Result;
 import io.gpuspan.e2e.Span;
 import io.gpuspan.e2e.Spans;
-import io.gpuspan.e2e.rocm.DriverLog.Ioctl;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
@@ -25,9 +18,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 @ParameterizedClass
 @MethodSource(Rocm.TESTED)
 class TourIT {
-  private static final Set<String> IDLE_IOCTLS =
-      Set.of("AMDKFD_IOC_WAIT_EVENTS", "AMDKFD_IOC_SET_EVENT", "AMDKFD_IOC_GET_CLOCK_COUNTERS");
-
   private static Result result;
   private static Spans spans;
 
@@ -131,28 +121,16 @@ class TourIT {
   @Test
   void everyIoctlIsASpanUnlessARuntimesThreadWasIdling() {
     long main = spans.named("hipStreamCreate").layer("api").single().number("thread.os_id");
-    // The process's first thread runs only ROCm's exit handlers, after the JVM has ended.
-    long first = (Long) spans.get(0).resource().get("process.pid");
-    List<Ioctl> made =
-        DriverLog.of(result).ioctls().stream().takeWhile(ioctl -> ioctl.thread() != first).toList();
-    List<Ioctl> traced =
-        spans.where(span -> span.name().startsWith("AMDKFD_IOC_")).stream()
-            .map(span -> new Ioctl(span.number("thread.os_id"), span.name()))
-            .toList();
+    DriverLog log = DriverLog.of(result);
 
-    assertThat(made).hasSizeGreaterThan(100);
-    assertThat(traced.stream().filter(ioctl -> ioctl.thread() == main))
-        .containsExactlyElementsOf(made.stream().filter(ioctl -> ioctl.thread() == main).toList());
-    assertThat(count(traced.stream().filter(ioctl -> !IDLE_IOCTLS.contains(ioctl.name()))))
-        .isEqualTo(count(made.stream().filter(i -> !IDLE_IOCTLS.contains(i.name()))));
+    log.assertAllAreIn(spans);
+    assertThat(DriverLog.tracedIn(spans).stream().filter(ioctl -> ioctl.thread() == main))
+        .containsExactlyElementsOf(
+            log.ioctlsOfTheJvm(spans).stream().filter(ioctl -> ioctl.thread() == main).toList());
     assertThat(spans.operation("sync").layer("driver"))
         .allMatch(wait -> wait.number("thread.os_id") == main);
     assertThat(metrics.named("gpuspan.dropped").with("reason", "background_wait").total())
         .isPositive();
-  }
-
-  private static Map<Ioctl, Long> count(Stream<Ioctl> ioctls) {
-    return ioctls.collect(groupingBy(identity(), counting()));
   }
 
   @Test
