@@ -26,7 +26,7 @@ static void enqueue_in_request(gs_trace_fate fate, gs_origin *work) {
   gs_lane *lane = enter_in(SPAN, fate, "CL.write", GS_COPY);
   handed_over = enqueue(work);
   leave(lane);
-  flush();
+  gs_lanes_sweep(UINT64_MAX);
 }
 
 static void copy_with_ioctl(const char *error, void (*meanwhile)(void)) {
@@ -58,7 +58,7 @@ static void adopted_calls_lie_beneath_their_origin_and_add_to_no_total(void) {
   room before = free_room();
   enqueue_in_request(GS_UNDECIDED, NULL);
   on_threads(1, work);
-  flush();
+  read_batches(0);
   CHECK(!header_count);
   gs_drop_origin(handed_over);
   flush();

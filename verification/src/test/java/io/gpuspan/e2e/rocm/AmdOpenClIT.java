@@ -24,13 +24,15 @@ class AmdOpenClIT {
   private static final String[] REQUEST_SPANS =
       IntStream.rangeClosed(1, Served.TEAR_DOWN).mapToObj(Served::spanId).toArray(String[]::new);
 
-  /** The property 1 asks for an out-of-order queue. */
+  /** The property 1 asks for an out-of-order queue. Only 7.2 can put its rings on the device. */
   @ParameterizedTest
-  @CsvSource({"1, 0, 0", "3, 0, 0", "2, 1, 0", "2, 0, 1"})
-  void aCommandsHsaAndKfdCallsAreBeneathIt(int queues, int properties, int directDispatch) {
+  @CsvSource({"1, 0, 0, 0", "3, 0, 0, 0", "6, 1, 0, 1", "2, 0, 1, 0"})
+  void aCommandsHsaAndKfdCallsAreBeneathIt(
+      int queues, int properties, int directDispatch, int ringsOnDevice) {
     Result result =
         AmdOpenCl.app(QueuesApp.class, queues, properties)
             .env("AMD_DIRECT_DISPATCH", directDispatch)
+            .env("HSA_ALLOCATE_QUEUE_DEV_MEM", ringsOnDevice)
             .run()
             .assertSuccess();
 
