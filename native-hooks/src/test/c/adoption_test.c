@@ -138,6 +138,19 @@ static void an_origin_that_has_gone_is_not_taken_for_the_next(void) {
   CHECK(number_in(only("write"), "gpuspan.owner_unknown") == GS_ABSENT);
 }
 
+static void an_origin_that_is_dropped_soon_lasts_until_then(void) {
+  start();
+  enqueue_in_request(GS_UNDECIDED, NULL);
+  CHECK(gs_hold_origin(handed_over));
+  gs_drop_origin_soon(handed_over);
+  gs_drop_origin_soon(handed_over);
+  gs_drop_due_origins(gs_now());
+  on_threads(1, work);
+  gs_drop_due_origins(gs_now() + SECOND);
+  read_batches(0);
+  CHECK(!gs_origin_lasts(handed_over) && trees_are("7>CL.write(write(copy(ioctl)))"));
+}
+
 static void the_device_record_gains_only_what_it_lacks(void) {
   start();
   enqueue_in_request(GS_UNDECIDED, &promised);
@@ -200,6 +213,7 @@ int main(void) {
   RUN(none_is_read_before_its_parent_has_ended);
   RUN(those_of_an_abandoned_batch_are_counted_as_lost);
   RUN(an_origin_that_has_gone_is_not_taken_for_the_next);
+  RUN(an_origin_that_is_dropped_soon_lasts_until_then);
   RUN(the_device_record_gains_only_what_it_lacks);
   RUN(threads_adopt_while_batches_are_open_and_closing);
   return summarise_tests();

@@ -2,6 +2,7 @@
 
 #include "backends/polling.h"
 #include "interpose/interpose.h"
+#include "record/adoption.h"
 #include "record/trace.h"
 
 // How long device work may hold memory that new batches lack.
@@ -39,6 +40,7 @@ void gs_collect(void) {
   gs_clock_check();
   gs_poll_backends(backends, false);
   uint64_t now = gs_now(), lost = gs_loss_total(GS_LOSS_RING_FULL);
+  gs_drop_due_origins(now);
   gs_lanes_sweep(now);
   bool lacks_room = gs_blocks_ran_out() || lost != lost_before;
   if (lacks_room && now > PATIENCE_WITHOUT_ROOM_NS) {

@@ -6,7 +6,7 @@
 #include "record/trace.h"
 #include "tables/pool.h"
 
-enum { MAX_COMMAND_FIELDS = 12, LOCKS = 16 };
+enum { MAX_COMMAND_FIELDS = 12, LOCKS = 16, SOON_NS = 100 * 1000 * 1000 };
 
 // An origin's number is its slot's in the low half, and the slot's generation in the high one.
 typedef struct {
@@ -15,6 +15,8 @@ typedef struct {
   gs_name site;
   gs_origin origin;
   gs_context context;
+  uint64_t due;  // when its place in `lingering` ends, or 0
+  uint32_t next_lingering;
   atomic_bool has_failure;
   uint16_t field_count;  // these two need the slot's lock
   uint64_t fields[MAX_COMMAND_FIELDS];
@@ -24,6 +26,12 @@ typedef struct {
 static slot slots[GS_MAX_SHARED_ORIGINS + 1];
 static gs_pool spares;
 static struct { _Alignas(64) pthread_mutex_t mutex; } locks[LOCKS];
+
+// The origins that are to be dropped soon, in the order in which they are due.
+static struct {
+  pthread_mutex_t lock;
+  uint32_t first, last;
+} lingering = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static _Atomic uint32_t *link_of(uint32_t number) { return &slots[number].next_spare; }
 
@@ -71,6 +79,33 @@ void gs_drop_origin(gs_shared_origin origin) {
   gs_pool_return(&spares, (uint32_t)origin, (uint32_t)origin, link_of);
 }
 
+void gs_drop_due_origins(uint64_t now) {
+  pthread_mutex_lock(&lingering.lock);
+  for (uint32_t number; (number = lingering.first) && slots[number].due <= now;) {
+    lingering.first = slots[number].next_lingering;
+    slots[number].due = 0;
+    gs_drop_origin(number);
+  }
+  pthread_mutex_unlock(&lingering.lock);
+}
+
+void gs_drop_origin_soon(gs_shared_origin origin) {
+  if (!origin) return;
+  uint64_t now = gs_now();
+  gs_drop_due_origins(now);  // the drain thread may be short of processor time
+  pthread_mutex_lock(&lingering.lock);
+  if (slot_of(origin)->due) {
+    gs_drop_origin(origin);  // one hold is enough
+  } else {
+    slot_of(origin)->due = now + SOON_NS;
+    slot_of(origin)->next_lingering = 0;
+    *(lingering.first ? &slots[lingering.last].next_lingering : &lingering.first) =
+        (uint32_t)origin;
+    lingering.last = (uint32_t)origin;
+  }
+  pthread_mutex_unlock(&lingering.lock);
+}
+
 // Adopting
 
 gs_shared_origin gs_adopt(gs_shared_origin origin) {
@@ -82,8 +117,8 @@ gs_shared_origin gs_adopt(gs_shared_origin origin) {
 void gs_find_origins_with(gs_origin_finder *find) { gs_this_thread.find_origin = find; }
 
 static gs_shared_origin origin_of_next_call(const gs_thread *thread, gs_operation operation) {
-  if (gs_origin_lasts(thread->adopted)) return thread->adopted;
-  gs_shared_origin found = thread->find_origin ? thread->find_origin(operation) : 0;
+  gs_shared_origin found = thread->adopted;
+  if (!found && thread->find_origin) found = thread->find_origin(operation);
   return gs_origin_lasts(found) ? found : 0;
 }
 

@@ -20,10 +20,14 @@ gs_shared_origin gs_share_origin(void);
 bool gs_hold_origin(gs_shared_origin origin);
 void gs_drop_origin(gs_shared_origin origin);
 
+// Drops a hold after a tenth of a second, for work that is known to follow at once but whose end
+// nothing tells.
+void gs_drop_origin_soon(gs_shared_origin origin);
+
 bool gs_origin_lasts(gs_shared_origin origin);
 
-// Has this thread's outermost calls belong to the origin, for as long as that lasts. Returns the
-// one that it had adopted before.
+// Has this thread's outermost calls belong to the origin, for as long as that lasts, or with 0 to
+// none. Returns the one that it had adopted before.
 gs_shared_origin gs_adopt(gs_shared_origin origin);
 
 // Makes this a runtime's own thread. When it begins a call without having adopted an origin, `find`
@@ -37,6 +41,9 @@ gs_shared_origin gs_current_origin(gs_operation operation);
 void gs_describe_command(gs_shared_origin origin, const gs_record *fields);
 
 // The rest is the recorder's own.
+
+// For the drain thread. Carries out gs_drop_origin_soon.
+void gs_drop_due_origins(uint64_t now);
 
 // For an outermost call that is beginning, on a thread that may have an origin.
 void gs_begin_adopted(gs_call *call);

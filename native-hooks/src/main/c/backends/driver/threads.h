@@ -9,7 +9,7 @@
 
 typedef enum { GS_APPLICATION_THREAD, GS_ROCM_THREAD, GS_OPENCL_THREAD } gs_thread_owner;
 
-enum { GS_REMEMBERED_PINS = 16 };  // AMD's OpenCL keeps up to 8
+enum { GS_REMEMBERED_PINS = 64 };
 
 // It lies on its thread's stack, and only that thread uses it.
 typedef struct {

@@ -8,9 +8,6 @@
 #include "interpose/backend.h"
 #include "tables/address_map.h"
 
-// Nothing tells when the thread is done with a finished command, so that is held for this long.
-enum { AFTERMATH_NS = 100 * 1000 * 1000 };
-
 static atomic_bool reports;
 
 // From each unfinished command's event to its origin, which the entry holds.
@@ -19,8 +16,8 @@ static gs_address_map origins = GS_EMPTY_ADDRESS_MAP;
 // Of a queue's thread.
 static _Thread_local struct {
   gs_cl_queue *queue;
-  cl_event command;  // the one that it has taken last, until that has finished
-  gs_shared_origin origin;
+  gs_shared_origin origin;  // of the command that it has taken or finished last
+  bool is_busy;             // that command has not finished
 } own;
 
 // NULL while the queue is being made, and on the runtime's other threads.
@@ -35,12 +32,12 @@ static gs_cl_queue *own_queue(void) {
 }
 
 static gs_shared_origin find_origin(gs_operation operation) {
-  if (own.command) return own.origin;
+  if (own.is_busy) return own.origin;
   gs_cl_queue *queue = own_queue();
   if (!queue) return gs_this_runtime_thread()->started_by;
   gs_shared_origin release = queue->released_by;
   if (gs_origin_lasts(release)) return release;
-  return operation == GS_SYNC ? 0 : queue->last_finished;
+  return operation == GS_SYNC ? 0 : own.origin;
 }
 
 static int create_thread(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
@@ -68,19 +65,14 @@ static void event_created(const gs_amd_agent *agent, cl_event event, cl_uint com
 // wait that such a marker causes counts as part of the command before it, which it is a wait for.
 static void status_changed(const gs_amd_agent *agent, cl_event event, cl_int status, int64_t time) {
   (void)agent, (void)time;
-  if (status == OCL_SUBMITTED && gs_this_thread_owner() == GS_OPENCL_THREAD) {
-    own.command = event;
+  if (status == OCL_SUBMITTED) {
+    own.is_busy = true;
     own.origin = gs_address_get(&origins, (uintptr_t)event);
   }
   if (status > OCL_COMPLETE) return;
-  gs_shared_origin origin = gs_address_remove(&origins, (uintptr_t)event);
-  gs_cl_queue *queue = own_queue();
-  own.command = NULL;
-  if (queue) {
-    queue->last_finished_at = gs_now();
-    origin = atomic_exchange(&queue->last_finished, origin);
-  }
-  gs_drop_origin(origin);
+  own.is_busy = false;
+  own.origin = gs_address_remove(&origins, (uintptr_t)event);
+  gs_drop_origin_soon(own.origin);
 }
 
 cl_int vdiAgent_OnLoad(const gs_amd_agent *agent) {
@@ -98,14 +90,6 @@ bool gs_cl_amd_reports(void) { return reports; }
 
 void gs_cl_amd_releasing(gs_cl_queue *queue) {
   if (queue->made_by) queue->released_by = gs_share_origin();
-}
-
-void gs_cl_amd_poll(gs_cl_queue *queue, uint64_t now) {
-  gs_shared_origin origin = queue->last_finished;
-  if (origin && now >= queue->last_finished_at + AFTERMATH_NS &&
-      atomic_compare_exchange_strong(&queue->last_finished, &origin, 0)) {
-    gs_drop_origin(origin);
-  }
 }
 
 // Getting in

@@ -28,7 +28,4 @@ bool gs_cl_amd_reports(void);
 // Says that the call in progress is about to release the queue for good.
 void gs_cl_amd_releasing(gs_cl_queue *queue);
 
-// Stops holding the queue's last command for its thread, if it finished long enough before `now`.
-void gs_cl_amd_poll(gs_cl_queue *queue, uint64_t now);
-
 #endif

@@ -1,5 +1,4 @@
 #include "backends/opencl/commands.h"
-#include "backends/opencl/amd.h"
 #include "backends/opencl/flushes.h"
 #include "backends/polling.h"
 #include "tables/pool.h"
@@ -263,6 +262,5 @@ void gs_cl_poll(bool last) {
   if (sweep) last_sweep = now;
   for (gs_cl_queue *queue = queues; queue < queues + count; queue++) {
     collect(queue, sweep ? sweep_patience(queue) : queue->in_order ? 0 : POLL_PATIENCE);
-    gs_cl_amd_poll(queue, now);
   }
 }

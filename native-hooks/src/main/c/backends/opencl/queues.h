@@ -25,8 +25,7 @@ typedef struct {
   cl_command_queue handle;
 
   // What its thread may be working for, where the runtime gives it one (amd.c).
-  _Atomic gs_shared_origin made_by, released_by, last_finished;
-  _Atomic uint64_t last_finished_at;
+  _Atomic gs_shared_origin made_by, released_by;
 
   // The commands in flight (commands.c).
   _Atomic uint32_t newest;  // a stack that enqueuing threads push on

@@ -62,7 +62,7 @@ static gs_shared_origin take_pin(const void *address) {
   gs_runtime_thread *thread = gs_this_runtime_thread();
   for (unsigned i = 0; thread && i < GS_REMEMBERED_PINS; i++) {
     struct gs_pin *pin = &thread->pins[(thread->pin_count + i) % GS_REMEMBERED_PINS];
-    if (pin->address != address || !gs_origin_lasts(pin->origin)) continue;
+    if (pin->address != address) continue;
     pin->address = NULL;
     return pin->origin;
   }

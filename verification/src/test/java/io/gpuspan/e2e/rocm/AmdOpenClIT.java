@@ -76,12 +76,18 @@ class AmdOpenClIT {
     assertThat(work.where(span -> span.name().startsWith("hsa_amd_memory_async_copy")))
         .extracting(copy -> copy.number("gpu.copy.bytes"))
         .containsExactly(bytes);
-    for (String ioctl : List.of("MAP_MEMORY_TO_GPU", "UNMAP_MEMORY_FROM_GPU")) {
-      assertThat(work.named("AMDKFD_IOC_" + ioctl))
-          .filteredOn(span -> span.ancestor("api").name().contains("lock"))
-          .singleElement()
-          .matches(span -> Math.abs(span.number("gpu.memory.bytes") - bytes) <= 4096);
+    assertPinned(work.named("AMDKFD_IOC_MAP_MEMORY_TO_GPU"), bytes);
+    // Without a queue's thread, whichever call comes next on the queue may do the unpinning itself.
+    if (thread(work.named("hsa_amd_memory_lock_to_pool").single()) != thread(call)) {
+      assertPinned(work.named("AMDKFD_IOC_UNMAP_MEMORY_FROM_GPU"), bytes);
     }
+  }
+
+  private static void assertPinned(Spans ioctls, long bytes) {
+    assertThat(ioctls)
+        .filteredOn(span -> span.ancestor("api").name().contains("lock"))
+        .singleElement()
+        .matches(span -> Math.abs(span.number("gpu.memory.bytes") - bytes) <= 4096);
   }
 
   private static void assertKernel(Span kernel, long items) {
@@ -176,7 +182,7 @@ class AmdOpenClIT {
             .assertSuccess();
 
     Spans spans = result.spans().assertContract(REQUEST_SPANS);
-    assertThat(spans.layer("batch").names()).containsOnly("GPU summary");
+    assertAllAreInRequests(spans);
     int whole = 0;
     for (int request = 1; request <= QueuesApp.REQUESTS; request++) {
       Spans own = of(spans, request);
