@@ -124,6 +124,30 @@ static void is_a_tool_of_one_runtime_at_a_time(void) {
   assert(tools());
 }
 
+// Starts the runtime as far as its question whether to load tools, and returns the answer.
+static const char *start_beside_rocprofiler_sdk(bool has_tool) {
+  void *runtime = dlopen(LIBRARIES "/libvendor-rocr.so", RTLD_LAZY);
+  void *sdk = dlopen(LIBRARIES "/libvendor-sdk.so", RTLD_LAZY);
+  gs_interpose();
+  listen_for_notices();
+  int (*give_tables)(void) = dlsym(sdk, "rocprofiler_set_api_table");
+  const char *(*allows_tools)(void) = dlsym(runtime, "vendor_allows_tools");
+  if (has_tool) give_tables();
+  return allows_tools();
+}
+
+static void attaches_beside_a_rocprofiler_sdk_that_is_only_loaded(void) {
+  assert(!strcmp(start_beside_rocprofiler_sdk(false), "1"));
+  attach();
+  assert(gs_hsa_is_attached());
+}
+
+static void names_a_rocprofiler_sdk_that_has_taken_the_tables(void) {
+  assert(!strcmp(start_beside_rocprofiler_sdk(true), "0"));
+  gs_hsa_expect_tables();
+  assert(only_notice_has("another profiler is attached (" LIBRARIES "/libvendor-sdk.so)"));
+}
+
 static void poll_from_a_destructor(void) {
   collect();
   _exit(count_named(UPLOAD) != 0);
@@ -621,6 +645,8 @@ int main(void) {
   assert(RUN(holds_a_bounded_number_of_packets));
   assert(RUN(holds_nothing_once_the_checks_have_ended));
   assert(RUN(is_a_tool_of_one_runtime_at_a_time));
+  assert(RUN(attaches_beside_a_rocprofiler_sdk_that_is_only_loaded));
+  assert(RUN(names_a_rocprofiler_sdk_that_has_taken_the_tables));
   assert(RUN(leaves_the_runtime_alone_once_exit_has_begun));
   writes_nothing_into_unknown_tables();
   wraps_only_known_releases_of_hip();

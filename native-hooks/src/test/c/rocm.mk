@@ -4,7 +4,7 @@
 ROCM_CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/gpuspan
 ROCM := $(BUILD)/rocm
 
-ROCM_DECLARATIONS := $(wildcard $(foreach folder,driver rocm/hsa rocm/hip,$(addprefix src/main/c/backends/$(folder)/,*.def *abi.h)))
+ROCM_DECLARATIONS := $(wildcard $(foreach folder,driver rocm/hsa rocm/hip,$(addprefix src/main/c/backends/$(folder)/,*.def *abi.h virtual.h)))
 ROCM_5.2.3 := -DONLY_ROCM_5_2 -isystem /usr/include/hsa -isystem /usr/include/hsakmt
 ROCM_RELEASE = -DROCM_MAJOR=$(word 1,$(subst ., ,$*)) -DROCM_MINOR=$(word 2,$(subst ., ,$*))
 ROCM_CACHED = $(foreach folder,hsa hsakmt .,-isystem $(ROCM_CACHE)/rocm-$*/include/$(folder))
@@ -33,10 +33,11 @@ $(ROCM)/%_abi.checked: src/test/c/rocm/%_abi.cpp src/test/c/rocm/same.h $(ROCM_D
 	$(CXX) -std=c++17 -fsyntax-only -Wno-deprecated-declarations -Isrc/main/c -isystem $(ROCM) -isystem $(ROCM)/drm $<
 	touch $@
 
-# One library under three names: an OpenCL ICD, ROCr, and one that is no GPU library.
+# One library under four names: an OpenCL ICD, ROCr, rocprofiler-sdk, and no GPU library at all.
+$(ROCM)/libvendor-sdk.so: VENDOR_FLAGS := -DSDK
 $(ROCM)/libvendor-rocr.so: VENDOR_FLAGS := -DROCR
 $(ROCM)/libvendor-opencl.so: VENDOR_FLAGS := -DICD
-$(ROCM)/libvendor-opencl.so $(ROCM)/libvendor-rocr.so $(ROCM)/libunrelated.so: \
+$(ROCM)/libvendor-opencl.so $(ROCM)/libvendor-rocr.so $(ROCM)/libvendor-sdk.so $(ROCM)/libunrelated.so: \
 		src/test/c/rocm/vendor.c
 	mkdir -p $(@D)
 	$(CC) -Wall -Wextra -Werror -shared -fPIC $(VENDOR_FLAGS) -o $@ $<
@@ -46,7 +47,7 @@ $(BUILD)/$(1)/hsa_test: $(BUILD)/$(1)/src/test/c/rocm/rocr_double.o \
 	| $(ROCM)/rocr-5.2.3.checked \
 	$(ROCM)/rocr-6.1.0.checked $(ROCM)/rocr-6.3.3.checked \
 	$(ROCM)/hip_abi.checked \
-	$(ROCM)/libvendor-rocr.so
+	$(ROCM)/libvendor-rocr.so $(ROCM)/libvendor-sdk.so
 $(BUILD)/$(1)/driver_test: \
 	| $(ROCM)/libvendor-opencl.so $(ROCM)/libunrelated.so $(ROCM)/driver_abi.checked
 $(BUILD)/$(1)/driver_test: LDLIBS += -Wl,--wrap=open,--wrap=ioctl

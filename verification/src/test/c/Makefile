@@ -16,6 +16,7 @@ KERNELS = $(AMD_CLANG) -O2 -target amdgcn-amd-amdhsa -nogpulib
 
 standin: $(OUT)/libkfd-standin.so $(OUT)/topology/generation_id $(OUT)/saxpy-gfx900.hsaco
 tests: standin $(OUT)/kernels.hsaco $(OUT)/libidle-tool.so $(OUT)/libprofiler.so \
+	$(OUT)/libtracer-double.so $(OUT)/libtracer-tool-double.so \
 	$(OUT)/twins/generation_id $(OUT)/nameless-twins/generation_id \
 	$(foreach release,$(ROCM_RELEASES),$(OUT)/libown-$(release).so)
 
@@ -45,6 +46,12 @@ $(OUT)/libidle-tool.so: rocm/tool.c | $(OUT)
 
 $(OUT)/libprofiler.so: rocm/tool.c | $(OUT)
 	$(SHARED) -DPROFILES -o $@ $<
+
+$(OUT)/libtracer-double.so: rocm/tool.c | $(OUT)
+	$(SHARED) -DPROFILES -DPRIORITY=50 -DROCTRACER -o $@ $<
+
+$(OUT)/libtracer-tool-double.so: rocm/tool.c | $(OUT)
+	$(SHARED) -DPRIORITY=1050 -o $@ $<
 
 # Debian's release is the one that the linker finds when there is no such folder.
 $(OUT)/libown-%.so: rocm/own_hip.c rocm/own_hsa.c rocm/own.h | $(OUT)

@@ -4,6 +4,7 @@
 #include <hsa_api_trace.h>
 #include <hsa_ven_amd_loader.h>
 
+#include "backends/rocm/hip/virtual.h"
 #include "backends/rocm/hsa/abi.h"
 #include "same.h"
 
@@ -34,6 +35,11 @@ static_assert(hsaHostToDevice == 1 && hsaDeviceToHost == 2 && hsaDeviceToDevice 
 static_assert(offsetof(hsa_ven_amd_loader_1_00_pfn_t, hsa_ven_amd_loader_query_host_address) == 0);
 #if HSA_SINCE(6, 2)
 static_assert(+GS_HSA_QUEUE_INFO_DOORBELL_ID == HSA_AMD_QUEUE_INFO_DOORBELL_ID);
+#endif
+
+#if HSA_SINCE(6, 1)
+static_assert(passes_alike<decltype(gs_hip_create_handle), decltype(hsa_amd_vmem_handle_create)>);
+static_assert(passes_alike<decltype(gs_hip_release_handle), decltype(hsa_amd_vmem_handle_release)>);
 #endif
 
 SAME(gs_hsa_version, ApiTableVersion, major_id)

@@ -20,4 +20,12 @@ int clIcdGetPlatformIDsKHR(void) { return 0; }
 int hsa_amd_memory_pool_allocate(void) { return 0; }
 
 const char *vendor_tools(void) { return getenv("HSA_TOOLS_LIB"); }
+
+const char *vendor_allows_tools(void) { return getenv("HSA_TOOLS_ROCPROFILER_V1_TOOLS"); }
+#endif
+
+#ifdef SDK
+int rocprofiler_set_api_table(void) { return setenv("HSA_TOOLS_ROCPROFILER_V1_TOOLS", "0", 0); }
+
+void *rocprofiler_configure(void) { return NULL; }
 #endif

@@ -1,4 +1,4 @@
-// Enough of the render node for libdrm's amdgpu_device_initialize.
+// Enough of the render node for libdrm's amdgpu_device_initialize, and for mapping virtual memory.
 #include <amdgpu_drm.h>
 #include <errno.h>
 #include <string.h>
@@ -40,9 +40,17 @@ static int get_info(struct drm_amdgpu_info *request) {
   return 0;
 }
 
+static int find_in_file(union drm_amdgpu_gem_mmap *request) {
+  request->out.addr_ptr = request->in.handle * UINT64_C(4096);
+  return 0;
+}
+
 int drm_ioctl(unsigned request, void *argument) {
   if (request == DRM_IOCTL_VERSION) return get_version(argument);
   if (request == DRM_IOCTL_AMDGPU_INFO) return get_info(argument);
+  if (request == DRM_IOCTL_PRIME_FD_TO_HANDLE) return import_memory(argument);
+  if (request == DRM_IOCTL_AMDGPU_GEM_MMAP) return find_in_file(argument);
+  if (request == DRM_IOCTL_GEM_CLOSE) return 0;
   if (request != DRM_IOCTL_GET_CLIENT) return -EINVAL;
   ((struct drm_client *)argument)->auth = 1;
   return 0;

@@ -9,6 +9,9 @@
 #ifndef AMDKFD_IOC_RUNTIME_ENABLE
 #define AMDKFD_IOC_RUNTIME_ENABLE AMDKFD_IO(0x25)
 #endif
+#ifndef AMDKFD_IOC_EXPORT_DMABUF
+#define AMDKFD_IOC_EXPORT_DMABUF AMDKFD_IO(0x24)
+#endif
 
 static int succeed(void *request) {
   (void)request;
@@ -20,10 +23,10 @@ static int refuse(void *request) {
   return -EINVAL;
 }
 
-// The driver of Linux 6.1.
+// The driver of Linux 6.1, or the first that ROCr offers virtual memory on.
 static int get_version(struct kfd_ioctl_get_version_args *request) {
   request->major_version = 1;
-  request->minor_version = 11;
+  request->minor_version = has_virtual_memory ? 15 : 11;
   return 0;
 }
 
@@ -92,6 +95,7 @@ static int signal_event(struct kfd_ioctl_set_event_args *request) {
   X(FREE_MEMORY_OF_GPU, free_memory)          \
   X(MAP_MEMORY_TO_GPU, map_memory)            \
   X(UNMAP_MEMORY_FROM_GPU, unmap_memory)      \
+  X(EXPORT_DMABUF, export_memory)             \
   X(CREATE_EVENT, create_event)               \
   X(DESTROY_EVENT, destroy_event)             \
   X(SET_EVENT, signal_event)                  \

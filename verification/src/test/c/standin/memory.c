@@ -2,8 +2,10 @@
 // description.
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "standin.h"
 
@@ -34,6 +36,7 @@ int allocate_memory(struct kfd_ioctl_alloc_memory_of_gpu_args *request) {
     pinned = made;
   }
   pthread_mutex_unlock(&lock);
+  if (made->flags & KFD_IOC_ALLOC_MEM_FLAGS_VRAM) log_line("allocate %" PRIu64 "\n", made->bytes);
   request->handle = (uint64_t)made;
   request->mmap_offset = made->file_offset;
   return 0;
@@ -45,6 +48,7 @@ int free_memory(struct kfd_ioctl_free_memory_of_gpu_args *request) {
   while (*link && *link != freed) link = &(*link)->next_pinned;
   if (*link) *link = freed->next_pinned;
   pthread_mutex_unlock(&lock);
+  if (freed->flags & KFD_IOC_ALLOC_MEM_FLAGS_VRAM) log_line("free %" PRIu64 "\n", freed->bytes);
   fallocate(backing_file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, freed->file_offset,
             freed->bytes);
   free(freed);
@@ -59,6 +63,26 @@ int map_memory(struct kfd_ioctl_map_memory_to_gpu_args *request) {
   }
   request->n_success = request->n_devices;
   return 0;
+}
+
+// A dma-buf is a file of the buffer's size, which libdrm asks for. It starts with the buffer's page
+// in the backing file, and that serves as its handle on the render node.
+int export_memory(export_request *request) {
+  const buffer *exported = (buffer *)request->handle;
+  uint32_t page = exported->file_offset / 4096;
+  int file = memfd_create("dma-buf", MFD_CLOEXEC);
+  if (file < 0) return -errno;
+  if (pwrite(file, &page, sizeof page, 0) != sizeof page || ftruncate(file, exported->bytes)) {
+    close(file);
+    return -EIO;
+  }
+  request->descriptor = file;
+  return 0;
+}
+
+int import_memory(struct drm_prime_handle *request) {
+  size_t bytes = sizeof request->handle;
+  return pread(request->fd, &request->handle, bytes, 0) == (ssize_t)bytes ? 0 : -EBADF;
 }
 
 void *host_address(uint64_t gpu_address) {

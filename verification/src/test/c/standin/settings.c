@@ -9,6 +9,7 @@
 #include "standin.h"
 
 int kernel_us = 200, gpu_count;
+bool has_virtual_memory;
 static int log_file = -1;
 
 static bool has_node(int node) {
@@ -21,6 +22,7 @@ static bool has_node(int node) {
 void read_settings(void) {
   while (has_node(gpu_count + 1)) gpu_count++;
   const char *duration = getenv("KFD_STANDIN_KERNEL_US"), *log = getenv("KFD_STANDIN_LOG");
+  has_virtual_memory = getenv("KFD_STANDIN_VIRTUAL");
   if (duration) kernel_us = atoi(duration);
   if (log) log_file = openat(AT_FDCWD, log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644);
 }

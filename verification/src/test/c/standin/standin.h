@@ -9,6 +9,10 @@
 //   KFD_STANDIN_KERNEL_US   how long every kernel takes; 200
 //   KFD_STANDIN_LOG         a file that gets a line for each request:
 //                             ioctl THREAD NAME       dispatch QUEUE GRID_X GPU   copy BYTES
+//                             allocate BYTES, free BYTES (of device memory)
+//   KFD_STANDIN_VIRTUAL     if set, the driver is new enough for virtual memory. That can be
+//   mapped,
+//                           but holds no data
 //   KFD_STANDIN_DENY        a device node that cannot be opened, for want of permission
 #ifndef STANDIN_H
 #define STANDIN_H
@@ -28,6 +32,7 @@ enum { FIRST_GPU_ID = 4660, NS_PER_TICK = 10 };
 
 // settings.c
 extern int kernel_us, gpu_count;
+extern bool has_virtual_memory;
 void read_settings(void);
 __attribute__((format(printf, 1, 2))) void log_line(const char *format, ...);
 uint64_t now_ns(clockid_t clock);
@@ -45,6 +50,15 @@ int drm_ioctl(unsigned request, void *argument);
 int allocate_memory(struct kfd_ioctl_alloc_memory_of_gpu_args *request);
 int free_memory(struct kfd_ioctl_free_memory_of_gpu_args *request);
 int map_memory(struct kfd_ioctl_map_memory_to_gpu_args *request);
+
+// struct kfd_ioctl_export_dmabuf_args, which is newer than Debian 12's header.
+typedef struct {
+  uint64_t handle;
+  uint32_t flags, descriptor;
+} export_request;
+int export_memory(export_request *request);
+int import_memory(struct drm_prime_handle *request);
+
 void *host_address(uint64_t gpu_address);
 
 // events.c

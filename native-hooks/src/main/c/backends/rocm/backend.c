@@ -11,23 +11,17 @@
 
 #include "backends/demangle.h"
 #include "backends/polling.h"
+#include "backends/rocm/hip/virtual.h"
 #include "backends/rocm/hsa/calls.h"
 #include "backends/rocm/hsa/flights.h"
+#include "backends/rocm/hsa/profilers.h"
 #include "backends/rocm/hsa/queues.h"
 #include "backends/rocm/hsa/tool.h"
 
 static atomic_bool runtime_loaded;
-static _Atomic gs_name other_profiler;
 
 static char *tool_libraries(char *own) {
   static _Thread_local char *list;
-  gs_name profiler = other_profiler;
-  if (profiler) {
-    char reason[512];
-    snprintf(reason, sizeof reason, "another profiler is attached (%s)", gs_name_text(profiler));
-    gs_hsa_step_aside(reason);
-    return own;
-  }
   // Its tables would replace those of the first, whose calls would then end in the wrong runtime.
   if (gs_hsa_is_attached()) {
     gs_hsa_step_aside("a second copy of its runtime has started, and only the first is followed");
@@ -43,20 +37,12 @@ static char *tool_libraries(char *own) {
 static char *runtime_getenv(const char *name) {
   char *value = getenv(name);
   if (strcmp(name, "HSA_TOOLS_LIB") == 0) return tool_libraries(value);
-  // Recent releases can register with rocprofiler although no profiler runs, and then load no
-  // tools unless this is set. rocprofiler-sdk sets it to 0 when it does run.
-  if (strcmp(name, "HSA_TOOLS_ROCPROFILER_V1_TOOLS") == 0 && !value && !other_profiler) return "1";
+  if (strcmp(name, "HSA_TOOLS_ROCPROFILER_V1_TOOLS") == 0) return gs_hsa_allow_tools(value);
   return value;
 }
 
-// How roctracer and rocprofiler, and then rocprofiler-sdk's tools, make themselves known.
-static bool is_profiler(const gs_library *library) {
-  return gs_library_symbol(library, "HSA_AMD_TOOL_PRIORITY") ||
-         gs_library_symbol(library, "rocprofiler_configure");
-}
-
 static void library_loaded(const gs_library *library) {
-  if (is_profiler(library)) other_profiler = gs_intern(*library->path ? library->path : "java");
+  gs_hsa_look_for_profiler(library);
   if (gs_library_symbol(library, "hsa_amd_memory_pool_allocate")) {
     gs_library_patch(library, "getenv", runtime_getenv);
     runtime_loaded = true;
@@ -85,7 +71,13 @@ static void poll(bool last) {
   gs_hsa_collect(last);
 }
 
-static const gs_hook HOOKS[] = {{"hsa_init", traced_hsa_init, (void **)&real_hsa_init}};
+static const gs_hook HOOKS[] = {
+    {"hsa_init", traced_hsa_init, (void **)&real_hsa_init},
+    {"hsa_amd_vmem_handle_create", gs_hip_create_handle,
+     (void **)&gs_real_hsa_amd_vmem_handle_create},
+    {"hsa_amd_vmem_handle_release", gs_hip_release_handle,
+     (void **)&gs_real_hsa_amd_vmem_handle_release},
+};
 
 static const gs_provider ROCR = {
     .marker = "hsa_amd_memory_pool_allocate",

@@ -4,7 +4,9 @@
 
 #include "backends/demangle.h"
 #include "backends/rocm/hip/abi.h"
+#include "backends/rocm/hip/arrays.h"
 #include "backends/rocm/hip/devices.h"
+#include "backends/rocm/hip/virtual.h"
 #include "backends/rocm/hsa/copies.h"
 #include "backends/rocm/hsa/flights.h"
 #include "backends/rocm/hsa/memory.h"
@@ -27,6 +29,7 @@ static const char *(*hipKernelNameRefByPtr)(void *stub, void *stream);
 
 static int (*real_hipGetDeviceCount)(int *count);
 static int (*real_hipDeviceGetName)(char *name, int length, int device);
+static int (*hipRuntimeGetVersion)(int *version);
 static int (*hipDeviceGetPCIBusId)(char *text, int length, int device);
 static int (*hipDeviceGetUuid)(char digits[16], int device);
 
@@ -47,11 +50,15 @@ static bool is_nested(void) {
   return outer && outer->record.api == GS_HIP;
 }
 
+static void find_devices(void) {
+  gs_hip_find_devices((gs_hip_device_queries){real_hipGetDeviceCount, real_hipDeviceGetName,
+                                              hipDeviceGetPCIBusId, hipDeviceGetUuid});
+}
+
 static int end(gs_call *call, int result) {
   call->record.error = error_name(result);
   if (!result) {
-    gs_hip_find_devices((gs_hip_device_queries){real_hipGetDeviceCount, real_hipDeviceGetName,
-                                                hipDeviceGetPCIBusId, hipDeviceGetUuid});
+    find_devices();
     if (call->queue || call->record.operation == GS_ALLOC) gs_hip_describe_device();
   }
   gs_end(call);
@@ -73,6 +80,28 @@ static void note_blocking_copy(gs_call *call) {
   gs_name direction = gs_name_in(record, &GS_COPY_DIRECTION);
   if (!direction || direction == GS_DEVICE_TO_HOST) record->flags |= GS_SYNCHRONISES;
   call->completed = direction == GS_HOST_TO_DEVICE;
+}
+
+// The memory is where the call says, whichever device the thread has chosen.
+static void count_created(gs_call *call, const void *handle, size_t bytes, const char *properties) {
+  gs_record *record = &call->record;
+  const void *key = gs_hip_created_memory(handle);
+  gs_put(record, &GS_MEMORY_ADDRESS, (intptr_t)handle);
+  int version;
+  if (!hipRuntimeGetVersion || hipRuntimeGetVersion(&version)) return;
+  const gs_hip_location *location = (const void *)(properties + GS_HIP_LOCATION_OFFSET(version));
+  if (location->type != GS_HIP_LOCATION_DEVICE) {
+    gs_put(record, &GS_MEMORY_PINNED, true);
+    return;
+  }
+  find_devices();
+  gs_put(record, &DEVICE_INDEX, location->id);
+  uint16_t device = gs_hip_described_device(location->id);
+  if (version < GS_HIP_VERSION_5_3) {  // its hipMemRelease frees nothing
+    gs_count_object(GS_HIP, GS_MEMORY, record->name, device, bytes);
+  } else {
+    gs_hsa_allocated(record, device, key, bytes);
+  }
 }
 
 // The name that each function had when it was last launched. A handle may be asked for its name
@@ -175,6 +204,7 @@ static void put_kernel(gs_call *call, const void *function, const char *symbol) 
 #define HIP_QUERY HIP_CALL
 static const gs_hook HOOKS[] = {
     {"hipGetErrorName", NULL, (void **)&hipGetErrorName},
+    {"hipRuntimeGetVersion", NULL, (void **)&hipRuntimeGetVersion},
     {"hipDeviceGetPCIBusId", NULL, (void **)&hipDeviceGetPCIBusId},
     {"hipDeviceGetUuid", NULL, (void **)&hipDeviceGetUuid},
     {"hipKernelNameRef", NULL, (void **)&hipKernelNameRef},

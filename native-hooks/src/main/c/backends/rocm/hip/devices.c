@@ -11,8 +11,10 @@ static _Thread_local int chosen;
 
 void gs_hip_device_chosen(int index) { chosen = index; }
 
+static uint16_t device_at(int index) { return gs_device_for(GS_HIP, (uint64_t)index, index); }
+
 gs_stream_place gs_hip_place(bool per_thread) {
-  uint16_t device = gs_device_for(GS_HIP, (uint64_t)chosen, chosen);
+  uint16_t device = device_at(chosen);
   return (gs_stream_place){GS_HIP, (const void *)((uintptr_t)device << 8), device, per_thread};
 }
 
@@ -44,10 +46,16 @@ void gs_hip_find_devices(gs_hip_device_queries ask) {
   pthread_mutex_unlock(&lock);
 }
 
-void gs_hip_describe_device(void) {
+static void describe(int index) {
   static atomic_bool described[GS_MAX_DEVICES];
-  if (chosen >= device_count || described[chosen] || atomic_exchange(&described[chosen], true)) {
-    return;
-  }
-  gs_describe_device(gs_hip_place(false).device, &devices[chosen]);
+  if (index < 0 || index >= device_count) return;
+  if (described[index] || atomic_exchange(&described[index], true)) return;
+  gs_describe_device(device_at(index), &devices[index]);
+}
+
+void gs_hip_describe_device(void) { describe(chosen); }
+
+uint16_t gs_hip_described_device(int index) {
+  describe(index);
+  return device_at(index);
 }

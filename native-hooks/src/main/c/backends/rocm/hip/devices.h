@@ -23,4 +23,7 @@ void gs_hip_find_devices(gs_hip_device_queries queries);
 // Describes the thread's device, once, after the devices have been found.
 void gs_hip_describe_device(void);
 
+// The same for any of them. Returns the device to count its memory on.
+uint16_t gs_hip_described_device(int index);
+
 #endif

@@ -6,6 +6,7 @@
 
 #include "backends/rocm/hsa/calls.h"
 #include "backends/rocm/hsa/flights.h"
+#include "backends/rocm/hsa/profilers.h"
 #include "backends/rocm/hsa/queues.h"
 #include "record/absence.h"
 
@@ -32,9 +33,20 @@ void gs_hsa_step_aside(const char *reason) {
   GS_NOTICE_ONCE("no HSA or device spans from ROCm: %s", reason);
 }
 
+static void give_way_to(const char *profiler) {
+  char reason[512];
+  snprintf(reason, sizeof reason, "another profiler is attached (%s)", profiler);
+  gs_hsa_step_aside(reason);
+}
+
 void gs_hsa_expect_tables(void) {
   if (offered) return;
-  gs_hsa_step_aside("it loaded no tools, as when rocprofiler-sdk is attached or it started first");
+  const char *profiler = gs_hsa_exclusive_profiler();
+  if (profiler) {
+    give_way_to(profiler);
+  } else {
+    gs_hsa_step_aside("it loaded no tools, as when it started before gpuspan saw it");
+  }
 }
 
 bool gs_hsa_is_attached(void) { return attached; }
@@ -71,18 +83,17 @@ static const char *earlier_tool(gs_hsa_tables *tables) {
 }
 
 static bool can_attach(gs_hsa_tables *tables) {
-  char reason[512];
-  const char *tool;
   if (!has_known_layout(tables)) {
+    char reason[128];
     snprintf(reason, sizeof reason, "this release's tables (version %u) have not been verified",
              tables->version.major_id);
-  } else if ((tool = earlier_tool(tables))) {
-    snprintf(reason, sizeof reason, "another profiler is attached (%s)", tool);
-  } else {
-    return true;
+    gs_hsa_step_aside(reason);
+    return false;
   }
-  gs_hsa_step_aside(reason);
-  return false;
+  const char *profiler = gs_hsa_waiting_profiler();
+  if (!profiler) profiler = earlier_tool(tables);
+  if (profiler) give_way_to(profiler);
+  return !profiler;
 }
 
 // It never returns false, for which ROCr would report a failed tool.

@@ -75,15 +75,16 @@ public enum GpuApi {
               new Rule(BUILD, PLAIN, "^BuildProgram ^CompileProgram ^LinkProgram"));
       case HIP, CUDA_DRIVER, CUDA_RUNTIME ->
           List.of(
-              new Rule(OTHER, PLAIN, "^GraphAdd ^LaunchHostFunc SetParams RetainAllocation"),
+              new Rule(
+                  OTHER, PLAIN, "^GraphAdd ^LaunchHostFunc SetParams RetainAllocation ^MemAddress"),
               new Rule(
                   OTHER, CHATTY, "Get Query ^PeekAt ^SetDevice$ Current ElapsedTime ^ParamSet"),
               new Rule(LAUNCH, PLAIN, "Launch"),
               new Rule(SYNC, SYNCHRONISING, "Synchronize"),
               new Rule(COPY, SYNCHRONISING, "^MemcpyDtoH$ ^MemcpyDtoH_ ^MemcpyFromSymbol$"),
               new Rule(COPY, PLAIN, "Memcpy"),
-              new Rule(ALLOC, PLAIN, "Malloc Alloc ArrayCreate"),
-              new Rule(FREE, PLAIN, "Free ArrayDestroy"),
+              new Rule(ALLOC, PLAIN, "Malloc Alloc ArrayCreate ^MemCreate$"),
+              new Rule(FREE, PLAIN, "Free ArrayDestroy ^MemRelease$"),
               new Rule(BUILD, PLAIN, "^ModuleLoad ^LibraryLoad ^LinkComplete CompileProgram"));
       case CUVS ->
           List.of(
