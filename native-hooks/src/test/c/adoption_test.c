@@ -151,6 +151,20 @@ static void an_origin_that_is_dropped_soon_lasts_until_then(void) {
   CHECK(!gs_origin_lasts(handed_over) && trees_are("7>CL.write(write(copy(ioctl)))"));
 }
 
+static void lingering_origins_can_be_dropped_early_in_any_order(void) {
+  start();
+  gs_shared_origin origins[4];
+  for (int i = 0; i < 4; i++) gs_drop_origin_soon(origins[i] = enqueue(NULL));
+  gs_drop_origin_early(origins[1]);
+  gs_drop_origin_early(origins[3]);
+  gs_shared_origin reused = enqueue(NULL);
+  gs_drop_origin_soon(reused);
+  gs_drop_origin_early(origins[3]);
+  CHECK(!gs_origin_lasts(origins[1]) && !gs_origin_lasts(origins[3]) && gs_origin_lasts(reused));
+  gs_drop_due_origins(gs_now() + SECOND);
+  CHECK(!gs_origin_lasts(origins[0]) && !gs_origin_lasts(origins[2]) && !gs_origin_lasts(reused));
+}
+
 static void the_device_record_gains_only_what_it_lacks(void) {
   start();
   enqueue_in_request(GS_UNDECIDED, &promised);
@@ -214,6 +228,7 @@ int main(void) {
   RUN(those_of_an_abandoned_batch_are_counted_as_lost);
   RUN(an_origin_that_has_gone_is_not_taken_for_the_next);
   RUN(an_origin_that_is_dropped_soon_lasts_until_then);
+  RUN(lingering_origins_can_be_dropped_early_in_any_order);
   RUN(the_device_record_gains_only_what_it_lacks);
   RUN(threads_adopt_while_batches_are_open_and_closing);
   return summarise_tests();

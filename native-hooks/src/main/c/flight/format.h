@@ -58,8 +58,9 @@ typedef struct {
   uint64_t batch, bytes;
   uint32_t subject, error;  // the first is the kernel, or the copy's direction
   uint16_t queue, device;   // numbered from 1; 0 is not known
-  uint8_t operation, flags, followed, unused_too;
-  uint64_t repeats;  // further commands that are like this one in all but their times
+  uint8_t operation, flags, followed;
+  uint8_t is_adopted;  // a runtime's own thread makes it, for the command of another call
+  uint64_t repeats;    // further commands that are like this one in all but their times
 } gs_entry;
 
 // A failure that has an explanation. It outlasts its thread's history.

@@ -21,8 +21,8 @@ static gs_entry oldest_native_call(uint32_t *index) {
   uint32_t used = gs_flight->header.sections[GS_CALLS].used;
   for (uint32_t i = 0; i < used && i < GS_STORED_CALLS + GS_UNSTORED_CALLS; i++) {
     gs_entry call = gs_flight->calls[i];
-    if (call.id && !call.end && call.layer != GS_JAVA && call.start < oldest.start &&
-        call.check == gs_entry_check(&call, call.id)) {
+    if (call.id && !call.end && call.layer != GS_JAVA && !call.is_adopted &&
+        call.start < oldest.start && call.check == gs_entry_check(&call, call.id)) {
       oldest = call;
       *index = i;
     }

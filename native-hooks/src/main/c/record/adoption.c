@@ -16,7 +16,7 @@ typedef struct {
   gs_origin origin;
   gs_context context;
   uint64_t due;  // when its place in `lingering` ends, or 0
-  uint32_t next_lingering;
+  uint32_t earlier, later;
   atomic_bool has_failure;
   uint16_t field_count;  // these two need the slot's lock
   uint64_t fields[MAX_COMMAND_FIELDS];
@@ -79,13 +79,25 @@ void gs_drop_origin(gs_shared_origin origin) {
   gs_pool_return(&spares, (uint32_t)origin, (uint32_t)origin, link_of);
 }
 
+// It needs the list's lock.
+static void stop_lingering(uint32_t number) {
+  slot *leaving = &slots[number];
+  *(leaving->earlier ? &slots[leaving->earlier].later : &lingering.first) = leaving->later;
+  *(leaving->later ? &slots[leaving->later].earlier : &lingering.last) = leaving->earlier;
+  leaving->due = 0;
+  gs_drop_origin(number);
+}
+
 void gs_drop_due_origins(uint64_t now) {
   pthread_mutex_lock(&lingering.lock);
-  for (uint32_t number; (number = lingering.first) && slots[number].due <= now;) {
-    lingering.first = slots[number].next_lingering;
-    slots[number].due = 0;
-    gs_drop_origin(number);
-  }
+  while (lingering.first && slots[lingering.first].due <= now) stop_lingering(lingering.first);
+  pthread_mutex_unlock(&lingering.lock);
+}
+
+void gs_drop_origin_early(gs_shared_origin origin) {
+  if (!origin) return;
+  pthread_mutex_lock(&lingering.lock);
+  if (gs_origin_lasts(origin) && slot_of(origin)->due) stop_lingering((uint32_t)origin);
   pthread_mutex_unlock(&lingering.lock);
 }
 
@@ -98,9 +110,9 @@ void gs_drop_origin_soon(gs_shared_origin origin) {
     gs_drop_origin(origin);  // one hold is enough
   } else {
     slot_of(origin)->due = now + SOON_NS;
-    slot_of(origin)->next_lingering = 0;
-    *(lingering.first ? &slots[lingering.last].next_lingering : &lingering.first) =
-        (uint32_t)origin;
+    slot_of(origin)->earlier = lingering.last;
+    slot_of(origin)->later = 0;
+    *(lingering.last ? &slots[lingering.last].later : &lingering.first) = (uint32_t)origin;
     lingering.last = (uint32_t)origin;
   }
   pthread_mutex_unlock(&lingering.lock);
@@ -152,22 +164,16 @@ void gs_begin_adopted(gs_call *call) {
   lane->found_site = shared->site;
 }
 
-// The history gets a call only once it has ended. While it lasts its command stands for it, or one
-// hang would be two stalls.
-static void add_to_history(gs_lane *lane, const gs_record *call) {
-  gs_entry *entry = gs_history_next(&lane->history);
-  if (entry) gs_entry_describe(entry, lane, call);
-}
-
-// The calls go to their batch together, so that none is exported before its parent.
+// An outermost call goes to its batch together with those inside it, which would lack it until
+// then.
 void gs_add_adopted(gs_call *call) {
   gs_lane *lane = call->lane;
   gs_record *record = &call->record;
   gs_adopted_calls *calls = &lane->adopted_calls;
   slot *shared = slot_of(lane->adopted);
   gs_put(record, &GS_OS_THREAD, lane->caller.os_thread);
-  add_to_history(lane, record);
-  calls->spans++;
+  if (call->entry) gs_entry_update(call->entry, lane, record);
+  gs_batch_count(&calls->spans, 1);
   calls->failed |= record->error != 0;
   if (call->too_many) {
     calls->too_many++;

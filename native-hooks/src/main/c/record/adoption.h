@@ -24,6 +24,9 @@ void gs_drop_origin(gs_shared_origin origin);
 // nothing tells.
 void gs_drop_origin_soon(gs_shared_origin origin);
 
+// Drops such a hold now, since nothing more can follow.
+void gs_drop_origin_early(gs_shared_origin origin);
+
 bool gs_origin_lasts(gs_shared_origin origin);
 
 // Has this thread's outermost calls belong to the origin, for as long as that lasts, or with 0 to

@@ -80,7 +80,7 @@ typedef struct {
 // An outermost call that another thread made for an origin, with all the calls inside it.
 typedef struct {
   gs_chain records;
-  uint32_t spans, lost, too_many;  // the first counts the others too
+  uint64_t spans, lost, too_many;  // the first counts the others too
   bool failed;
 } gs_adopted_calls;
 

@@ -26,7 +26,8 @@ static inline void gs_entry_begin(gs_entry *entry, const gs_lane *lane, const gs
   entry->queue = entry->device = 0;
   entry->operation = call->operation;
   entry->flags = call->flags;
-  entry->followed = entry->unused_too = 0;
+  entry->followed = 0;
+  entry->is_adopted = lane->adopted != 0;
   gs_entry_publish(entry, call->id);
 }
 

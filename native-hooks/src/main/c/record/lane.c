@@ -256,6 +256,8 @@ bool gs_lanes_read_next_unfinished(gs_batch_reader *read, void *reader) {
   static uint32_t number;
   while (number < pool.touched) {
     gs_batch *batch = lanes[++number].batch;
+    uint64_t inside_adopted = __atomic_load_n(&lanes[number].adopted_calls.spans, __ATOMIC_RELAXED);
+    if (inside_adopted) gs_count_loss(GS_LOSS_NO_PARENT, inside_adopted);
     if (batch && gs_batch_read_unfinished(batch, read, reader)) return true;
   }
   return false;

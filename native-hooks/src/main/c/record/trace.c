@@ -85,7 +85,7 @@ void gs_begin(gs_call *call, gs_layer layer, gs_api api, gs_operation operation,
       lane->found_site = gs_find_site_in_advance(operation, &record->start, true);
     lane->start = record->start;
   }
-  if (!lane->adopted) call->entry = gs_history_begin(lane, record);
+  call->entry = gs_history_begin(lane, record);
 }
 
 // Whether the calls in progress may be the download of what was just waited for.

@@ -1,5 +1,6 @@
 // Someone else's HSA tool. With PROFILES it wraps a function, as a profiler does. With a PRIORITY,
-// ROCr starts it for being loaded. With ROCTRACER it is a double of that library, as PyTorch links it.
+// ROCr starts it for being loaded. With ROCTRACER it is a double of that library, as PyTorch links
+// it.
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>

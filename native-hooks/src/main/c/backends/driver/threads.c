@@ -60,3 +60,10 @@ gs_runtime_thread *gs_this_runtime_thread(void) { return this_thread; }
 gs_thread_owner gs_this_thread_owner(void) {
   return this_thread ? this_thread->owner : GS_APPLICATION_THREAD;
 }
+
+bool gs_has_pin_for(gs_shared_origin origin) {
+  for (unsigned i = 0; this_thread && i < this_thread->pin_count && i < GS_REMEMBERED_PINS; i++) {
+    if (this_thread->pins[i].address && this_thread->pins[i].origin == origin) return true;
+  }
+  return false;
+}

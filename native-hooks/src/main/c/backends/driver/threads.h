@@ -38,4 +38,7 @@ gs_runtime_thread *gs_this_runtime_thread(void);
 
 gs_thread_owner gs_this_thread_owner(void);
 
+// Whether this thread has yet to undo a pin that it made for the origin.
+bool gs_has_pin_for(gs_shared_origin origin);
+
 #endif

@@ -18,6 +18,7 @@ static _Thread_local struct {
   gs_cl_queue *queue;
   gs_shared_origin origin;  // of the command that it has taken or finished last
   bool is_busy;             // that command has not finished
+  bool ended_in_release;    // it finished while the queue was being released
 } own;
 
 // NULL while the queue is being made, and on the runtime's other threads.
@@ -36,7 +37,8 @@ static gs_shared_origin find_origin(gs_operation operation) {
   gs_cl_queue *queue = own_queue();
   if (!queue) return gs_this_runtime_thread()->started_by;
   gs_shared_origin release = queue->released_by;
-  if (gs_origin_lasts(release)) return release;
+  // Nothing tells where such a command's frees end, and those of the queue begin.
+  if (gs_origin_lasts(release)) return own.ended_in_release && operation != GS_SYNC ? 0 : release;
   return operation == GS_SYNC ? 0 : own.origin;
 }
 
@@ -45,6 +47,11 @@ static int create_thread(pthread_t *thread, const pthread_attr_t *attributes, vo
   const gs_call *call = gs_current_call();
   bool is_for_queue = call && call->record.api == GS_OPENCL &&
                       strstr(gs_name_text(call->record.name), "clCreateCommandQueue");
+  if (is_for_queue && !reports) {
+    GS_NOTICE_ONCE(
+        "AMD's OpenCL has not loaded gpuspan as a tool, so the owner of its threads' "
+        "work is unknown; see that each library in CL_AGENT loads");
+  }
   const gs_runtime_thread description = {.owner = GS_OPENCL_THREAD,
                                          .find_origin = find_origin,
                                          .started_by = is_for_queue ? gs_share_origin() : 0};
@@ -61,17 +68,24 @@ static void event_created(const gs_amd_agent *agent, cl_event event, cl_uint com
   }
 }
 
+static void turn_to(gs_shared_origin command) {
+  if (own.origin != command && !gs_has_pin_for(own.origin)) gs_drop_origin_early(own.origin);
+  own.origin = command;
+}
+
 // The runtime's own markers, which clFlush and the waits put into a queue, are not reported. So the
 // wait that such a marker causes counts as part of the command before it, which it is a wait for.
 static void status_changed(const gs_amd_agent *agent, cl_event event, cl_int status, int64_t time) {
   (void)agent, (void)time;
   if (status == OCL_SUBMITTED) {
     own.is_busy = true;
-    own.origin = gs_address_get(&origins, (uintptr_t)event);
+    turn_to(gs_address_get(&origins, (uintptr_t)event));
   }
   if (status > OCL_COMPLETE) return;
   own.is_busy = false;
-  own.origin = gs_address_remove(&origins, (uintptr_t)event);
+  const gs_cl_queue *queue = own_queue();
+  own.ended_in_release = queue && gs_origin_lasts(queue->released_by);
+  turn_to(gs_address_remove(&origins, (uintptr_t)event));
   gs_drop_origin_soon(own.origin);
 }
 

@@ -32,8 +32,8 @@ static gs_hsa_packet *written_packet(const gs_hsa_gate *g, uint64_t index, uint6
 // Opening
 
 void gs_hsa_report_unseen_queue(const char *reason) {
-  GS_NOTICE_ONCE("an HSA queue cannot be intercepted, so its kernels get no device spans: %s",
-                 reason);
+  GS_NOTICE_ONCE("an HSA queue cannot be intercepted, so its kernels get no %s: %s",
+                 gs_hsa_serves_opencl() ? "attributes from HSA" : "device spans", reason);
 }
 
 static void open_locked(gs_hsa_gate *g, const char *reason) {

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A thread that is inside a call.
@@ -27,22 +28,31 @@ public record BusyThread(List<FlightEntry> calls, FlightEntry blocked, long sinc
     }
     Set<Long> innermost = new HashSet<>(inProgress.keySet());
     for (FlightEntry call : inProgress.values()) {
-      innermost.remove(call.parent());
+      if (isInside(call, inProgress.get(call.parent()))) {
+        innermost.remove(call.parent());
+      }
     }
     Map<Long, Long> latestEnds = file.latestEndsInside(innermost);
     List<BusyThread> threads = new ArrayList<>();
     for (long id : innermost) {
       List<FlightEntry> calls = new ArrayList<>();
       FlightEntry blocked = Objects.requireNonNull(inProgress.remove(id));
-      for (FlightEntry call = blocked; call != null; call = inProgress.remove(call.parent())) {
-        calls.add(0, call);
-        blocked = call.layer() == Layer.JAVA ? blocked : call;
+      calls.add(blocked);
+      while (isInside(calls.get(0), inProgress.get(calls.get(0).parent()))) {
+        FlightEntry outer = Objects.requireNonNull(inProgress.remove(calls.get(0).parent()));
+        calls.add(0, outer);
+        blocked = outer.layer() == Layer.JAVA ? blocked : outer;
       }
       long latestEnd = blocked.layer() == Layer.JAVA ? latestEnds.getOrDefault(id, 0L) : 0;
       threads.add(new BusyThread(calls, blocked, Math.max(blocked.start(), latestEnd)));
     }
     threads.sort(null);
     return threads;
+  }
+
+  /** An adopted call's parent may be in progress on another thread. */
+  private static boolean isInside(FlightEntry call, @Nullable FlightEntry parent) {
+    return parent != null && parent.isAdopted() == call.isAdopted();
   }
 
   /** Puts the longer wait first. */

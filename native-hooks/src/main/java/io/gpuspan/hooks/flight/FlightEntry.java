@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param index its place in its section
  * @param id the call's
  * @param end when the call returned, or 0
+ * @param isAdopted a runtime's own thread makes it, for the command of another call
  * @param subject the kernel, or the copy's direction
  * @param queue its number, or 0; the same for the device
  * @param count how many commands it stands for
@@ -31,6 +32,7 @@ public record FlightEntry(
     Layer layer,
     Operation operation,
     int flags,
+    boolean isAdopted,
     @Nullable String api,
     @Nullable String binding,
     String name,
@@ -106,6 +108,7 @@ public record FlightEntry(
         LAYERS[layer],
         OPERATIONS[operation],
         (int) (words[14] >>> 40) & 0xff,
+        words[14] >>> 56 != 0,
         FlightFile.api(words[9] >>> 8 & 0xff),
         LAYERS[layer] == Layer.JAVA ? texts.field((int) words[8], 1) : null,
         name != null ? name : OPERATIONS[operation].label(),

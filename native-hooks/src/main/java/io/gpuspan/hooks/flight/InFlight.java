@@ -54,10 +54,12 @@ public record InFlight(long now, List<BusyThread> threads, List<BusyQueue> queue
     Map<BitSet, Holdup> byQueues = new HashMap<>();
     BitSet awaited = new BitSet();
     for (BusyThread thread : threads) {
-      if (narrowed && thread.blocked().isOnTheCpu()) {
+      FlightEntry call = thread.blocked();
+      // An adopted call's command stands for it, or one hang would be two stalls.
+      if (call.isAdopted() ? narrowed || call.waits() : narrowed && call.isOnTheCpu()) {
         continue;
       }
-      BitSet own = awaitedBy(thread.blocked());
+      BitSet own = awaitedBy(call);
       Holdup holdup = own.isEmpty() ? null : byQueues.get(own);
       if (holdup == null) {
         holdup = new Holdup();

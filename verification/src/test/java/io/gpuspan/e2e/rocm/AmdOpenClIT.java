@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.gpuspan.demo.ScoreService;
 import io.gpuspan.e2e.Accounts;
 import io.gpuspan.e2e.Child;
+import io.gpuspan.e2e.Jdk;
+import io.gpuspan.e2e.Jvm;
 import io.gpuspan.e2e.Metrics;
 import io.gpuspan.e2e.Result;
 import io.gpuspan.e2e.Span;
@@ -48,7 +50,7 @@ class AmdOpenClIT {
           .doesNotHaveDuplicates()
           .isSubsetOf("copy host→device", "turn", "copy device→host")
           .hasSizeGreaterThanOrEqualTo(lacksTimes ? 2 : 3);
-      assertKernel(own.named("turn").single(), 64 * request);
+      assertKernel(own.named("turn").single(), 64L * request);
     }
     assertThat(spans.named("turn").stream().map(kernel -> kernel.number("gpu.queue.index")))
         .doesNotContainNull();
@@ -149,6 +151,24 @@ class AmdOpenClIT {
   }
 
   @Test
+  void aCommandsFreeIsNeverGivenToTheQueuesRelease() {
+    Spans spans = AmdOpenCl.app(UnawaitedApp.class, "release").run().assertSuccess().spans();
+
+    Spans frees = spans.named("hsa_amd_memory_pool_free");
+    assertThat(frees).hasSizeGreaterThan(UnawaitedApp.REQUESTS);
+    assertThat(of(frees, Served.TEAR_DOWN)).isEmpty();
+  }
+
+  @Test
+  void aToolThatKeepsGpuspanOutIsNamedAsTheCause() {
+    Result result = AmdOpenCl.app(QueuesApp.class, 1, 0).env("CL_AGENT", "libnone.so").run();
+
+    assertThat(result.assertSuccess().notices()).anyMatch(line -> line.contains("CL_AGENT"));
+    assertThat(result.spans().named("hsa_amd_memory_unlock").with("gpuspan.owner_unknown", true))
+        .isNotEmpty();
+  }
+
+  @Test
   void anAparapiRequestReachesTheDriver() {
     Result result =
         AmdOpenCl.app(ScoreService.class).flags("-Ddemo.file=app.jsonl").run().assertSuccess();
@@ -244,6 +264,8 @@ class AmdOpenClIT {
           .contains("turn at " + LINES.at("launch"), "clFinish at " + LINES.at("wait"));
       assertThat(Findings.in(result.folder().resolve("flight")).only("ended_in_flight").line())
           .isEqualTo(LINES.line("launch"));
+      assertThat(Jvm.command(Jdk.JDK17, "status", result.folder().resolve("flight")).run().stdout())
+          .contains("clFinish", "hsa_signal_wait_scacquire");
     }
   }
 

@@ -11,7 +11,8 @@ import org.lwjgl.PointerBuffer;
 
 /**
  * Through LWJGL, each request enqueues an upload and releases its buffer at once. A user event
- * holds them all back until the last has ended, and nobody waits for them.
+ * holds them all back until the last has ended, and nobody waits for them. With an argument, the
+ * queue is released while they are outstanding.
  */
 public final class UnawaitedApp {
   /** More than the runtime keeps pinned, so that it unpins some during later commands. */
@@ -27,6 +28,15 @@ public final class UnawaitedApp {
     for (int next = 1; next <= REQUESTS; next++) {
       int request = next;
       Served.in(request, () -> upload(request));
+    }
+    if (args.length > 0) {
+      Thread releasing =
+          new Thread(() -> Served.in(Served.TEAR_DOWN, () -> clReleaseCommandQueue(queue)));
+      releasing.start();
+      Thread.sleep(300);
+      clSetUserEventStatus(GATE.get(0), CL_COMPLETE);
+      releasing.join();
+      return;
     }
     Thread.sleep(300);
     Served.in(
