@@ -91,15 +91,17 @@ public final class QueuesApp {
   private void serveFrom(int first, TraceFlags flags) {
     for (int next = first; next <= REQUESTS; next += THREADS) {
       int request = next;
-      Served.in(request, flags, () -> serve(request, 64 * request));
+      Served.in(request, flags, () -> serve(request, 64L * request));
     }
   }
 
   private void serve(int request, long items) {
     cl_command_queue queue = queues.get(request % queues.size());
     int bytes = Served.bytes(request);
-    Pointer from = Pointer.to(hosts[2 * request] = ByteBuffer.allocateDirect(bytes));
-    Pointer to = Pointer.to(hosts[2 * request + 1] = ByteBuffer.allocateDirect(bytes));
+    hosts[2 * request] = ByteBuffer.allocateDirect(bytes);
+    hosts[2 * request + 1] = ByteBuffer.allocateDirect(bytes);
+    Pointer from = Pointer.to(hosts[2 * request]);
+    Pointer to = Pointer.to(hosts[2 * request + 1]);
     cl_mem buffer = clCreateBuffer(device.context(), CL_MEM_READ_WRITE, bytes, null, null);
     cl_kernel kernel = clCreateKernel(program, "turn", null);
     clSetKernelArg(kernel, 0, Sizeof.cl_mem, Pointer.to(buffer));
