@@ -2,6 +2,7 @@
 #include <jni.h>
 
 #include "flight/texts.h"
+#include "jvm/pins.h"
 #include "jvm/threads.h"
 #include "jvm/walk.h"
 #include "lifecycle/backstop.h"
@@ -53,6 +54,7 @@ JNIEXPORT jboolean METHOD(install, jint layers, jlong bytes, jstring options) {
   gs_times_everything = true;  // until the drain thread has read the settings
   bool started = gs_start(layers, bytes, text);
   (*env)->ReleaseStringUTFChars(env, options, text);
+  if (started) gs_count_pins(env);
   return started;
 }
 
@@ -66,6 +68,7 @@ JNIEXPORT jlong METHOD(now) { return gs_now(); }
 
 JNIEXPORT void METHOD(awaitWake) {
   gs_await_wake();
+  gs_keep_room();
   gs_start_backstop();
 }
 

@@ -32,6 +32,7 @@ public final class NativeHooks {
       load();
       NativeRecorder recorder = new NativeRecorder();
       recorder.start(layers, bufferBytes / 2, optIn, flight);
+      Pins.matter(true);
       return recorder;
     } catch (IOException e) {
       if (layers.contains(Layer.API)

@@ -3,6 +3,7 @@ package io.gpuspan.exporter.drain;
 import io.gpuspan.exporter.otlp.Backoff;
 import io.gpuspan.exporter.otlp.ExportFailure;
 import io.gpuspan.exporter.otlp.ExportFailure.Kind;
+import io.gpuspan.hooks.Pins;
 import io.gpuspan.model.Notices;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -131,6 +132,7 @@ final class Delivery {
         return throttledBy;
       }
       long left = Math.max(askedNs, closing && !isPauseOfExit ? 0 : pausedUntil - now);
+      left = Pins.leaveLastRoom() ? left : Math.max(left, Pins.PAUSE_NS);
       if (left <= 0) {
         return null;
       }

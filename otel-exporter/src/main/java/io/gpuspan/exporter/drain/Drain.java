@@ -4,6 +4,7 @@ import io.gpuspan.exporter.batch.WallClock;
 import io.gpuspan.exporter.incident.IncidentWatch;
 import io.gpuspan.exporter.metrics.ExitSummary;
 import io.gpuspan.exporter.metrics.SpanLedger;
+import io.gpuspan.hooks.Pins;
 import io.gpuspan.hooks.flight.FlightFile;
 import io.gpuspan.hooks.record.RecordSource;
 import io.gpuspan.hooks.record.RecordedBatch;
@@ -43,7 +44,7 @@ final class Drain {
   private record Watching(IncidentWatch incidents) implements Worker.Job {
     @Override
     public long step() {
-      return incidents.look();
+      return Pins.leaveLastRoom() ? incidents.look() : Pins.PAUSE_NS;
     }
 
     @Override
@@ -78,6 +79,9 @@ final class Drain {
       watcher.start();
     }
     source.collect();
+    if (!Pins.leaveRoom()) {
+      return Pins.PAUSE_NS;
+    }
     long now = recorder.now();
     long bytes = route(now, now - flushNs);
     if (now - flushedAt >= flushNs) {
@@ -143,7 +147,7 @@ final class Drain {
   private long route(long now, long overdue) {
     clock.adjust();
     long bytes = 0;
-    for (RecordedBatch batch; (batch = source.next(overdue)) != null; ) {
+    for (RecordedBatch batch; Pins.leaveRoom() && (batch = source.next(overdue)) != null; ) {
       bytes += 2048 + (long) batch.sizeInWords() * Long.BYTES;
       outputs.route(batch, now);
     }

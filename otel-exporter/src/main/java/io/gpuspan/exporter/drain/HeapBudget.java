@@ -1,5 +1,7 @@
 package io.gpuspan.exporter.drain;
 
+import io.gpuspan.hooks.Pins;
+
 /**
  * The part of the application's heap that one destination's spans may take. Half is for its queue.
  * The rest is for the requests that its senders are making, which take many times their records.
@@ -25,7 +27,8 @@ record HeapBudget(long bytes, boolean isSetByHeap) {
   }
 
   int requestSpans() {
-    return (int) Math.max(100, Math.min(MAX_REQUEST_SPANS, bytes / 2 / SPAN_BYTES));
+    long room = Math.min(bytes / 2, Pins.room());
+    return (int) Math.max(100, Math.min(MAX_REQUEST_SPANS, room / SPAN_BYTES));
   }
 
   int senders() {

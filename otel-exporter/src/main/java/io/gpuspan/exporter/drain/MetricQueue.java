@@ -4,6 +4,7 @@ import io.gpuspan.exporter.metrics.Deltas;
 import io.gpuspan.exporter.otlp.Destination;
 import io.gpuspan.exporter.otlp.ExportFailure;
 import io.gpuspan.exporter.otlp.ExportFailure.Kind;
+import io.gpuspan.hooks.Pins;
 import io.opentelemetry.sdk.metrics.data.MetricData;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +61,9 @@ final class MetricQueue implements Worker.Job {
     List<MetricData> metrics = awaitLatest();
     if (metrics == null) {
       return Worker.DONE;
+    }
+    if (!Pins.leaveRoom()) {
+      return Pins.PAUSE_NS;
     }
     if (!destination.hasBeenUsed()) {
       Headroom.require();

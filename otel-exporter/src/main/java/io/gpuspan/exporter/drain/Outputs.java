@@ -135,8 +135,7 @@ final class Outputs {
   void send(List<Event> spans) {
     for (int i = 0; i < spanQueues.size(); i++) {
       ledgers.get(i).seen(spans.size());
-      spanQueues.get(i).offer(new ReadySpans(spans));
-      spanQueues.get(i).flush();
+      spanQueues.get(i).report(new ReadySpans(spans));
     }
   }
 

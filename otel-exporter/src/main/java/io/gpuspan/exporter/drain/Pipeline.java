@@ -3,6 +3,7 @@ package io.gpuspan.exporter.drain;
 import io.gpuspan.exporter.otlp.StandardSettings;
 import io.gpuspan.exporter.sampling.Sample;
 import io.gpuspan.exporter.sampling.Sampler;
+import io.gpuspan.hooks.Pins;
 import io.gpuspan.hooks.record.RecordSource;
 import io.gpuspan.hooks.record.Recorder;
 import java.time.Duration;
@@ -90,6 +91,7 @@ public final class Pipeline implements Worker.Job {
 
   /** Has what is recorded exported at once, without waiting for that. Tracing goes on. */
   public void shutdownHasBegun() {
+    Pins.matter(false);
     shuttingDown = true;
     worker.wake();
   }
@@ -100,6 +102,7 @@ public final class Pipeline implements Worker.Job {
    */
   public void close() {
     deadline = ExitClock.now() + CLOSE_NS;
+    Pins.matter(false);
     boolean used;
     synchronized (closeLock) {
       closing = true;
@@ -130,6 +133,13 @@ public final class Pipeline implements Worker.Job {
 
   @Override
   public long step() throws InterruptedException {
+    if (!isAwake) {
+      recorder.awaitWake();
+      isAwake = true;
+    }
+    if (drain == null && !Pins.leaveRoom()) {
+      return Pins.PAUSE_NS;
+    }
     Drain running = drain != null ? drain : setUp();
     if (running == null) {
       recorder.stop();
@@ -147,7 +157,9 @@ public final class Pipeline implements Worker.Job {
       running.hurry();
       hurried = true;
     }
-    management.poll();
+    if (Pins.leaveRoom()) {
+      management.poll();
+    }
     return running.cycle();
   }
 
@@ -156,12 +168,8 @@ public final class Pipeline implements Worker.Job {
     recorder.stop();
   }
 
-  /** Waits for the first use of a GPU. Returns null if there is nothing to trace. */
-  private @Nullable Drain setUp() throws InterruptedException {
-    if (!isAwake) {
-      recorder.awaitWake();
-      isAwake = true;
-    }
+  /** Returns null if there is nothing to trace. */
+  private @Nullable Drain setUp() {
     synchronized (closeLock) {
       if (neverUsed) {
         return null;

@@ -2,19 +2,20 @@ package io.gpuspan.exporter.drain;
 
 import io.gpuspan.exporter.batch.BatchDecoder;
 import io.gpuspan.exporter.batch.PendingSpans;
+import io.gpuspan.exporter.batch.ReadySpans;
 import io.gpuspan.exporter.metrics.Loss;
 import io.gpuspan.exporter.metrics.SpanLedger;
 import io.gpuspan.exporter.otlp.Destination;
 import io.gpuspan.exporter.otlp.ExportFailure;
 import io.gpuspan.exporter.otlp.ProcessSpans;
 import io.gpuspan.exporter.otlp.SpanRequest;
+import io.gpuspan.hooks.Pins;
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Event;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedList;
 import java.util.List;
-import java.util.Queue;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +38,7 @@ final class SpanQueue {
   private final List<Worker> senders = new ArrayList<>();
 
   @SuppressWarnings("JdkObsolete") // an ArrayDeque that fails to grow forgets what it holds
-  private final Queue<PendingSpans> queue = new LinkedList<>();
+  private final LinkedList<PendingSpans> queue = new LinkedList<>();
 
   private long queuedBytes;
   private long urgentBytes;
@@ -84,7 +85,11 @@ final class SpanQueue {
   }
 
   /** Returns false, having counted the loss, if there is no room. */
-  synchronized boolean offer(PendingSpans batch) {
+  boolean offer(PendingSpans batch) {
+    return offer(batch, false);
+  }
+
+  private synchronized boolean offer(PendingSpans batch, boolean isFirst) {
     if (!hasRoomFor(batch)) {
       if (delivery.explainFailure()) {
         ledger.droppedQuietly(Loss.QUEUE_FULL, batch.count());
@@ -99,7 +104,7 @@ final class SpanQueue {
       return false;
     }
     try {
-      queue.add(batch);
+      queue.add(isFirst ? 0 : queue.size(), batch);
     } catch (OutOfMemoryError e) {
       lostToFullHeap += batch.count();
       throw e;
@@ -117,6 +122,12 @@ final class SpanQueue {
       tend();
     }
     return true;
+  }
+
+  /** Sends the spans of an incident at once, ahead of any that a pinned array holds up. */
+  synchronized void report(ReadySpans incident) {
+    offer(incident, true);
+    flush();
   }
 
   /**
@@ -172,8 +183,13 @@ final class SpanQueue {
     return !closing || !(abandoned || queue.isEmpty());
   }
 
+  /** Where a pinned array leaves little room, only summaries and incidents go out. */
+  private synchronized boolean mayTake() {
+    return queue.peek() instanceof ReadySpans ? Pins.leaveLastRoom() : Pins.leaveRoom();
+  }
+
   private synchronized @Nullable PendingSpans take() {
-    PendingSpans batch = abandoned ? null : queue.poll();
+    PendingSpans batch = abandoned || !mayTake() ? null : queue.poll();
     due = !abandoned && !queue.isEmpty();
     if (batch != null) {
       queuedBytes -= batch.bytes();
@@ -209,6 +225,9 @@ final class SpanQueue {
       if (held == 0 && !awaitSpans()) {
         return Worker.DONE;
       }
+      if (!mayTake()) {
+        return Pins.PAUSE_NS;
+      }
       if (!own.hasBeenUsed()) {
         Headroom.require();
       }
@@ -240,7 +259,7 @@ final class SpanQueue {
 
     private SpanRequest gather() {
       SpanRequest request = new SpanRequest();
-      while (!request.isFull() && request.spans() < budget.requestSpans()) {
+      for (int most = budget.requestSpans(); !request.isFull() && request.spans() < most; ) {
         if (left != null && left.hasNext()) {
           request.add(resource, left.next());
           continue;

@@ -10,6 +10,7 @@ import io.opentelemetry.api.trace.SpanContext;
 import io.opentelemetry.api.trace.TraceFlags;
 import io.opentelemetry.api.trace.TraceState;
 import io.opentelemetry.context.Context;
+import java.lang.ref.WeakReference;
 import java.util.concurrent.locks.LockSupport;
 import org.jocl.CL;
 import org.jocl.Pointer;
@@ -45,6 +46,7 @@ final class StallApp {
       case "burst" -> app.burst();
       case "deep" -> app.deep();
       case "pinned" -> app.pinned();
+      case "brim" -> app.brim();
       case "user" -> app.userEvent();
       case "unordered" -> app.unordered();
       case "unawaited" -> app.unawaited();
@@ -114,6 +116,27 @@ final class StallApp {
     launchGate();
     Pointer array = Pointer.to(new int[1]);
     CL.clEnqueueReadBuffer(queue, all.shared, true, 0, 4, array, 0, null, null); // @pinned
+  }
+
+  /** Pins an array when the next collection is nearly due, and allocates nothing meanwhile. */
+  private void brim() {
+    launchGate();
+    Pointer array = Pointer.to(new int[1]);
+    allocateUntilCollection();
+    for (long left = allocateUntilCollection() * 9 / 10; left > 0; left--) {
+      garbage = new byte[4096];
+    }
+    CL.clEnqueueReadBuffer(queue, all.shared, true, 0, 4, array, 0, null, null);
+  }
+
+  private static long allocateUntilCollection() {
+    long arrays = 0;
+    for (WeakReference<Object> young = new WeakReference<>(new Object());
+        !young.refersTo(null);
+        arrays++) {
+      garbage = new byte[4096];
+    }
+    return arrays;
   }
 
   private static void allocateOnceInRead(Thread reader) {

@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.assertj.core.api.InstanceOfAssertFactories;
 import org.assertj.core.data.Offset;
@@ -155,6 +156,22 @@ class StallIT {
     }
   }
 
+  /** The metrics alone would fill this eden several times during the call. */
+  @ParameterizedTest
+  @CsvSource({"G1", "Serial", "Parallel"})
+  void theAgentMakesNoCollectionDueWhileAnArrayIsPinned(String collector) {
+    Jvm jvm = app(Jdk.JDK17, "brim", "auto").withMetrics().option("flush", "10ms");
+    jvm.flags("-XX:+Use" + collector + "GC", "-Xmn16m", "-Xlog:gc:file=gc.log");
+    try (Child child = jvm.start()) {
+      assertThat(awaitStall(child, "gate at " + LINES.at("alone"))).hasSize(1);
+      LockSupport.parkNanos(2_000_000_000);
+
+      Result result = child.await().assertSuccess();
+      assertThat(Folders.read(result.folder().resolve("gc.log"))).doesNotContain("GCLocker");
+      assertThat(result.spans().layer("java").named("CL.clEnqueueReadBuffer")).isNotEmpty();
+    }
+  }
+
   @ParameterizedTest
   @CsvSource({"unawaited, alone", "polled, polled"})
   void aKernelThatNoThreadWaitsForStallsToo(String how, String tag) {
@@ -177,8 +194,7 @@ class StallIT {
 
   @Test
   void aHungAparapiKernelIsNamedByItsClass() {
-    // Aparapi pins its arrays, so a collection that fell due would hold the export up.
-    try (Child child = app(Jdk.JDK17, "aparapi", "auto").flags("-Xmn256m").start()) {
+    try (Child child = app(Jdk.JDK17, "aparapi", "auto").start()) {
       String name = "Endless";
       Span stall = awaitStall(child, name + " at").get(0);
       assertThat(stall.text("gpu.kernel.name")).isEqualTo(name);
