@@ -140,6 +140,7 @@
                     <exclude>META-INF/versions/**</exclude>
                     <exclude>**/module-info.class</exclude>
                     <exclude>**/*.kotlin_*</exclude>
+                    <exclude>io/gpuspan/agent/advice/DontInline.class</exclude>
                   </excludes>
                 </filter>
                 <!-- ASM, and what Advice needs when Templates drives it: under half of the whole. -->
@@ -199,6 +200,10 @@
                 <relocation>
                   <pattern>io.gpuspan.agent.advice.Bridge</pattern>
                   <shadedPattern>java.lang.GpuspanBridge</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.gpuspan.agent.advice.DontInline</pattern>
+                  <shadedPattern>jdk.internal.vm.annotation.DontInline</shadedPattern>
                 </relocation>
                 <!-- Under their own names, the official agent would instrument these. -->
                 <relocation>

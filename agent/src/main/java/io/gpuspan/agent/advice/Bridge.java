@@ -5,9 +5,22 @@ import org.jspecify.annotations.Nullable;
 /**
  * All that rewritten code calls. The build renames this class to {@code java.lang.GpuspanBridge}
  * and start-up defines it in the boot loader, so it may refer to nothing but the JDK.
+ *
+ * <p>What runs before a call may overflow the stack, as the call itself might. What runs after it
+ * must not, or the application would take a success for a failure. So it catches that at once, in
+ * less stack than was there before the call. The advice stays out of line, or it would enlarge the
+ * frame of each compiled caller.
  */
 @SuppressWarnings("NullAway.Init") // installed before any class is rewritten
 public abstract class Bridge {
+  /** In place of a result that is an object. */
+  protected static final Object NUMBER = new Object();
+
+  protected static final Object NO_RESULT = new Object();
+
+  /** Changes when the stack had no room for an exit, on any thread. */
+  protected static int lostExits;
+
   private static Bridge installed;
 
   protected Bridge() {}
@@ -16,57 +29,74 @@ public abstract class Bridge {
     installed = bridge;
   }
 
-  /** Announces the call that comes next, or with 0 that it is over. */
+  /** Announces the call that comes next. */
+  @DontInline
   public static void mark(long mark) {
     installed.onMark(mark);
   }
 
+  /** Says that the announced call is over. */
+  public static void unmark() {
+    try {
+      mark(0);
+    } catch (StackOverflowError e) {
+      lostExits++;
+    }
+  }
+
   /** Begins a call. One of the three {@code exit} methods must follow, however it ends. */
+  @DontInline
   public static void enter(@Nullable Object first, @Nullable Object second, int advice) {
     installed.onEnter(first, second, advice);
   }
 
   /** Ends a call whose result is of no interest. */
   public static void exit(@Nullable Throwable thrown, int advice) {
-    installed.onEnd(thrown, advice);
+    try {
+      leave(thrown, NO_RESULT, 0, advice);
+    } catch (StackOverflowError e) {
+      lostExits++;
+    }
   }
 
   public static void exit(@Nullable Throwable thrown, long result, int advice) {
-    if (thrown == null) {
-      installed.onReturn(result, advice);
-    } else {
-      installed.onEnd(thrown, advice);
+    try {
+      leave(thrown, NUMBER, result, advice);
+    } catch (StackOverflowError e) {
+      lostExits++;
     }
   }
 
   /** Returns the result, or what the advice puts in its place. */
   public static @Nullable Object exit(
       @Nullable Throwable thrown, @Nullable Object result, int advice) {
-    if (thrown == null) {
-      return installed.onReturn(result, advice);
+    try {
+      return leave(thrown, result, 0, advice);
+    } catch (StackOverflowError e) {
+      lostExits++;
+      return result;
     }
-    installed.onEnd(thrown, advice);
-    return result;
   }
 
   /** Enters and exits at once, for advice that only takes note of two values. */
   public static void tell(@Nullable Object first, @Nullable Object second, int advice) {
-    installed.onEnter(first, second, advice);
-    installed.onEnd(null, advice);
+    enter(first, second, advice);
+    exit(null, advice);
   }
 
   /** Receives what a template has thrown, in place of the application. */
   public static void failed(Throwable cause) {
-    installed.abandon(cause);
+    try {
+      installed.abandon(cause);
+    } catch (StackOverflowError e) {
+      lostExits++;
+    }
   }
 
-  /** The same as {@code exit} with nothing thrown, for a result that is on the operand stack. */
-  public static void returned(long result, int advice) {
-    installed.onReturn(result, advice);
-  }
-
-  public static @Nullable Object returned(@Nullable Object result, int advice) {
-    return installed.onReturn(result, advice);
+  @DontInline
+  private static @Nullable Object leave(
+      @Nullable Throwable thrown, @Nullable Object result, long number, int advice) {
+    return installed.onExit(thrown, result, number, advice);
   }
 
   protected abstract void abandon(Throwable cause);
@@ -75,9 +105,6 @@ public abstract class Bridge {
 
   protected abstract void onEnter(@Nullable Object first, @Nullable Object second, int advice);
 
-  protected abstract void onReturn(long result, int advice);
-
-  protected abstract @Nullable Object onReturn(@Nullable Object result, int advice);
-
-  protected abstract void onEnd(@Nullable Throwable thrown, int advice);
+  protected abstract @Nullable Object onExit(
+      @Nullable Throwable thrown, @Nullable Object result, long number, int advice);
 }

@@ -52,45 +52,31 @@ public final class Dispatcher extends Bridge {
   }
 
   @Override
-  protected void onReturn(long result, int advice) {
+  protected @Nullable Object onExit(
+      @Nullable Throwable thrown, @Nullable Object result, long number, int id) {
     try {
-      ThreadCalls calls = ending(advice);
-      if (calls != null) {
-        Advice.withId(advice).returned(calls.top, result);
-        pop(calls, advice);
+      ThreadCalls calls = find();
+      if (calls == null || !calls.top.isAdvisedBy(id)) {
+        return result;
       }
+      Call call = calls.top;
+      call.detach();
+      Advice advice = Advice.withId(id);
+      Object replaced = result;
+      if (thrown != null) {
+        advice.threw(call, thrown);
+      } else if (result == NUMBER) {
+        advice.returned(call, number);
+      } else if (result != NO_RESULT) {
+        replaced = advice.returned(call, result);
+      }
+      advice.ended(call);
+      calls.top = call.pop();
+      giveBackIfIdle(calls);
+      return replaced;
     } catch (Throwable e) {
       abandon(e);
-    }
-  }
-
-  @Override
-  protected @Nullable Object onReturn(@Nullable Object result, int advice) {
-    try {
-      ThreadCalls calls = ending(advice);
-      if (calls != null) {
-        Object replaced = Advice.withId(advice).returned(calls.top, result);
-        pop(calls, advice);
-        return replaced;
-      }
-    } catch (Throwable e) {
-      abandon(e);
-    }
-    return result;
-  }
-
-  @Override
-  protected void onEnd(@Nullable Throwable thrown, int advice) {
-    try {
-      ThreadCalls calls = ending(advice);
-      if (calls != null) {
-        if (thrown != null) {
-          Advice.withId(advice).threw(calls.top, thrown);
-        }
-        pop(calls, advice);
-      }
-    } catch (Throwable e) {
-      abandon(e);
+      return result;
     }
   }
 
@@ -106,29 +92,18 @@ public final class Dispatcher extends Bridge {
 
   private ThreadCalls findOrMake() {
     ThreadCalls calls = find();
+    if (calls != null && calls.lostExits != lostExits && calls.isInCall()) {
+      forget(); // the exit may have been this call's
+      calls = null;
+    }
     if (calls == null && CurrentThread.isVirtual()) {
       calls = virtualThreads.borrow(Thread.currentThread());
     } else if (calls == null) {
       calls = newCalls(false);
       PLATFORM_THREADS.set(calls);
     }
+    calls.lostExits = lostExits;
     return calls;
-  }
-
-  /** Returns the thread's calls if the innermost is the one that is ending. */
-  private @Nullable ThreadCalls ending(int advice) {
-    ThreadCalls calls = find();
-    if (calls == null || !calls.top.isAdvisedBy(advice)) {
-      return null;
-    }
-    calls.top.detach();
-    return calls;
-  }
-
-  private void pop(ThreadCalls calls, int advice) {
-    Advice.withId(advice).ended(calls.top);
-    calls.top = calls.top.pop();
-    giveBackIfIdle(calls);
   }
 
   private void giveBackIfIdle(ThreadCalls calls) {
@@ -138,23 +113,27 @@ public final class Dispatcher extends Bridge {
   }
 
   /** Forgets the thread's calls in progress. Their ends then match nothing, and get no span. */
+  private void forget() {
+    ThreadCalls calls = find();
+    if (calls != null) {
+      calls.recorder.abandon();
+    }
+    if (CurrentThread.isVirtual()) {
+      virtualThreads.giveBack(Thread.currentThread(), false);
+    } else {
+      PLATFORM_THREADS.remove();
+    }
+  }
+
   @Override
   protected void abandon(Throwable cause) {
     try {
-      ThreadCalls calls = find();
-      if (CurrentThread.isVirtual()) {
-        virtualThreads.giveBack(Thread.currentThread(), false);
-      } else {
-        PLATFORM_THREADS.remove();
-      }
-      if (calls != null) {
-        calls.recorder.abandon();
-      }
+      forget();
       if (!(cause instanceof VirtualMachineError)) {
         Notices.once("advice", "a Java call could not be traced (" + cause + ")");
       }
     } catch (VirtualMachineError stillShort) {
-      // Of stack or heap. The recorder notices by itself at the thread's next outermost call.
+      lostExits++; // so the thread's next call tries again
     }
   }
 }

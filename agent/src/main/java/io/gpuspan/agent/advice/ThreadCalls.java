@@ -19,6 +19,9 @@ final class ThreadCalls {
 
   long mark;
 
+  /** {@link Bridge#lostExits} as the latest call began. */
+  int lostExits;
+
   ThreadCalls(Recorder recorder, CallSites sites, ApplicationSpans spans, boolean isVirtual) {
     this.recorder = new CallRecorder(recorder, isVirtual);
     this.isVirtual = isVirtual;
@@ -26,8 +29,12 @@ final class ThreadCalls {
     applicationSpan = spans.new Reader();
   }
 
+  boolean isInCall() {
+    return top != outside;
+  }
+
   boolean isIdle() {
-    return top == outside && mark == Mark.NONE;
+    return !isInCall() && mark == Mark.NONE;
   }
 
   /** Returns and uses up the mark, if it was meant for this method. */

@@ -15,7 +15,7 @@ import net.bytebuddy.jar.asm.Type;
  *
  * <pre>
  * Bridge.enter(first, second, id);
- * try { ...; Bridge.returned(result, id); return result; }
+ * try { ...; Bridge.exit(null, result, id); return result; }
  * catch (Throwable t) { Bridge.exit(t, id); throw t; }
  * </pre>
  */
@@ -71,11 +71,11 @@ final class AdvisedCode extends MethodVisitor {
       case Opcodes.IRETURN -> {
         super.visitInsn(Opcodes.DUP);
         super.visitInsn(Opcodes.I2L);
-        callBridge("returned", "(JI)V");
+        exitWithNumber();
       }
       case Opcodes.LRETURN -> {
         super.visitInsn(Opcodes.DUP2);
-        callBridge("returned", "(JI)V");
+        exitWithNumber();
       }
       case Opcodes.ARETURN -> returnObject();
       case Opcodes.RETURN, Opcodes.FRETURN, Opcodes.DRETURN -> {
@@ -87,15 +87,28 @@ final class AdvisedCode extends MethodVisitor {
     super.visitInsn(opcode);
   }
 
+  /** Puts null, for nothing thrown, beneath the long on the stack. */
+  private void exitWithNumber() {
+    super.visitInsn(Opcodes.ACONST_NULL);
+    super.visitInsn(Opcodes.DUP_X2);
+    super.visitInsn(Opcodes.POP);
+    callBridge("exit", "(Ljava/lang/Throwable;JI)V");
+  }
+
+  private void exitWithObject() {
+    super.visitInsn(Opcodes.ACONST_NULL);
+    super.visitInsn(Opcodes.SWAP);
+    callBridge("exit", "(Ljava/lang/Throwable;Ljava/lang/Object;I)Ljava/lang/Object;");
+  }
+
   private void returnObject() {
-    String descriptor = "(Ljava/lang/Object;I)Ljava/lang/Object;";
     if (advice.replacesResult()) {
-      callBridge("returned", descriptor);
+      exitWithObject();
       super.visitTypeInsn(
           Opcodes.CHECKCAST, Type.getReturnType(method.descriptor()).getInternalName());
     } else {
       super.visitInsn(Opcodes.DUP);
-      callBridge("returned", descriptor);
+      exitWithObject();
       super.visitInsn(Opcodes.POP);
     }
   }

@@ -52,7 +52,7 @@ final class CallMarker extends MethodVisitor {
     }
     // A binding's GPU function uses its mark up. Other callees may not, and it must not linger.
     if (mark != 0 && !(GpuApi.of(name) != null && rewriter.bindings.advise(owner))) {
-      announce(0);
+      super.visitMethodInsn(Opcodes.INVOKESTATIC, Instrumenter.BRIDGE, "unmark", "()V", false);
     }
   }
 

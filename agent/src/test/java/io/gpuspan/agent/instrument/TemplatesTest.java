@@ -101,18 +101,9 @@ class TemplatesTest {
     }
 
     @Override
-    protected void onReturn(long result, int advice) {
-      heard.add("returned " + result);
-    }
-
-    @Override
-    protected Object onReturn(Object result, int advice) {
-      return result;
-    }
-
-    @Override
-    protected void onEnd(Throwable thrown, int advice) {
+    protected Object onExit(Throwable thrown, Object result, long number, int advice) {
       heard.add(thrown == null ? "ended" : "threw " + thrown.getClass().getSimpleName());
+      return result;
     }
   }
 

@@ -1,0 +1,81 @@
+package io.gpuspan.e2e.agent;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.jocl.CL.*;
+
+import io.gpuspan.e2e.Jdk;
+import io.gpuspan.e2e.Jvm;
+import io.gpuspan.e2e.OnEachJdk;
+import io.gpuspan.e2e.Result;
+import io.gpuspan.e2e.Span;
+import java.util.List;
+import org.jocl.Pointer;
+import org.jocl.Sizeof;
+import org.jocl.cl_kernel;
+import org.jocl.cl_mem;
+import org.jocl.cl_program;
+
+/** A call at the edge of the stack either overflows before it is made, or returns. */
+class StackEdgeIT {
+  static final class App {
+    private static final long[] ONE = {1};
+
+    private final Device device = Device.open();
+    private final cl_mem count =
+        clCreateBuffer(device.context(), CL_MEM_COPY_HOST_PTR, 4, Pointer.to(new int[1]), null);
+    private final cl_kernel kernel;
+    private int returned;
+
+    App() {
+      String[] source = {"kernel void count(global int *n) { ++*n; }"};
+      cl_program program = clCreateProgramWithSource(device.context(), 1, source, null, null);
+      clBuildProgram(program, 0, null, null, null, null);
+      kernel = clCreateKernel(program, "count", null);
+      clSetKernelArg(kernel, 0, Sizeof.cl_mem, Pointer.to(count));
+    }
+
+    /** Prints how many launches returned, and how many ran. */
+    public static void main(String[] arguments) {
+      App app = new App();
+      app.launch();
+      for (int round = 0; round < 3; round++) { // interpreted at first, and compiled at last
+        for (int i = 0; i < 25; i++) {
+          app.launchAtTheEdge();
+        }
+        for (int i = 0; i < 50_000; i++) {
+          app.launch();
+        }
+      }
+      int[] ran = {0};
+      clEnqueueReadBuffer(app.device.queue(), app.count, true, 0, 4, Pointer.to(ran), 0, null, null);
+      clSetKernelArg(app.kernel, 9, 4, Pointer.to(ran));
+      System.out.println(app.returned + "\n" + ran[0]);
+    }
+
+    @SuppressWarnings("InfiniteRecursion")
+    private void launchAtTheEdge() {
+      try {
+        launchAtTheEdge();
+      } catch (StackOverflowError e) {
+        launch();
+      }
+    }
+
+    private void launch() {
+      clEnqueueNDRangeKernel(device.queue(), kernel, 1, null, ONE, null, 0, null, null);
+      returned++;
+    }
+  }
+
+  @OnEachJdk
+  void eachKernelThatRanHasReturnedAndTracingGoesOn(Jdk jdk) {
+    Result result = Jvm.app(jdk, App.class).env("POCL_DEVICES", "basic").run().assertSuccess();
+
+    List<String> counts = result.stdout().lines().toList();
+    assertThat(counts.get(1)).isEqualTo(counts.get(0));
+    assertThat(result.notices()).isEmpty();
+    Span last = result.spans().named("CL.clSetKernelArg").single();
+    assertThat(last.failed()).isTrue();
+    assertThat(last.parent().name()).isEqualTo("batch");
+  }
+}
