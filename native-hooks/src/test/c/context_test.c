@@ -52,11 +52,16 @@ static void a_carrier_never_lends_one_virtual_thread_s_span_to_another(void) {
   CHECK(header_of(only("write"))->context.span == 7 && !header_of(only("read"))->context.span);
 }
 
-static void scopes_that_were_never_closed_give_way(void) {
-  for (uint64_t thread = 1; thread < 200000; thread++) set_span(thread, true, thread);
-  CHECK(gs_context_of_virtual(199999).span == 199999 && !gs_context_of_virtual(1).span);
-  set_span(199999, true, 0);
-  CHECK(!gs_context_of_virtual(199999).span);
+static void scopes_give_way_only_at_the_limit(void) {
+  const uint64_t most = GS_MAX_VIRTUAL_SCOPES;
+  for (uint64_t thread = 1; thread <= most; thread++) set_span(thread, true, thread);
+  uint64_t known = 0;
+  for (uint64_t thread = 1; thread <= most; thread++) known += gs_context_of_virtual(thread).span == thread;
+  CHECK(known == most);
+  set_span(most + 1, true, 9);
+  CHECK(gs_context_of_virtual(most + 1).span == 9 && !gs_context_of_virtual(1).span);
+  set_span(most + 1, true, 0);
+  CHECK(!gs_context_of_virtual(most + 1).span);
 }
 
 static void work_that_is_left_out_is_walked_only_at_a_bounded_rate(void) {
@@ -116,7 +121,7 @@ static void calls_that_stay_on_the_cpu_leave_the_sample_to_the_gpu(void) {
 int main(void) {
   RUN(a_call_joins_the_span_that_was_pushed_last);
   RUN(a_carrier_never_lends_one_virtual_thread_s_span_to_another);
-  RUN(scopes_that_were_never_closed_give_way);
+  RUN(scopes_give_way_only_at_the_limit);
   RUN(work_that_is_left_out_is_walked_only_at_a_bounded_rate);
   RUN(kept_work_always_has_its_line);
   RUN(absence_is_claimed_only_where_work_would_have_been_seen);

@@ -8,6 +8,8 @@
 
 #include "record/requests.h"
 
+enum { GS_MAX_VIRTUAL_SCOPES = 5 << 18 };
+
 // For the thread itself. `thread` is its Java id.
 void gs_set_context(uint64_t thread, bool is_virtual, const gs_context *context);
 

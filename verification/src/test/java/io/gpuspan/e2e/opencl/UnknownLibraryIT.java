@@ -89,6 +89,13 @@ class UnknownLibraryIT {
   }
 
   @Test
+  void eachOfACrowdOfParkedVirtualThreadsKeepsItsSpan() {
+    Spans launches = launches(app(Jdk.JDK25, "parkedCrowd").withOpenTelemetry().run());
+
+    assertThat(launches).hasSize(VendorApp.CROWD / 100).allSatisfy(UnknownLibraryIT::assertInItsRequest);
+  }
+
+  @Test
   void aNamedMethodOnAVirtualThreadHoldsTheWorkOfAnyLibrary() {
     Jvm jvm = app(Jdk.JDK25, "virtualThreads").withOpenTelemetry();
     Spans launches =

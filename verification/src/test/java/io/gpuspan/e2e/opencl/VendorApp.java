@@ -12,8 +12,10 @@ import io.opentelemetry.sdk.trace.SdkTracerProvider;
 import io.opentelemetry.sdk.trace.SpanProcessor;
 import io.opentelemetry.sdk.trace.export.SimpleSpanProcessor;
 import io.opentelemetry.sdk.trace.export.SpanExporter;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jocl.CL;
 
@@ -22,6 +24,7 @@ import org.jocl.CL;
 public final class VendorApp {
   static final int OUTSIDE = 100;
   static final int UNSAMPLED = 101;
+  static final int CROWD = 50_000;
 
   static volatile Object garbage;
 
@@ -77,6 +80,31 @@ public final class VendorApp {
     for (int i = 2; i < 42; i++) {
       int number = i;
       threads.execute(() -> serve(number));
+    }
+    threads.shutdown();
+    threads.awaitTermination(3, TimeUnit.MINUTES);
+  }
+
+  /** All are in their scopes before any launches. Only every hundredth does, to keep it short. */
+  static void parkedCrowd() throws Exception {
+    ExecutorService threads =
+        (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+    CountDownLatch inScopes = new CountDownLatch(CROWD);
+    for (int i = 0; i < CROWD; i++) {
+      int number = 200 + i / 100;
+      boolean launches = i % 100 == 0;
+      Future<?> unused =
+          threads.submit(
+              () -> {
+                try (Scope scope = request(number).makeCurrent()) {
+                  inScopes.countDown();
+                  inScopes.await();
+                  if (launches) {
+                    Vendor.run(number);
+                  }
+                }
+                return null;
+              });
     }
     threads.shutdown();
     threads.awaitTermination(3, TimeUnit.MINUTES);
