@@ -10,7 +10,8 @@ import io.opentelemetry.api.trace.SpanContext;
 import io.opentelemetry.api.trace.TraceFlags;
 import io.opentelemetry.api.trace.TraceState;
 import io.opentelemetry.context.Context;
-import java.lang.ref.WeakReference;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.concurrent.locks.LockSupport;
 import org.jocl.CL;
 import org.jocl.Pointer;
@@ -120,20 +121,20 @@ final class StallApp {
 
   /** Pins an array when the next collection is nearly due, and allocates nothing meanwhile. */
   private void brim() {
-    launchGate();
     Pointer array = Pointer.to(new int[1]);
     allocateUntilCollection();
     for (long left = allocateUntilCollection() * 9 / 10; left > 0; left--) {
       garbage = new byte[4096];
     }
+    launchGate();
     CL.clEnqueueReadBuffer(queue, all.shared, true, 0, 4, array, 0, null, null);
   }
 
   private static long allocateUntilCollection() {
+    GarbageCollectorMXBean young = ManagementFactory.getGarbageCollectorMXBeans().stream()
+        .filter(bean -> bean.getName().matches(".*Young.*|Copy|.*Scavenge")).findFirst().orElseThrow();
     long arrays = 0;
-    for (WeakReference<Object> young = new WeakReference<>(new Object());
-        !young.refersTo(null);
-        arrays++) {
+    for (long before = young.getCollectionCount(); young.getCollectionCount() == before; arrays++) {
       garbage = new byte[4096];
     }
     return arrays;
