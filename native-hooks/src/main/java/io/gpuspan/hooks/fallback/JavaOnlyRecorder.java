@@ -1,5 +1,6 @@
 package io.gpuspan.hooks.fallback;
 
+import io.gpuspan.hooks.record.RateLimit;
 import io.gpuspan.hooks.record.Record;
 import io.gpuspan.hooks.record.RecordSource;
 import io.gpuspan.hooks.record.RecordedBatch;
@@ -11,60 +12,63 @@ import io.gpuspan.hooks.record.Verdict;
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.Operation;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.HashMap;
-import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Cuts each thread's Java calls into batches, under one lock. A lane's number is its thread's id.
- */
+/** Makes a batch of each outermost call, under one lock. A lane's number is its thread's id. */
 @SuppressWarnings("EnumOrdinal") // records hold them so
 public final class JavaOnlyRecorder implements Recorder, RecordSource {
-  private static final long SECOND = 1_000_000_000;
-  private static final int MAX_BATCH_SPANS = 2000;
-  private static final int MAX_CALL_SPANS = 10_000;
-  private static final int LANE_WORDS = 128;
-  private static final Operation[] OPERATIONS = Operation.values();
-  private static final TraceFate[] FATES = TraceFate.values();
+  private static final int RECORD_WORDS = Record.HEADER_WORDS + Record.JAVA_FIELDS;
+  private static final int MAX_BATCH_WORDS = 10_000 * RECORD_WORDS;
+  private static final int REMEMBERED_TRACES = 4096;
 
-  /** A call in progress, with its lane's counts as it began. */
+  /** A call in progress, with its batch's counts as it began. */
   private record Call(
-      long id, long shape, long names, long start, int recorded, int failures, int counted) {
-    Operation operation() {
-      return OPERATIONS[(int) shape & 0xff];
-    }
+      long id, long shape, long names, int threadName, long start, int length, int failures) {}
 
-    int flags() {
-      return (int) shape >>> 8 & 0xff;
-    }
-  }
-
-  private static final class Lane {
+  /** It is built in the words that the native library would hand on. */
+  private static final class Batch {
     final ArrayDeque<Call> calls = new ArrayDeque<>(2);
-    @Nullable JavaOnlyBatch batch;
-    boolean hasBatch;
-    boolean waited;
-    long traceHigh;
-    long traceLow;
-    long span;
-    long labels;
-    int threadName;
-    int recorded;
+    long[] words = new long[RecordedBatch.HEADER_WORDS + RECORD_WORDS];
+    int length = RecordedBatch.HEADER_WORDS;
     int failures;
-    int counted;
+    long lastWork;
+    Verdict exception = Verdict.LEFT_OUT;
+
+    long get(Word word) {
+      return words[word.ordinal()];
+    }
+
+    void add(Word word, long value) {
+      words[word.ordinal()] += value;
+    }
+
+    void append(long... record) {
+      words = length + record.length > words.length ? Arrays.copyOf(words, 2 * length) : words;
+      System.arraycopy(record, 0, words, length, record.length);
+      length += record.length;
+    }
   }
 
-  private final JavaOnlyPolicy policy = new JavaOnlyPolicy();
-  private final Map<Long, Lane> lanes = new HashMap<>();
-  private final ArrayDeque<RecordedBatch> handedOn = new ArrayDeque<>();
+  private final Map<Long, Batch> open = new HashMap<>();
+  private final ArrayDeque<RecordedBatch> finished = new ArrayDeque<>();
+  private final Map<Long, Boolean> decisions = new LinkedHashMap<>(16, 0.75f, true);
+  private final RateLimit spans = new RateLimit(2000, 20_000);
+  private final Random random = new Random();
   private final CountDownLatch woken = new CountDownLatch(1);
+  private RateLimit traces = spans;
+  private SampleMode mode = SampleMode.AUTO;
+  private double amount;
+  private long slowNs;
   private long freeWords;
   private long lastId;
   private long spansLeftOut;
-  private long batchesLeftOut;
   private long lost;
   private boolean stopped;
 
@@ -82,208 +86,134 @@ public final class JavaOnlyRecorder implements Recorder, RecordSource {
       long traceHigh,
       long traceLow,
       long span) {
-    Lane lane = stopped && held == 0 ? null : laneOf(thread);
-    if (lane == null) {
-      lost += stopped || (shape >>> 8 & Record.CHATTY) != 0 ? 0 : 1;
+    long now = now();
+    if (held == 0) {
+      unwind(thread);
+      if (stopped || freeWords <= 0) {
+        lost += stopped || (shape >>> 8 & Record.CHATTY) != 0 ? 0 : 1;
+        return 0;
+      }
+      wake();
+      Batch batch = new Batch();
+      batch.add(Word.ID, ++lastId);
+      batch.add(Word.TRACE_HIGH, traceHigh);
+      batch.add(Word.TRACE_LOW, traceLow);
+      batch.add(Word.SPAN, span);
+      batch.add(Word.FATE, shape >>> 25 & 7);
+      batch.add(Word.LABELS, handles >>> 32);
+      batch.add(Word.START, now);
+      open.put(thread, batch);
+      freeWords -= batch.length;
+    }
+    Batch batch = open.get(thread);
+    if (batch == null) {
       return 0;
     }
-    if (held == 0) {
-      lane.calls.clear();
-      lane.hasBatch = lane.waited = false;
-      lane.traceHigh = traceHigh;
-      lane.traceLow = traceLow;
-      lane.span = span;
-      lane.labels = handles >>> 32;
-    }
-    lane.threadName = (int) handles;
-    lane.calls.push(
-        new Call(++lastId, shape, names, now(), lane.recorded, lane.failures, lane.counted));
+    batch.calls.push(
+        new Call(++lastId, shape, names, (int) handles, now, batch.length, batch.failures));
     return thread;
-  }
-
-  private @Nullable Lane laneOf(long thread) {
-    if (!lanes.containsKey(thread)) {
-      if (freeWords < LANE_WORDS) {
-        sweep(Long.MIN_VALUE);
-      }
-      if (freeWords >= LANE_WORDS) {
-        freeWords -= LANE_WORDS;
-        lanes.put(thread, new Lane());
-        wake();
-      }
-    }
-    return lanes.get(thread);
   }
 
   @Override
   public synchronized boolean exit(long thread, int error, int site, int details, boolean fell) {
-    Lane lane = lanes.get(thread);
-    if (lane == null) {
+    Batch batch = open.get(thread);
+    if (batch == null) {
       return false;
     }
-    Call outermost = lane.calls.getLast();
-    Call call = lane.calls.pop();
-    long flags =
-        (call.flags() | (fell ? Record.FELL_BACK : 0)) & (error == 0 ? -1 : ~Record.CHATTY);
-    boolean isSpan = (flags & Record.CHATTY) == 0;
-    if (!isSpan && lane.recorded == call.recorded) {
-      return false;
-    }
+    Call call = batch.calls.pop();
     long end = now();
-    boolean innerCallFailed = lane.failures != call.failures;
-    lane.failures += error == 0 ? 0 : 1;
-    JavaOnlyBatch batch = batchOf(lane, outermost);
-    batch.set(Word.END, end);
-    judge(lane, batch, call, end, error != 0, fell);
-    if (isSpan) {
-      batch.increment(Word.SPANS);
+    boolean innerCallFailed = batch.failures != call.failures;
+    long operation = call.shape & 0xff;
+    long flags = call.shape >>> 8 & 0xff & (error == 0 ? -1 : ~Record.CHATTY);
+    int isSpan = (flags & Record.CHATTY) == 0 ? 1 : 0;
+    if (error != 0 || fell) {
+      batch.failures += error == 0 ? 0 : 1;
+      batch.exception = fell ? Verdict.FALLBACK : Verdict.ERROR;
+    } else if (operation != Operation.OTHER.ordinal() && batch.lastWork < call.id) {
+      batch.lastWork = call.id; // so the calls around this one do not count it again
+      long ns = end - call.start;
+      batch.words[RecordedBatch.TOTALS] += operation == Operation.LAUNCH.ordinal() ? 1 : 0;
+      batch.words[RecordedBatch.TOTALS + 1] += operation == Operation.COPY.ordinal() ? 1 : 0;
+      batch.words[RecordedBatch.TOTALS + 3] += (flags & Record.SYNCHRONISES) != 0 ? ns : 0;
+      boolean isSlow = slowNs > 0 && ns >= slowNs && operation != Operation.BUILD.ordinal();
+      batch.exception = isSlow && batch.failures == 0 ? Verdict.SLOW : batch.exception;
     }
-    if (lane.recorded - outermost.recorded >= MAX_CALL_SPANS && lane.recorded == call.recorded) {
-      batch.increment(Word.TOO_MANY);
-    } else if (freeWords < JavaOnlyBatch.RECORD_WORDS) {
-      batch.set(Word.LOST, batch.get(Word.LOST) + (isSpan ? 1 : 0));
-    } else {
-      lane.recorded++;
-      freeWords -= JavaOnlyBatch.RECORD_WORDS;
+    batch.add(Word.SPANS, isSpan);
+    boolean isParent = batch.length > call.length;
+    if (isParent || (isSpan == 1 && freeWords > 0 && batch.length < MAX_BATCH_WORDS)) {
       batch.append(
           Layer.JAVA.ordinal()
-              | (call.shape & 0xff) << 16
-              | flags << 24
+              | operation << 16
+              | (flags | (fell ? Record.FELL_BACK : 0)) << 24
               | (long) Record.JAVA_FIELDS << 32,
           (call.names & 0xffffffffL) | (long) error << 32,
           call.id,
-          lane.calls.isEmpty() ? 0 : lane.calls.getFirst().id,
+          batch.calls.isEmpty() ? 0 : batch.calls.getFirst().id,
           call.start,
           end,
           (site == 0 ? call.names >>> 32 : Integer.toUnsignedLong(site)) | (long) details << 32,
           thread,
-          lane.threadName);
+          call.threadName);
+      freeWords -= RECORD_WORDS;
+    } else {
+      batch.add(freeWords > 0 ? Word.TOO_MANY : Word.LOST, isSpan);
     }
-    if (lane.calls.isEmpty()) {
-      endOutermostCall(lane, batch);
+    if (batch.calls.isEmpty()) {
+      finish(thread, batch, end);
     }
     return innerCallFailed;
   }
 
-  private JavaOnlyBatch batchOf(Lane lane, Call outermost) {
-    JavaOnlyBatch batch = lane.batch;
-    if (batch == null
-        || (!lane.hasBatch
-            && (batch.get(Word.SPAN) != lane.span
-                || batch.get(Word.LABELS) != lane.labels
-                || (batch.awaitsDownload && !isDownload(outermost))
-                || outermost.start - batch.get(Word.START) > 10 * SECOND))) {
-      close(lane);
-      batch = new JavaOnlyBatch();
-      TraceFate fate = FATES[(int) outermost.shape >>> 25 & 7];
-      fate = fate == TraceFate.UNDECIDED ? policy.decide(outermost.start, lane.traceLow) : fate;
-      batch.set(Word.ID, ++lastId);
-      batch.set(Word.TRACE_HIGH, lane.traceHigh);
-      batch.set(Word.TRACE_LOW, lane.traceLow);
-      batch.set(Word.SPAN, lane.span);
-      batch.set(Word.FATE, fate.ordinal());
-      batch.set(Word.LABELS, lane.labels);
-      batch.set(Word.START, outermost.start);
-      if (lane.span == 0 ? policy.admit(outermost.start) : fate == TraceFate.KEEP) {
-        batch.verdict = Verdict.SAMPLED;
-      }
-    }
-    lane.hasBatch = true;
-    lane.batch = batch;
-    return batch;
-  }
-
-  private static boolean isDownload(Call call) {
-    return call.operation() == Operation.COPY && (call.flags() & Record.SYNCHRONISES) != 0;
-  }
-
-  private void judge(
-      Lane lane, JavaOnlyBatch batch, Call call, long end, boolean failed, boolean fellBack) {
-    Operation operation = call.operation();
-    boolean waits = (call.flags() & Record.SYNCHRONISES) != 0;
-    boolean works = !failed && !fellBack && operation != Operation.OTHER;
-    int kernel = (int) (call.shape >>> 32);
-    boolean wantedKernel = kernel != 0 && !policy.excluded.contains(kernel);
-    lane.waited |= waits;
-    batch.launched |= operation == Operation.LAUNCH;
-    batch.downloaded |= isDownload(call);
-    batch.launchedWanted |= wantedKernel;
-    batch.launchedExcluded |= kernel != 0 && !wantedKernel;
-    if (works && lane.counted == call.counted) {
-      lane.counted++;
-      batch.count(operation, waits ? end - call.start : 0);
-    }
-    if (batch.verdict == Verdict.LEFT_OUT) {
-      if ((failed || fellBack) && policy.admitFailure(end)) {
-        batch.verdict = fellBack ? Verdict.FALLBACK : Verdict.ERROR;
-      } else if (works
-          && operation != Operation.BUILD
-          && policy.slowNs > 0
-          && end - call.start >= policy.slowNs) {
-        batch.verdict = Verdict.SLOW;
-      } else if (wantedKernel
-          && batch.get(Word.FATE) != TraceFate.UNSAMPLED.ordinal()
-          && policy.admitRare(end, kernel, batch.get(Word.SPAN) != 0)) {
-        batch.verdict = Verdict.RARE;
-      }
-    }
-    if (wantedKernel && batch.verdict != Verdict.LEFT_OUT) {
-      policy.noteKept(kernel);
-    }
-  }
-
-  private void endOutermostCall(Lane lane, JavaOnlyBatch batch) {
-    boolean waited = lane.waited && !batch.awaitsDownload;
-    if (batch.get(Word.SPANS) >= MAX_BATCH_SPANS
-        || (waited && (batch.downloaded || !batch.launched))) {
-      close(lane);
-    }
-    batch.awaitsDownload |= waited;
-  }
-
-  private void close(Lane lane) {
-    JavaOnlyBatch batch = lane.batch;
-    if (batch == null) {
+  private void finish(long thread, Batch batch, long now) {
+    unwind(thread);
+    long count = batch.get(Word.SPANS);
+    boolean isRequest = batch.get(Word.FATE) == TraceFate.UNDECIDED.ordinal();
+    boolean isKept =
+        count > 0 && (isRequest ? decide(batch, now) : batch.get(Word.SPAN) == 0 && admit(now));
+    Verdict verdict =
+        isKept ? Verdict.SAMPLED : spans.take(now, 0) ? batch.exception : Verdict.LEFT_OUT;
+    boolean isSummed = (isRequest || batch.get(Word.LABELS) != 0) && mode != SampleMode.OFF;
+    if (count == 0 || (verdict == Verdict.LEFT_OUT && !isSummed)) {
+      spansLeftOut += count;
       return;
     }
-    lane.batch = null;
-    if (batch.launchedExcluded && !batch.launchedWanted) {
-      if (batch.verdict == Verdict.SAMPLED && batch.get(Word.SPAN) == 0) {
-        policy.refund();
-      }
-      batch.verdict = Verdict.LEFT_OUT;
-      batch.set(Word.FATE, TraceFate.UNSAMPLED.ordinal());
-    } else if (batch.verdict == Verdict.SAMPLED || batch.verdict == Verdict.RARE) {
-      policy.charge(batch.get(Word.END), batch.get(Word.TRACE_LOW), batch.get(Word.SPANS));
+    if (verdict == Verdict.LEFT_OUT) {
+      batch.length = RecordedBatch.HEADER_WORDS;
+    } else if (mode != SampleMode.ALL) {
+      spans.pay(now, count);
     }
-    freeWords += batch.length() - RecordedBatch.HEADER_WORDS;
-    boolean kept = batch.verdict != Verdict.LEFT_OUT;
-    batch.set(Word.SKIPPED, kept ? batchesLeftOut : 0);
-    batchesLeftOut = kept ? 0 : batchesLeftOut + 1;
-    boolean needsSummary = batch.get(Word.FATE) == TraceFate.SUMMARISE.ordinal();
-    if (kept || (needsSummary && freeWords > 0)) {
-      handedOn.add(batch.finish());
-      freeWords -= handedOn.getLast().sizeInWords();
-    } else {
-      spansLeftOut += batch.get(Word.SPANS);
-      lost += needsSummary ? 1 : 0;
-    }
+    batch.words[Word.FATE.ordinal()] =
+        (isSummed ? TraceFate.SUMMARISE : TraceFate.NO_TRACE).ordinal();
+    batch.add(Word.END, now);
+    batch.add(Word.VERDICT, verdict.ordinal());
+    batch.add(Word.IS_LAST, 1);
+    finished.add(new RecordedBatch(Arrays.copyOf(batch.words, batch.length)));
+    freeWords -= batch.length;
   }
 
-  /** Frees the lanes of threads that have been quiet until now, or of all outside a call. */
-  private void sweep(long now) {
-    for (Iterator<Lane> all = lanes.values().iterator(); all.hasNext(); ) {
-      Lane lane = all.next();
-      JavaOnlyBatch batch = lane.batch;
-      if (lane.calls.isEmpty()
-          && (batch == null
-              || now == Long.MIN_VALUE
-              || now - batch.get(Word.END) > (batch.awaitsDownload ? SECOND / 10 : SECOND))) {
-        close(lane);
-        all.remove();
-        freeWords += LANE_WORDS;
-      }
+  /** A request that the application has sampled is decided on once, and no ratio applies to it. */
+  private boolean decide(Batch batch, long now) {
+    Boolean known = decisions.get(batch.get(Word.TRACE_LOW));
+    boolean isKept = known != null ? known : isWithinLimit(now);
+    decisions.put(batch.get(Word.TRACE_LOW), isKept);
+    if (decisions.size() > REMEMBERED_TRACES) {
+      decisions.remove(decisions.keySet().iterator().next());
     }
+    return isKept;
+  }
+
+  private boolean admit(long now) {
+    boolean hasRatio = mode == SampleMode.RATIO || mode == SampleMode.AUTO_RATIO;
+    return (!hasRatio || random.nextDouble() < amount) && isWithinLimit(now);
+  }
+
+  private boolean isWithinLimit(long now) {
+    return switch (mode) {
+      case ALL, RATIO -> true;
+      case OFF -> false;
+      case RATE -> amount > 0 && traces.take(now, 1);
+      case AUTO, AUTO_RATIO -> spans.take(now, 0);
+    };
   }
 
   @Override
@@ -293,10 +223,8 @@ public final class JavaOnlyRecorder implements Recorder, RecordSource {
 
   @Override
   public synchronized void unwind(long thread) {
-    Lane lane = lanes.get(thread);
-    if (lane != null) {
-      lane.calls.clear();
-    }
+    Batch batch = open.remove(thread);
+    freeWords += batch == null ? 0 : batch.length;
   }
 
   @Override
@@ -306,12 +234,14 @@ public final class JavaOnlyRecorder implements Recorder, RecordSource {
 
   @Override
   public synchronized void setPolicy(SampleMode mode, double amount) {
-    policy.set(mode, amount);
+    this.mode = mode;
+    this.amount = amount;
+    traces = new RateLimit(amount, Math.max(1, amount));
   }
 
   @Override
   public synchronized void setSlowNs(long threshold) {
-    policy.slowNs = threshold;
+    slowNs = threshold;
   }
 
   @Override
@@ -337,13 +267,8 @@ public final class JavaOnlyRecorder implements Recorder, RecordSource {
   }
 
   @Override
-  public synchronized void collect() {
-    sweep(now());
-  }
-
-  @Override
   public synchronized @Nullable RecordedBatch next(long overdue) {
-    RecordedBatch batch = handedOn.poll();
+    RecordedBatch batch = finished.poll();
     freeWords += batch == null ? 0 : batch.sizeInWords();
     return batch;
   }
@@ -351,25 +276,16 @@ public final class JavaOnlyRecorder implements Recorder, RecordSource {
   @Override
   public synchronized boolean windDown() {
     stopped = true;
-    sweep(Long.MIN_VALUE);
-    return lanes.isEmpty();
+    return open.isEmpty();
   }
 
   @Override
   public synchronized @Nullable RecordedBatch nextUnfinished() {
-    for (Lane lane : lanes.values()) {
-      if (lane.batch != null) {
-        lane.batch.set(Word.IS_UNFINISHED, 1);
-        close(lane);
-      }
+    for (Map.Entry<Long, Batch> lane : Map.copyOf(open).entrySet()) {
+      lane.getValue().add(Word.IS_UNFINISHED, 1);
+      finish(lane.getKey(), lane.getValue(), now());
     }
-    lanes.clear();
     return next(0);
-  }
-
-  @Override
-  public synchronized void excludeKernel(int kernel) {
-    policy.excluded.add(kernel);
   }
 
   @Override
@@ -380,6 +296,5 @@ public final class JavaOnlyRecorder implements Recorder, RecordSource {
   @Override
   public synchronized void losses(ObjLongConsumer<String> totals) {
     totals.accept("ring_full", lost);
-    totals.accept("summary_limit", policy.overLimit);
   }
 }

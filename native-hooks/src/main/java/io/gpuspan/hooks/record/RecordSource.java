@@ -32,7 +32,7 @@ public interface RecordSource {
   default void timeOnlyWhatIsKept() {}
 
   /** Collects finished device work, and closes the batches of threads that have gone quiet. */
-  void collect();
+  default void collect() {}
 
   /**
    * Returns the next batch that is wanted and complete, or that is kept, began before {@code
@@ -50,7 +50,7 @@ public interface RecordSource {
   @Nullable RecordedBatch nextUnfinished();
 
   /** Names a kernel that the options leave out, so that its batches use up no allowance. */
-  void excludeKernel(int kernel);
+  default void excludeKernel(int kernel) {}
 
   /** Returns the running total of spans in batches that were left out and never handed on. */
   long spansLeftOut();

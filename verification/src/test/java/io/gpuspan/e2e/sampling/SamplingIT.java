@@ -3,6 +3,7 @@ package io.gpuspan.e2e.sampling;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gpuspan.e2e.Accounts;
 import io.gpuspan.e2e.Jdk;
 import io.gpuspan.e2e.Jvm;
 import io.gpuspan.e2e.Metrics;
@@ -75,6 +76,28 @@ class SamplingIT {
     assertThat(kernels(spans).named("hot").size()).isLessThan(3); // the first may have to compile
     assertThat(spans.layer("api").with("error.type", "CL_INVALID_ARG_INDEX")).hasSize(3);
     assertThat(result.metrics().named("gpu.errors").total()).isEqualTo(3);
+  }
+
+  @Test
+  void withoutTheNativeLibraryEachCallIsATraceWithinTheAllowance() {
+    Jvm jvm = Jvm.app(Jdk.JDK17, MixedLoad.class, "hot=10000").flags("-Dgpuspan.tmpdir=absent");
+    Result result = jvm.withMetrics().run().assertSuccess();
+
+    Spans calls = result.spans().assertContract().layer("java");
+    assertThat(calls).map(Span::traceId).doesNotHaveDuplicates();
+    double seconds = (calls.get(calls.size() - 1).end() - calls.get(0).start()) / 1e9;
+    assertThat(calls.size()).isBetween(20_000, 20_010 + (int) (2000 * seconds));
+    assertThat(Accounts.assertAddsUp(result).dropped().total()).isZero();
+  }
+
+  @Test
+  void withoutTheNativeLibrarySlowAndFailedCallsAreKept() {
+    Jvm jvm = load(Jdk.JDK17, "off", "hot=50", "long_one=1", "fail=3").option("slow", "700ms");
+    Spans spans = jvm.flags("-Dgpuspan.tmpdir=absent").run().assertSuccess().spans().assertContract();
+
+    assertThat(spans.with("gpuspan.kept_for", "error")).hasSize(3);
+    assertThat(spans.with("gpuspan.kept_for", "slow")).isNotEmpty();
+    assertThat(spans.layer("java").size()).isLessThan(10);
   }
 
   @Test
