@@ -65,13 +65,18 @@ static bool map(int file) {
       (errno = posix_fallocate(file, 0, FILE_BYTES))) {
     return false;
   }
+  // Before the first call, only the header and the names have been written.
+  size_t written = offsetof(gs_flight_memory, devices);
+  if (pwrite(file, gs_flight, written, 0) != (ssize_t)written) return false;
   descriptor = file;
   inode = status.st_ino;
   bool mapped = mmap(gs_flight, FILE_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file,
                      0) != MAP_FAILED;
   int error = errno;
-  if (!mapped) let_go();
-  write_header();
+  if (!mapped) {
+    let_go();
+    write_header();
+  }
   errno = error;
   return mapped;
 }

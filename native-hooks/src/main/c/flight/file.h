@@ -39,7 +39,7 @@ extern gs_flight_memory *gs_flight;
 // Reserves the memory, with no file behind it. Further calls do nothing.
 bool gs_flight_reserve(void);
 
-// Puts a file behind it, before anything is written: `path`, or for "" a private one. Returns NULL,
+// Puts a file behind it, before any call is written: `path`, or for "" a private one. Returns NULL,
 // or why that failed, with errno set.
 const char *gs_flight_store(const char *path);
 

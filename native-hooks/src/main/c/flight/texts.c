@@ -45,12 +45,21 @@ void gs_flight_symbol(uint32_t symbol, char *text, size_t size) {
 void gs_flight_name_thread(uint32_t handle, const char *name, size_t length) {
   gs_thread_name *slot = &gs_flight->threads[handle % GS_THREAD_NAMES];
   if (length > sizeof slot->name) length = sizeof slot->name;
+  pthread_mutex_lock(&lock);
   __atomic_store_n(&slot->handle, 0, __ATOMIC_RELAXED);
   gs_order_stores();
   slot->length = (uint32_t)length;
   memcpy(slot->name, name, length);
   __atomic_store_n(&slot->handle, handle, __ATOMIC_RELEASE);
   gs_flight_use(GS_THREADS, handle % GS_THREAD_NAMES + 1);
+  pthread_mutex_unlock(&lock);
+}
+
+const char *gs_flight_store_with_texts(const char *path) {
+  pthread_mutex_lock(&lock);
+  const char *problem = gs_flight_store(path);
+  pthread_mutex_unlock(&lock);
+  return problem;
 }
 
 gs_thread_name gs_flight_thread_name(uint32_t handle) {

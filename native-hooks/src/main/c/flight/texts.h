@@ -20,4 +20,7 @@ void gs_flight_name_thread(uint32_t handle, const char *name, size_t length);
 // Its length is 0 if it is not known.
 gs_thread_name gs_flight_thread_name(uint32_t handle);
 
+// gs_flight_store, for when other threads may be adding texts and names.
+const char *gs_flight_store_with_texts(const char *path);
+
 #endif

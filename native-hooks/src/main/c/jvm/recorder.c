@@ -72,7 +72,10 @@ JNIEXPORT void METHOD(awaitWake) {
   gs_start_backstop();
 }
 
-JNIEXPORT jboolean METHOD(wake) { return gs_wake(); }
+JNIEXPORT jboolean METHOD(wake) {
+  gs_on_first_use = NULL;  // this is the exit
+  return gs_wake();
+}
 
 JNIEXPORT void METHOD(stop) { gs_stop(); }
 

@@ -1,18 +1,32 @@
 #include "lifecycle/watch.h"
 
 #include <errno.h>
+#include <unistd.h>
 
+#include "flight/texts.h"
 #include "record/switches.h"
 #include "record/trace.h"
 
-void gs_start_recorder(const char *path, uint64_t stall_ns) {
-  if (!gs_flight_reserve()) return;
-  const char *problem = path ? gs_flight_store(path) : NULL;
+static void store(const char *path) {
+  const char *problem = gs_flight_store_with_texts(path);
   // Whoever limits the size of files does not want this one, unless they have named it.
   if (problem && (*path || errno != EFBIG)) {
     gs_notice("a crash will leave no flight recorder: cannot create %s: %s",
               *path ? path : "one in /dev/shm or /tmp", problem);
   }
+}
+
+// Not in a forked child, which would never remove it.
+static void store_privately(void) {
+  int saved = errno;
+  if (gs_recording && gs_flight->header.pid == (uint32_t)getpid()) store("");
+  errno = saved;
+}
+
+void gs_start_recorder(const char *path, uint64_t stall_ns) {
+  if (!gs_flight_reserve()) return;
+  if (path && *path) store(path);
+  if (path && !*path) gs_on_first_use = store_privately;
   gs_flight->header.stall_ns = stall_ns;
   gs_watches_stalls = stall_ns;
   gs_tick();

@@ -1,6 +1,7 @@
 #include "record/switches.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <semaphore.h>
 #include <stdio.h>
 #include <string.h>
@@ -24,8 +25,17 @@ bool gs_option_enabled(const char *name) {
   return strstr(enabled_options, entry);
 }
 
+void (*_Atomic gs_on_first_use)(void);
+
+static void prepare(void) {
+  void (*action)(void) = gs_on_first_use;
+  if (action) action();
+}
+
 bool gs_wake(void) {
+  static pthread_once_t prepared = PTHREAD_ONCE_INIT;
   static atomic_bool done;
+  if (!done) pthread_once(&prepared, prepare);
   return !done && !atomic_exchange(&done, true) && !sem_post(&woken);
 }
 

@@ -27,6 +27,9 @@ bool gs_option_enabled(const char *name);
 // provider or a first call does this by itself. Returns true the first time.
 bool gs_wake(void);
 
+// Runs within the first gs_wake. Any other waits for it.
+extern void (*_Atomic gs_on_first_use)(void);
+
 // Blocks until gs_wake is called.
 void gs_await_wake(void);
 

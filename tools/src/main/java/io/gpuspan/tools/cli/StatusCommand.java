@@ -56,6 +56,7 @@ final class StatusCommand implements Callable<Integer> {
                     "process "
                         + pid
                         + " has no flight recorder that this user can read: it is not traced, has"
+                        + " not used a GPU, has"
                         + " recorder=off, has exited cleanly, or is in another container"));
   }
 }

@@ -109,6 +109,27 @@ class RecorderIT {
     Files.delete(kept);
   }
 
+  static final class Idle {
+    public static void main(String[] arguments) {
+      System.out.println("ready");
+      Kernels.awaitInput();
+    }
+  }
+
+  @OnEachJdk
+  void aJvmWithoutGpuWorkMakesNoFile(Jdk jdk) throws IOException {
+    Path temporary = Folders.fresh("temporary");
+    try (Child child = Jvm.app(jdk, Idle.class).flags("-Dgpuspan.tmpdir=" + temporary).start()) {
+      child.awaitLine("ready");
+      assertThat(Files.readString(Path.of("/proc/" + child.pid() + "/maps")))
+          .contains("libgpuspan.so")
+          .doesNotContain("gpuspan-recorders");
+      assertThat(temporary).isEmptyDirectory();
+      assertThat(Jvm.command(Jdk.JDK17, "status", child.pid()).run().assertExit(1).stderr())
+          .contains("has not used a GPU");
+    }
+  }
+
   @Test
   void aNamedFileIsNeverTakenFromItsOwner() throws IOException {
     Path folder = Folders.fresh("recorders");

@@ -131,8 +131,11 @@ final class StallApp {
   }
 
   private static long allocateUntilCollection() {
-    GarbageCollectorMXBean young = ManagementFactory.getGarbageCollectorMXBeans().stream()
-        .filter(bean -> bean.getName().matches(".*Young.*|Copy|.*Scavenge")).findFirst().orElseThrow();
+    GarbageCollectorMXBean young =
+        ManagementFactory.getGarbageCollectorMXBeans().stream()
+            .filter(bean -> bean.getName().matches(".*Young.*|Copy|.*Scavenge"))
+            .findFirst()
+            .orElseThrow();
     long arrays = 0;
     for (long before = young.getCollectionCount(); young.getCollectionCount() == before; arrays++) {
       garbage = new byte[4096];

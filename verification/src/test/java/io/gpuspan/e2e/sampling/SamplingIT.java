@@ -93,7 +93,8 @@ class SamplingIT {
   @Test
   void withoutTheNativeLibrarySlowAndFailedCallsAreKept() {
     Jvm jvm = load(Jdk.JDK17, "off", "hot=50", "long_one=1", "fail=3").option("slow", "700ms");
-    Spans spans = jvm.flags("-Dgpuspan.tmpdir=absent").run().assertSuccess().spans().assertContract();
+    Spans spans =
+        jvm.flags("-Dgpuspan.tmpdir=absent").run().assertSuccess().spans().assertContract();
 
     assertThat(spans.with("gpuspan.kept_for", "error")).hasSize(3);
     assertThat(spans.with("gpuspan.kept_for", "slow")).isNotEmpty();
