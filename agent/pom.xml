@@ -251,6 +251,12 @@
               <target>
                 <delete file="${project.build.directory}/gpuspan-agent.jar"/>
                 <delete dir="${project.build.directory}/parts/private"/>
+                <delete file="${project.build.directory}/parts/libraries.zip"/>
+                <zip destfile="${project.build.directory}/parts/libraries.zip" filesonly="true">
+                  <zipfileset src="${project.build.directory}/parts/private.jar">
+                    <patternset includes="**/*.class" excludes="java/lang/*,io/gpuspan/boot/**,io/gpuspan/agent/**,io/gpuspan/exporter/**,io/gpuspan/hooks/**,io/gpuspan/model/**,io/gpuspan/tools/**"/>
+                  </zipfileset>
+                </zip>
                 <unzip src="${project.build.directory}/parts/private.jar" dest="${project.build.directory}/parts/private">
                   <firstmatchmapper>
                     <globmapper from="io/gpuspan/boot/*" to="io/gpuspan/boot/*"/>
@@ -259,7 +265,18 @@
                     <globmapper from="*" to="gpuspan/*"/>
                   </firstmatchmapper>
                 </unzip>
-                <jar destfile="${project.build.directory}/gpuspan-agent.jar" filesonly="true">
+                <zip destfile="${project.build.directory}/gpuspan-agent.jar" filesonly="true">
+                  <fileset dir="${project.build.directory}/parts/private" excludes="**/linux-amd64/libgpuspan.so">
+                    <or>
+                      <filename regex="^gpuspan/io/gpuspan/(tools|exporter|hooks/flight)/"/>
+                      <filename regex="[.]class(data)?$" negate="true"/>
+                    </or>
+                  </fileset>
+                  <zipfileset dir="${project.basedir}/src/main/licenses" prefix="META-INF/licenses"/>
+                  <zipfileset src="${org.xerial:sqlite-jdbc:jar}" includes="**/LICENSE.zentus" fullpath="META-INF/licenses/SQLite-JDBC"/>
+                </zip>
+                <!-- Not compressed: what each start loads, and what is read from the middle. -->
+                <jar destfile="${project.build.directory}/gpuspan-agent.jar" update="true" compress="false" keepcompression="true" filesonly="true">
                   <manifest>
                     <attribute name="Premain-Class" value="io.gpuspan.boot.Agent"/>
                     <attribute name="Main-Class" value="io.gpuspan.boot.Agent"/>
@@ -270,9 +287,8 @@
                     <attribute name="Implementation-Version" value="${project.version}"/>
                   </manifest>
                   <fileset dir="${project.build.directory}/boot" includes="**/Agent.class"/>
-                  <fileset dir="${project.build.directory}/parts/private"/>
-                  <zipfileset dir="${project.basedir}/src/main/licenses" prefix="META-INF/licenses"/>
-                  <zipfileset src="${org.xerial:sqlite-jdbc:jar}" includes="**/LICENSE.zentus" fullpath="META-INF/licenses/SQLite-JDBC"/>
+                  <fileset dir="${project.build.directory}/parts/private" includes="io/**,gpuspan/java/**,gpuspan/io/gpuspan/agent/**/*.classdata,gpuspan/io/gpuspan/hooks/**/*.classdata,gpuspan/io/gpuspan/model/**/*.classdata,**/linux-amd64/libgpuspan.so" excludes="**/hooks/flight/**"/>
+                  <zipfileset file="${project.build.directory}/parts/libraries.zip" prefix="gpuspan"/>
                 </jar>
                 <zip destfile="${project.build.directory}/gpuspan-agent-sources.jar">
                   <multirootfileset basedirs="../model/src/main/java,../native-hooks/src/main/java,../otel-exporter/src/main/java,../tools/src/main/java,src/main/java,src/boot/java" type="file"/>

@@ -1,5 +1,6 @@
 package io.gpuspan.agent;
 
+import io.gpuspan.hooks.NativeHooks;
 import io.gpuspan.model.Notices;
 import java.lang.instrument.Instrumentation;
 import java.lang.module.ModuleDescriptor;
@@ -16,6 +17,7 @@ import jdk.internal.access.SharedSecrets;
  */
 final class JdkInternals {
   private static final Module OURS = JdkInternals.class.getModule();
+  private static final String ACCESS = "jdk.internal.access";
 
   /** The packages that load a native library or declare native methods. */
   private static final Set<String> NATIVE_PACKAGES = Set.of("io.gpuspan.hooks", "com.sun.jna");
@@ -39,7 +41,7 @@ final class JdkInternals {
    */
   boolean runAfterShutdownHooks(Runnable hook) {
     try {
-      access().registerShutdownHook(SHUTDOWN_SLOT, false, hook);
+      quickAccess().registerShutdownHook(SHUTDOWN_SLOT, false, hook);
       return true;
     } catch (LinkageError | InternalError | RuntimeException e) {
       Notices.once(
@@ -91,8 +93,18 @@ final class JdkInternals {
     }
   }
 
+  /** Asks the native library first, which is quicker. */
+  private JavaLangAccess quickAccess() {
+    try {
+      NativeHooks.export(Object.class.getModule(), ACCESS, OURS);
+      return SharedSecrets.getJavaLangAccess();
+    } catch (LinkageError unavailable) {
+      return access();
+    }
+  }
+
   private JavaLangAccess access() {
-    Map<String, Set<Module>> exports = Map.of("jdk.internal.access", Set.of(OURS));
+    Map<String, Set<Module>> exports = Map.of(ACCESS, Set.of(OURS));
     instrumentation.redefineModule(
         Object.class.getModule(), Set.of(), exports, Map.of(), Set.of(), Map.of());
     return SharedSecrets.getJavaLangAccess();

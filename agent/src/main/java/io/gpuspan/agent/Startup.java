@@ -93,19 +93,24 @@ public final class Startup {
   }
 
   /**
-   * Moves the bridge to the boot loader, whose class path stays as it is. That opens {@code
-   * java.lang} to the private class loader alone.
+   * Moves the bridge to the boot loader, whose class path stays as it is. Without the native
+   * library, that opens {@code java.lang} to the private class loader alone.
    */
   private static boolean defineBridge(Instrumentation instrumentation) {
     Module ours = Startup.class.getModule();
     // By name, since the class cannot be loaded until it is defined. The build renames this too.
     String name = "io.gpuspan.agent.advice.Bridge";
-    try (InputStream in = ours.getResourceAsStream(name.replace('.', '/') + ".class")) {
-      Map<String, Set<Module>> opens = Map.of("java.lang", Set.of(ours));
-      instrumentation.redefineModule(
-          Object.class.getModule(), Set.of(), Map.of(), opens, Set.of(), Map.of());
-      MethodHandles.privateLookupIn(Object.class, MethodHandles.lookup())
-          .defineClass(Objects.requireNonNull(in, name).readAllBytes());
+    try (InputStream in =
+        ours.getClassLoader().getResourceAsStream(name.replace('.', '/') + ".class")) {
+      byte[] file = Objects.requireNonNull(in, name).readAllBytes();
+      try {
+        NativeHooks.defineInBootLoader(file);
+      } catch (UnsatisfiedLinkError withoutTheLibrary) {
+        Map<String, Set<Module>> opens = Map.of("java.lang", Set.of(ours));
+        instrumentation.redefineModule(
+            Object.class.getModule(), Set.of(), Map.of(), opens, Set.of(), Map.of());
+        MethodHandles.privateLookupIn(Object.class, MethodHandles.lookup()).defineClass(file);
+      }
       return true;
     } catch (IOException | IllegalAccessException | LinkageError | RuntimeException e) {
       Notices.once(
@@ -132,37 +137,35 @@ public final class Startup {
 
   /** The application's hooks may use the GPU, so tracing ends after them where the JDK allows. */
   private static void closeAtExit(JdkInternals jdk, Pipeline pipeline, EntryPointTable named) {
-    Runnable close =
-        new Runnable() {
-          @Override
-          public void run() {
-            try {
-              named.reportMissing();
-            } finally {
-              pipeline.close();
-            }
-          }
-        };
-    Runnable flush =
-        new Runnable() {
-          @Override
-          public void run() {
-            pipeline.shutdownHasBegun();
-          }
-        };
-    // The thread that calls System.exit runs this, with the application on its stack.
-    Runnable privilegedClose =
-        new Runnable() {
-          @Override
-          public void run() {
-            try {
-              Privileges.run(close);
-            } catch (SecurityException e) { // from a manager that heeds no permissions
-              Notices.once("tracing", "tracing has stopped: " + e);
-            }
-          }
-        };
-    Runnable hook = jdk.runAfterShutdownHooks(privilegedClose) ? flush : privilegedClose;
-    Runtime.getRuntime().addShutdownHook(new Thread(hook, "gpuspan-exit"));
+    boolean hasSlot = jdk.runAfterShutdownHooks(new Exit(pipeline, named, true));
+    Runtime.getRuntime()
+        .addShutdownHook(new Thread(new Exit(pipeline, named, !hasSlot), "gpuspan-exit"));
+  }
+
+  /** One class for both hooks, since each class adds to the start-up time. */
+  private record Exit(Pipeline pipeline, EntryPointTable named, boolean isLast)
+      implements Runnable {
+    @Override
+    public void run() {
+      if (!isLast) {
+        pipeline.shutdownHasBegun();
+      } else if (!Privileges.areNeeded()) {
+        close();
+      } else {
+        try {
+          Privileges.run(this::close); // the application is on the stack of System.exit
+        } catch (SecurityException e) { // from a manager that heeds no permissions
+          Notices.once("tracing", "tracing has stopped: " + e);
+        }
+      }
+    }
+
+    private void close() {
+      try {
+        named.reportMissing();
+      } finally {
+        pipeline.close();
+      }
+    }
   }
 }

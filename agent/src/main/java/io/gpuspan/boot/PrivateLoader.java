@@ -4,7 +4,6 @@ import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.MalformedURLException;
 import java.net.URISyntaxException;
 import java.net.URL;
 import java.net.URLConnection;
@@ -13,6 +12,7 @@ import java.security.AllPermission;
 import java.security.CodeSource;
 import java.security.Permissions;
 import java.security.ProtectionDomain;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.zip.ZipEntry;
@@ -32,6 +32,8 @@ final class PrivateLoader extends ClassLoader {
     registerAsParallelCapable();
   }
 
+  private static final int LEAST_BUFFER_BYTES = 2048;
+
   private final ProtectionDomain domain;
 
   // Held open, so that a deployment may replace the file while the JVM runs.
@@ -40,6 +42,8 @@ final class PrivateLoader extends ClassLoader {
   // To ask for the first, or to make a URL with a handler, needs a permission.
   private final ClassLoader jdk = getPlatformClassLoader();
   private final URL root;
+
+  private volatile @Nullable NestedZip libraries;
 
   @SuppressWarnings("deprecation") // the replacement for URL's constructor needs Java 20
   private PrivateLoader(CodeSource source) throws IOException, URISyntaxException {
@@ -59,22 +63,38 @@ final class PrivateLoader extends ClassLoader {
   /** Looks in the jar first: that is quicker, and the boot class path may hold a namesake. */
   @Override
   protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-    ZipEntry entry = name.startsWith("java.") ? null : entry(name.replace('.', '/') + ".class");
-    if (entry == null) {
+    if (name.startsWith("java.") || name.startsWith("jdk.")) {
       return jdk.loadClass(name);
     }
     synchronized (getClassLoadingLock(name)) {
       Class<?> loaded = findLoadedClass(name);
-      return loaded != null ? loaded : define(name, entry);
+      if (loaded != null) {
+        return loaded;
+      }
+      try (InputStream in = open(name.replace('.', '/').concat(".class"))) {
+        if (in == null) {
+          return jdk.loadClass(name);
+        }
+        byte[] bytes = new byte[Math.max(in.available(), LEAST_BUFFER_BYTES) + 1];
+        int length = in.readNBytes(bytes, 0, bytes.length); // readAllBytes leaves more garbage
+        while (length == bytes.length) {
+          bytes = Arrays.copyOf(bytes, 2 * length);
+          length += in.readNBytes(bytes, length, length);
+        }
+        return defineClass(name, bytes, 0, length, domain);
+      } catch (IOException e) {
+        throw new ClassNotFoundException(name, e);
+      }
     }
   }
 
-  private Class<?> define(String name, ZipEntry entry) throws ClassNotFoundException {
-    try (InputStream in = jar.getInputStream(entry)) {
-      byte[] bytes = new byte[(int) entry.getSize()]; // readAllBytes leaves twice as much garbage
-      return defineClass(name, bytes, 0, in.readNBytes(bytes, 0, bytes.length), domain);
+  @Override
+  public @Nullable InputStream getResourceAsStream(String name) {
+    try {
+      InputStream own = open(name);
+      return own != null ? own : jdk.getResourceAsStream(name);
     } catch (IOException e) {
-      throw new ClassNotFoundException(name, e);
+      return null;
     }
   }
 
@@ -87,9 +107,9 @@ final class PrivateLoader extends ClassLoader {
   @Override
   @SuppressWarnings("deprecation") // its replacement needs Java 20
   protected @Nullable URL findResource(String name) {
-    try {
-      return entry(name) == null ? null : new URL(root, "/" + name);
-    } catch (MalformedURLException e) {
+    try (InputStream in = open(name)) {
+      return in == null ? null : new URL(root, "/" + name);
+    } catch (IOException e) {
       return null;
     }
   }
@@ -107,26 +127,48 @@ final class PrivateLoader extends ClassLoader {
         : Collections.enumeration(Collections.singleton(url));
   }
 
-  private @Nullable ZipEntry entry(String name) {
-    return jar.getEntry("gpuspan/" + name + (name.endsWith(".class") ? "data" : ""));
+  private @Nullable InputStream open(String name) throws IOException {
+    ZipEntry own = jar.getEntry("gpuspan/" + name + (name.endsWith(".class") ? "data" : ""));
+    if (own != null) {
+      return jar.getInputStream(own);
+    }
+    NestedZip nested = libraries;
+    if (nested == null) {
+      libraries = nested = new NestedZip(jar, "gpuspan/libraries.zip"); // a race does no harm
+    }
+    return nested.open(name);
   }
 
   private final class Opener extends URLStreamHandler {
     @Override
     protected URLConnection openConnection(URL location) {
-      return new URLConnection(location) {
-        @Override
-        public void connect() {}
+      return Connection.to(location, PrivateLoader.this);
+    }
+  }
 
-        @Override
-        public InputStream getInputStream() throws IOException {
-          ZipEntry entry = entry(location.getPath().substring(1));
-          if (entry == null) {
-            throw new FileNotFoundException(location.toString());
-          }
-          return jar.getInputStream(entry);
-        }
-      };
+  private static final class Connection extends URLConnection {
+    private final PrivateLoader loader;
+
+    private Connection(URL location, PrivateLoader loader) {
+      super(location);
+      this.loader = loader;
+    }
+
+    /** Its result type keeps this class from loading at start-up. */
+    static URLConnection to(URL location, PrivateLoader loader) {
+      return new Connection(location, loader);
+    }
+
+    @Override
+    public void connect() {}
+
+    @Override
+    public InputStream getInputStream() throws IOException {
+      InputStream in = loader.open(url.getPath().substring(1));
+      if (in == null) {
+        throw new FileNotFoundException(url.toString());
+      }
+      return in;
     }
   }
 }

@@ -32,7 +32,6 @@ public final class NativeHooks {
       load();
       NativeRecorder recorder = new NativeRecorder();
       recorder.start(layers, bufferBytes / 2, optIn, flight);
-      Pins.matter(true);
       return recorder;
     } catch (IOException e) {
       if (layers.contains(Layer.API)
@@ -43,6 +42,12 @@ public final class NativeHooks {
     }
     return new JavaOnlyRecorder(bufferBytes / 2);
   }
+
+  /** Throws an {@link UnsatisfiedLinkError} without the native library. */
+  public static native void defineInBootLoader(byte[] classFile);
+
+  /** Exports a package to compiled code alone. Throws a {@link LinkageError} if it cannot. */
+  public static native void export(Module from, String name, Module to);
 
   /** Returns the folder from which native libraries are loaded, for the moment that it takes. */
   private static String temporaryFolder() {
@@ -56,7 +61,9 @@ public final class NativeHooks {
       throw new IOException("the native layers need Linux, and this is " + system);
     }
     try (InputStream library =
-        NativeHooks.class.getResourceAsStream("linux-" + processor + "/" + LIBRARY)) {
+        NativeHooks.class
+            .getClassLoader()
+            .getResourceAsStream("io/gpuspan/hooks/linux-" + processor + "/" + LIBRARY)) {
       if (library == null) {
         throw new IOException("this jar was not built for Linux on " + processor);
       }
@@ -79,7 +86,10 @@ public final class NativeHooks {
     }
     try {
       try (OutputStream out = new FileOutputStream(file)) {
-        library.transferTo(out);
+        byte[] buffer = new byte[64 << 10]; // transferTo takes eight times the system calls
+        for (int length; (length = library.read(buffer)) > 0; ) {
+          out.write(buffer, 0, length);
+        }
       }
       if (file.setExecutable(true) && !file.canExecute()) {
         throw new IOException(temporaryFolder() + " is mounted noexec" + advice);

@@ -8,13 +8,13 @@ public final class Pins {
   /** How long to rest before asking again. */
   public static final long PAUSE_NS = 10_000_000;
 
-  private static volatile boolean matter;
+  private static volatile boolean matter = NativeSocket.isAvailable();
 
   private Pins() {}
 
-  /** They matter from when the native library is loaded until the last export begins. */
-  public static void matter(boolean now) {
-    matter = now;
+  /** For the last export, which cannot wait. */
+  public static void ignore() {
+    matter = false;
   }
 
   /** Returns how many bytes routine work may allocate. */

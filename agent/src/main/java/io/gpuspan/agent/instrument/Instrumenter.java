@@ -58,10 +58,12 @@ public final class Instrumenter implements ClassFileTransformer {
   /** Sees to the classes that another agent has loaded, or the JVM itself from an AOT cache. */
   private void catchUp(Instrumentation instrumentation) {
     Set<Class<?>> late = new HashSet<>();
+    boolean hasForeign = Runtime.version().feature() >= 19;
     for (Class<?> loaded : instrumentation.getAllLoadedClasses()) {
       // Of the JDK's many own classes, only those of the foreign function API are advised.
       if (loaded.getClassLoader() == OURS
-          || (loaded.getModule() == BASE && !loaded.getName().contains(".foreign."))) {
+          || (loaded.getModule() == BASE
+              && !(hasForeign && loaded.getName().contains(".foreign.")))) {
         continue;
       }
       String name = loaded.getName().replace('.', '/');
@@ -108,6 +110,9 @@ public final class Instrumenter implements ClassFileTransformer {
       spans.onLoad(name, loader);
     }
     boolean advised = bindings.advise(name);
+    if (!advised && loader == null) {
+      return null;
+    }
     try {
       ConstantPool constants = new ConstantPool(file);
       boolean mayCall =

@@ -91,7 +91,6 @@ public final class Pipeline implements Worker.Job {
 
   /** Has what is recorded exported at once, without waiting for that. Tracing goes on. */
   public void shutdownHasBegun() {
-    Pins.matter(false);
     shuttingDown = true;
     worker.wake();
   }
@@ -102,7 +101,6 @@ public final class Pipeline implements Worker.Job {
    */
   public void close() {
     deadline = ExitClock.now() + CLOSE_NS;
-    Pins.matter(false);
     boolean used;
     synchronized (closeLock) {
       closing = true;
@@ -137,6 +135,14 @@ public final class Pipeline implements Worker.Job {
       recorder.awaitWake();
       isAwake = true;
     }
+    synchronized (closeLock) {
+      if (neverUsed) {
+        return Worker.DONE;
+      }
+    }
+    if (shuttingDown || closing) {
+      Pins.ignore();
+    }
     if (drain == null && !Pins.leaveRoom()) {
       return Pins.PAUSE_NS;
     }
@@ -170,11 +176,6 @@ public final class Pipeline implements Worker.Job {
 
   /** Returns null if there is nothing to trace. */
   private @Nullable Drain setUp() {
-    synchronized (closeLock) {
-      if (neverUsed) {
-        return null;
-      }
-    }
     Headroom.require();
     // The application may have set properties of its own since the start.
     ResolvedSettings resolved = new ResolvedSettings(settings, StandardSettings.read());
