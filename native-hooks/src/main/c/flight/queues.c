@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "tables/handle_map.h"
+#include "tables/lock.h"
 #include "tables/pool.h"
 
 #define MS UINT64_C(1000000)
@@ -18,7 +19,7 @@ enum {
 
 // Both are numbered from 1. A queue's lock guards it and its commands, here and in the file.
 typedef struct {
-  _Alignas(64) pthread_mutex_t lock;
+  _Alignas(64) gs_brief_lock lock;
   _Atomic uint64_t follows_spent;
   uint16_t oldest, newest, listed, followed;
   uint64_t unlisted_until;
@@ -57,11 +58,11 @@ static gs_entry *entry_of(uint16_t command) { return &gs_flight->commands[comman
 static gs_queue *stored(const queue *q) { return &gs_flight->queues[q - queues - 1]; }
 
 static queue *lock(uint16_t number) {
-  pthread_mutex_lock(&queues[number].lock);
+  gs_lock(&queues[number].lock);
   return &queues[number];
 }
 
-static void unlock(queue *q) { pthread_mutex_unlock(&q->lock); }
+static void unlock(queue *q) { gs_unlock(&q->lock); }
 
 // From here on, a static function needs the queue's lock.
 

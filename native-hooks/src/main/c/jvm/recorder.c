@@ -86,24 +86,15 @@ JNIEXPORT void METHOD(setContext, jlong shape, jlong thread, jint labels, jlong 
   gs_set_context(thread, shape >> 28 & 1, &context);
 }
 
-// The words are packed as Recorder.java says. With the path of an unsampled call inlined in
-// these two, it makes no further call.
+JNIEXPORT jobject METHOD(threadNote) {
+  return (*env)->NewDirectByteBuffer(env, &gs_this_thread.note, sizeof(gs_note));
+}
+
 __attribute__((flatten)) JNIEXPORT jlong METHOD(enter, jlong lane, jlong shape, jlong names,
                                                 jlong thread, jlong handles, jlong trace_high,
                                                 jlong trace_low, jlong span) {
-  gs_java_call call = {.thread = thread,
-                       .thread_name = (uint32_t)handles,
-                       .seen_by = shape >> 29 & 3,
-                       .is_virtual = shape >> 28 & 1,
-                       .operation = (uint8_t)shape,
-                       .flags = (uint8_t)(shape >> 8),
-                       .depth = shape >> 16 & 0xff,
-                       .may_move = shape >> 24 & 1,
-                       .kernel = (gs_name)(shape >> 32),
-                       .name = (gs_name)names,
-                       .site = (gs_name)(names >> 32)};
-  gs_context context = {trace_high, trace_low, span, shape >> 25 & 7, (uint64_t)handles >> 32};
-  return (jlong)gs_java_enter((gs_lane *)lane, &call, &context);
+  gs_packed_call call = {names, shape, thread, handles, trace_high, trace_low, span};
+  return (jlong)gs_java_enter_packed((gs_lane *)lane, &call);
 }
 
 __attribute__((flatten)) JNIEXPORT jboolean METHOD(exit, jlong lane, jint error, jint site,

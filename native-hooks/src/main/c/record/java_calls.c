@@ -44,7 +44,8 @@ static void pop(gs_thread *thread, gs_lane *lane, uint64_t now) {
   lane->parent = lane->frames[--lane->java_depth].parent;
   lane->found_site = 0;
   follow(thread, lane);
-  if (!--lane->depth) gs_lane_release(lane, now);
+  if (--lane->depth) return;
+  thread->note.left_unkept_batch = gs_lane_release(lane, now) && !gs_emits_ranges;
 }
 
 void gs_java_unwind(gs_lane *lane) {
@@ -94,7 +95,9 @@ __attribute__((cold, noinline)) static void enter_ranges(gs_lane *lane, gs_java_
   if (gs_emits_ranges && frame->attached) gs_emit_start(lane, frame);
 }
 
-gs_lane *gs_java_enter(gs_lane *lane, const gs_java_call *call, const gs_context *context) {
+// `hook_start` is 0 unless a hook begins the call.
+static gs_lane *enter(gs_lane *lane, const gs_java_call *call, const gs_context *context,
+                      uint64_t hook_start) {
   gs_thread *thread = &gs_this_thread;
   gs_check_for_lost_calls(thread);
   if (!call->depth && thread->lane && !thread->call) clear_leftover(thread, call);
@@ -117,7 +120,7 @@ gs_lane *gs_java_enter(gs_lane *lane, const gs_java_call *call, const gs_context
   gs_java_frame *frame = &lane->frames[lane->java_depth++];
   *frame = (gs_java_frame){.id = gs_lane_next_id(lane),
                            .parent = lane->parent,
-                           .start = gs_now(),
+                           .start = hook_start ? hook_start : gs_now(),
                            .name = call->name,
                            .site = call->site,
                            .kernel = call->kernel,
@@ -129,10 +132,12 @@ gs_lane *gs_java_enter(gs_lane *lane, const gs_java_call *call, const gs_context
   lane->found_site = 0;
   if (call->seen_by || !(call->site || call->flags & GS_CHATTY)) prepare(frame, call);
   if (thread->range_count | gs_emits_ranges) enter_ranges(lane, frame);
-  gs_record record;
-  describe(&record, frame);
-  if (call->seen_by && gs_sees_all_calls()) record.flags |= GS_USED_NO_GPU;
-  if ((frame->entry = gs_history_begin(lane, &record))) frame->entry->subject = call->kernel;
+  if (!hook_start || call->operation != GS_LAUNCH) {  // a launch's own entry says all
+    gs_record record;
+    describe(&record, frame);
+    if (call->seen_by && gs_sees_all_calls()) record.flags |= GS_USED_NO_GPU;
+    if ((frame->entry = gs_history_begin(lane, &record))) frame->entry->subject = call->kernel;
+  }
   lane->parent = frame->id;
   if (!lane->depth++) lane->start = frame->start;
   follow(thread, lane);
@@ -141,6 +146,68 @@ gs_lane *gs_java_enter(gs_lane *lane, const gs_java_call *call, const gs_context
     gs_lane_note_kernel(lane, call->kernel);
   }
   return lane;
+}
+
+gs_lane *gs_java_enter(gs_lane *lane, const gs_java_call *call, const gs_context *context) {
+  return enter(lane, call, context, 0);
+}
+
+static gs_lane *unpack_and_enter(gs_lane *lane, const gs_packed_call *packed, uint64_t hook_start) {
+  uint64_t shape = packed->shape;
+  gs_java_call call = {.thread = packed->thread,
+                       .thread_name = (uint32_t)packed->handles,
+                       .seen_by = shape >> 29 & 3,
+                       .is_virtual = shape >> 28 & 1,
+                       .operation = (uint8_t)shape,
+                       .flags = (uint8_t)(shape >> 8),
+                       .depth = shape >> 16 & 0xff,
+                       .may_move = shape >> 24 & 1,
+                       .kernel = (gs_name)(shape >> 32),
+                       .name = (gs_name)packed->names,
+                       .site = (gs_name)(packed->names >> 32)};
+  gs_context context = {packed->trace_high, packed->trace_low, packed->span, shape >> 25 & 7,
+                        packed->handles >> 32};
+  return enter(lane, &call, &context, hook_start);
+}
+
+gs_lane *gs_java_enter_packed(gs_lane *lane, const gs_packed_call *call) {
+  return unpack_and_enter(lane, call, 0);
+}
+
+__attribute__((flatten)) gs_lane *gs_java_enter_noted(gs_thread *thread, uint64_t start) {
+  gs_packed_call call = thread->note.call;
+  thread->note.call.names = 0;
+  call.shape &= 0xffff | 7 << 25;  // it has no more, which spares the tests for the rest
+  return thread->note.lane = unpack_and_enter(NULL, &call, start);
+}
+
+static void add_fields(gs_record *record, const gs_lane *lane, gs_name site, uint32_t details) {
+  record->fields[0] = (uint64_t)details << 32 | site;
+  record->fields[1] = lane->caller.java_thread;
+  record->fields[2] = lane->caller.name;
+}
+
+// Should its batch be kept later, the span has the times of the runtime's call.
+void gs_java_exit_noted(gs_thread *thread, const gs_record *inner) {
+  gs_lane *lane = thread->note.lane;
+  gs_batch *batch = atomic_load_explicit(&lane->batch, memory_order_relaxed);
+  gs_java_frame *frame = &lane->frames[0];
+  if (inner->error || !batch || gs_batch_is_kept(batch) || frame->flags & GS_CHATTY ||
+      frame->has_ranges) {
+    return;
+  }
+  gs_record record;
+  describe(&record, frame);
+  record.end = inner->end;
+  record.error = 0;
+  add_fields(&record, lane, frame->site, 0);
+  if (frame->entry) gs_entry_update(frame->entry, lane, &record);
+  lane->waited |= record.flags & GS_SYNCHRONISES;
+  lane->counts.recorded++;
+  gs_batch_count(&batch->header.spans, 1);
+  if (!gs_chain_append(&batch->calls, &record, NULL)) gs_batch_count(&batch->header.lost, 1);
+  thread->note.lane = NULL;
+  pop(thread, lane, record.end);
 }
 
 bool gs_java_suspend(gs_lane *lane) {
@@ -230,9 +297,8 @@ bool gs_java_exit(gs_lane *lane, const gs_java_outcome *outcome) {
     frame->site = site;
     if (frame->entry) gs_entry_begin(frame->entry, lane, &record);
   }
-  record.fields[0] = (uint64_t)outcome->details << 32 | frame->site;
-  record.fields[1] = lane->caller.java_thread;
-  record.fields[2] = lane->caller.name;
+  add_fields(&record, lane, frame->site, outcome->details);
+  gs_this_thread.note.was_one_call = lane->counts.api_calls - frame->before.api_calls == 1;
   bool inner_failed = lane->counts.failures != frame->before.failures;
   if (!lane->has_batch) {
     gs_lane_choose_batch(lane, frame->operation == GS_COPY && flags & GS_SYNCHRONISES);

@@ -2,7 +2,7 @@
 #ifndef GPUSPAN_RECORD_JAVA_CALLS_H
 #define GPUSPAN_RECORD_JAVA_CALLS_H
 
-#include "record/lane.h"
+#include "record/thread.h"
 
 typedef struct {
   uint64_t thread;  // its Java id
@@ -20,6 +20,13 @@ typedef struct {
 // Starts a call. `lane` is what the enclosing Java call got, and `context` counts only if there is
 // none. Returns NULL, and needs no exit, if the call cannot be recorded.
 gs_lane *gs_java_enter(gs_lane *lane, const gs_java_call *call, const gs_context *context);
+
+gs_lane *gs_java_enter_packed(gs_lane *lane, const gs_packed_call *call);
+
+// For the hooks; see note.h. The first returns NULL if the call cannot be recorded. The second
+// follows the runtime's call, and leaves the end to Java if the span may be wanted.
+gs_lane *gs_java_enter_noted(gs_thread *thread, uint64_t start);
+void gs_java_exit_noted(gs_thread *thread, const gs_record *inner);
 
 // Gives the OS thread's native calls to the innermost Java call, or takes them away from it.
 void gs_java_attach(gs_lane *lane, bool attached);

@@ -110,10 +110,12 @@ static void end_outermost_call(gs_lane *lane, uint64_t now) {
   atomic_store_explicit(&lane->idle_from, now + patience, memory_order_relaxed);
 }
 
-void gs_lane_release(gs_lane *lane, uint64_t now) {
+bool gs_lane_release(gs_lane *lane, uint64_t now) {
   if (lane->has_batch) end_outermost_call(lane, now);
+  bool is_unkept = batch_of(lane) && !lane->awaits_download && !gs_batch_is_kept(batch_of(lane));
   uint64_t owner = atomic_load_explicit(&lane->owner, memory_order_relaxed);
   atomic_store_explicit(&lane->owner, owner - HELD, memory_order_release);
+  return is_unkept;
 }
 
 static bool is_same(const gs_context *a, const gs_context *b) {

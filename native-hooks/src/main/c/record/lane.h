@@ -71,8 +71,9 @@ gs_lane *gs_lane_hold(uint64_t thread, gs_lane *usual);
 // Holds the lane again between two calls, as it was, if it is still this thread's.
 bool gs_lane_resume(gs_lane *lane, uint64_t thread);
 
-// Ends the outermost call, and the batch if that call was its last.
-void gs_lane_release(gs_lane *lane, uint64_t now);
+// Ends the outermost call, and the batch if that call was its last. Returns whether the next call
+// will go on with a batch that is not kept.
+bool gs_lane_release(gs_lane *lane, uint64_t now);
 
 // The key of the thread that holds the lane, or last did.
 static inline uint64_t gs_lane_thread(gs_lane *lane) {

@@ -3,6 +3,7 @@
 #define GPUSPAN_RECORD_THREAD_H
 
 #include "record/lane.h"
+#include "record/note.h"
 
 // Returns the origin of a call that is beginning on a runtime's own thread, or 0; see adoption.h.
 typedef gs_shared_origin gs_origin_finder(gs_operation operation);
@@ -12,6 +13,7 @@ typedef struct {
   struct gs_call *call;  // the innermost native call
   gs_lane *usual_lane;
   gs_caller caller;
+  gs_note note;
   gs_context context;       // see contexts.h
   struct gs_range *ranges;  // see ranges.h
   uint32_t range_count;

@@ -8,6 +8,7 @@
 #include "record/blame.h"
 #include "record/contexts.h"
 #include "record/entries.h"
+#include "record/java_calls.h"
 #include "record/ranges.h"
 #include "record/sampling.h"
 #include "record/stacks.h"
@@ -54,11 +55,16 @@ static void start_record(gs_record *record, gs_layer layer, gs_api api, gs_opera
 
 void (*_Atomic gs_end_lost_calls)(void);
 
-void gs_begin(gs_call *call, gs_layer layer, gs_api api, gs_operation operation, gs_name name) {
+// A `start` of 0 is now.
+static void begin(gs_call *call, gs_layer layer, gs_api api, gs_operation operation, gs_name name,
+                  uint64_t start) {
   gs_thread *thread = &gs_this_thread;
   gs_check_for_lost_calls(thread);
   gs_record *record = &call->record;
   gs_lane *lane = thread->lane;
+  if (thread->note.call.names && !lane && !thread->call) {
+    lane = gs_java_enter_noted(thread, start = start ? start : gs_now());
+  }
   call->took_lane = !lane && !thread->call;
   if (call->took_lane) lane = thread->lane = hold_lane_for_hook(thread);
   start_record(record, layer, api, operation, name);
@@ -72,7 +78,7 @@ void gs_begin(gs_call *call, gs_layer layer, gs_api api, gs_operation operation,
   call->completed = call->has_command = call->kernel_noted = call->inner_failed = call->must_time =
       false;
   thread->call = call;
-  record->start = gs_now();
+  record->start = start ? start : gs_now();
   if (!lane) return;
   if (call->took_lane && (thread->adopted || thread->find_origin)) gs_begin_adopted(call);
   record->id = gs_lane_next_id(lane);
@@ -86,6 +92,11 @@ void gs_begin(gs_call *call, gs_layer layer, gs_api api, gs_operation operation,
     lane->start = record->start;
   }
   call->entry = gs_history_begin(lane, record);
+}
+
+__attribute__((flatten)) void gs_begin(gs_call *call, gs_layer layer, gs_api api,
+                                       gs_operation operation, gs_name name) {
+  begin(call, layer, api, operation, name, 0);
 }
 
 // Whether the calls in progress may be the download of what was just waited for.
@@ -167,7 +178,7 @@ static void add_own_call(gs_call *call, bool outermost_api) {
 
 static bool is_adopted(const gs_call *call) { return call && call->lane && call->lane->adopted; }
 
-void gs_end(gs_call *call) {
+__attribute__((flatten)) void gs_end(gs_call *call) {
   gs_record *record = &call->record;
   gs_thread *thread = call->thread;
   gs_lane *lane = call->lane;
@@ -194,13 +205,12 @@ void gs_end(gs_call *call) {
     gs_count_loss(GS_LOSS_THREAD_LIMIT, 1);
   }
   thread->call = call->outer;
+  if (thread->note.lane && !call->outer && outermost_api) gs_java_exit_noted(thread, record);
 }
 
 void gs_failed_call(gs_api api, gs_name name, uint64_t start, gs_name error) {
   gs_call call;
-  gs_begin(&call, GS_API, api, GS_OTHER, name);
-  call.record.start = start;
-  if (call.lane && call.lane->depth == 1) call.lane->start = start;
+  begin(&call, GS_API, api, GS_OTHER, name, start);
   call.record.error = error;
   gs_end(&call);
 }

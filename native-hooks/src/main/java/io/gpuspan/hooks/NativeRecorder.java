@@ -9,6 +9,7 @@ import io.gpuspan.hooks.record.Symbols;
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.Libraries;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +47,9 @@ final class NativeRecorder implements Recorder {
 
   @Override
   public native boolean exit(long lane, int error, int site, int details, boolean fellBack);
+
+  @Override
+  public native ByteBuffer threadNote();
 
   @Override
   public native void attach(long lane, boolean attached);

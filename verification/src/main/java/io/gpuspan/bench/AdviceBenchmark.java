@@ -34,7 +34,7 @@ public class AdviceBenchmark {
     return program;
   }
 
-  /** Writes a java and an api record. */
+  /** Is recorded, in a batch that is not kept. */
   @Benchmark
   public int recordedCall() {
     return CL.clFlush(launcher.queue);

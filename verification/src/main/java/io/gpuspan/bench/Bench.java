@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 public final class Bench {
   private enum Figure {
     MICROSECONDS("us", "%.3fx", (traced, bare) -> traced / bare),
-    ADDED_MICROSECONDS("us", "%+.2f us", (traced, bare) -> traced - bare),
+    NANOSECONDS("ns", "%+.0f ns", (traced, bare) -> traced - bare),
     BYTES("B", "%+.0f B", (traced, bare) -> traced - bare),
     MILLISECONDS("ms", "%+.0f ms", (traced, bare) -> traced - bare),
     WALL_TIME("ms", "%+.0f ms", (traced, bare) -> traced - bare),
@@ -46,6 +46,7 @@ public final class Bench {
   }
 
   private static final String OPENCL = Workloads.class.getName();
+  private static final String SERVICE = ServiceWorkload.class.getName();
   private static final String FIRST_CALL = FirstCall.class.getName();
   private static final String HIP = HipWorkload.class.getName();
 
@@ -57,7 +58,10 @@ public final class Bench {
       case "empty-metrics" -> launches("metrics=true", 0, 1);
       case "empty-all" -> launches("sample=all", 0, 1);
       case "empty-library" -> launches("libraries=" + Launcher.class.getName(), 0, 1);
-      case "scope" -> new Row(Figure.ADDED_MICROSECONDS, "", ScopeWorkload.class.getName());
+      case "service" -> new Row(Figure.NANOSECONDS, "", SERVICE);
+      case "service-metrics" -> new Row(Figure.NANOSECONDS, "metrics=true", SERVICE);
+      case "service-all" -> new Row(Figure.NANOSECONDS, "sample=all", SERVICE);
+      case "scope" -> new Row(Figure.NANOSECONDS, "", ScopeWorkload.class.getName());
       case "2-threads" -> launches("", 0, 2);
       case "8-threads" -> launches("", 0, 8);
       case "64-threads" -> launches("", 0, 64);
@@ -72,14 +76,15 @@ public final class Bench {
           new Row(Figure.MILLISECONDS, "", FIRST_CALL, name.substring("first-".length()));
       case "memory" -> new Row(Figure.MEGABYTES, "", OPENCL, "memory");
       case "virtual-threads" -> new Row(Figure.BYTES, "", OPENCL, "virtual-threads");
-      case "hip-launch" -> new Row(Figure.ADDED_MICROSECONDS, "", HIP, "launch");
-      case "kfd-ioctl" -> new Row(Figure.ADDED_MICROSECONDS, "", HIP, "ioctl");
+      case "hip-launch" -> new Row(Figure.NANOSECONDS, "", HIP, "launch");
+      case "kfd-ioctl" -> new Row(Figure.NANOSECONDS, "", HIP, "ioctl");
       default -> throw new IllegalArgumentException("no such row: " + name);
     };
   }
 
   private static Row launches(String options, long steps, int threads) {
-    return new Row(Figure.MICROSECONDS, options, OPENCL, "launch", "" + steps, "" + threads);
+    Figure figure = steps == 0 ? Figure.NANOSECONDS : Figure.MICROSECONDS;
+    return new Row(figure, options, OPENCL, "launch", "" + steps, "" + threads);
   }
 
   public static void main(String[] args) throws IOException, InterruptedException {

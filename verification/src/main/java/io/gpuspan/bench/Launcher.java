@@ -10,6 +10,7 @@ import org.jocl.Sizeof;
 import org.jocl.cl_command_queue;
 import org.jocl.cl_context;
 import org.jocl.cl_device_id;
+import org.jocl.cl_event;
 import org.jocl.cl_kernel;
 import org.jocl.cl_mem;
 import org.jocl.cl_platform_id;
@@ -17,7 +18,7 @@ import org.jocl.cl_program;
 
 /** A JOCL queue with a kernel of one work-item, which spins for a given number of steps. */
 final class Launcher {
-  static final int LAUNCHES_PER_FINISH = 100;
+  static final int LAUNCHES_PER_FINISH = 20;
 
   private static final String SOURCE =
       """
@@ -32,6 +33,7 @@ final class Launcher {
   final cl_command_queue queue;
   final cl_kernel kernel;
   private final long[] one = {1};
+  private final cl_mem state;
 
   /** With no steps the kernel is empty. */
   @SuppressWarnings("deprecation") // clCreateCommandQueue works on every OpenCL version
@@ -47,8 +49,8 @@ final class Launcher {
         CL.clCreateProgramWithSource(context, 1, new String[] {SOURCE}, null, null);
     CL.clBuildProgram(program, 0, null, null, null, null);
     kernel = CL.clCreateKernel(program, steps == 0 ? "empty" : "spin", null);
+    state = CL.clCreateBuffer(context, CL_MEM_READ_WRITE, Sizeof.cl_uint, null, null);
     if (steps > 0) {
-      cl_mem state = CL.clCreateBuffer(context, CL_MEM_READ_WRITE, Sizeof.cl_uint, null, null);
       CL.clSetKernelArg(kernel, 0, Sizeof.cl_mem, Pointer.to(state));
       CL.clSetKernelArg(kernel, 1, Sizeof.cl_uint, Pointer.to(new int[] {steps}));
     }
@@ -57,6 +59,19 @@ final class Launcher {
   void launchAndFinish(int launches) {
     for (int i = 0; i < launches; i++) {
       CL.clEnqueueNDRangeKernel(queue, kernel, 1, null, one, one, 0, null, null);
+    }
+    CL.clFinish(queue);
+  }
+
+  /** Sets each launch's arguments and takes its event, as services do. It needs steps. */
+  void serveAndFinish(int launches, Pointer steps) {
+    Pointer memory = Pointer.to(state);
+    for (int i = 0; i < launches; i++) {
+      CL.clSetKernelArg(kernel, 0, Sizeof.cl_mem, memory);
+      CL.clSetKernelArg(kernel, 1, Sizeof.cl_uint, steps);
+      cl_event event = new cl_event();
+      CL.clEnqueueNDRangeKernel(queue, kernel, 1, null, one, one, 0, null, event);
+      CL.clReleaseEvent(event);
     }
     CL.clFinish(queue);
   }

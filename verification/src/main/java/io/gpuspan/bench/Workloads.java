@@ -26,8 +26,8 @@ public final class Workloads {
         System.out.println(Footprint.statusMegabytes("VmHWM"));
       }
       // So few calls a second take longer to get compiled.
-      case "transpose" -> System.out.println(transposeNanos(new Pace(20_000, 4000)));
-      case "warming-up" -> System.out.println(transposeNanos(new Pace(0, 10_000)));
+      case "transpose" -> System.out.println(transposeNanos(new Pace(20_000, 40, 100)));
+      case "warming-up" -> System.out.println(transposeNanos(new Pace(0, 1, 10_000)));
       case "virtual-threads" -> System.out.println(bytesPerParkedVirtualThread());
       case "soak" -> soak();
       default -> throw new IllegalArgumentException("no such workload: " + args[0]);

@@ -41,6 +41,11 @@ public abstract class Advice {
     this.template = template;
   }
 
+  /** Returns what a call with this second value is, if it is no more than that. */
+  protected @Nullable PlainFunction asPlainFunction(@Nullable Object second) {
+    return null;
+  }
+
   /** Runs first. It gives the call a span with {@link Call#begin}, or leaves it without one. */
   protected void enter(Call call) throws ReflectiveOperationException {}
 

@@ -99,8 +99,12 @@ public final class Call {
   }
 
   /** Tells the hooks the thread's current span, for native calls that no Java call surrounds. */
-  public void contextChanged() {
-    thread.readApplicationSpan();
+  public void scopeChanged() {
+    thread.scopeChanged();
+    contextChanged();
+  }
+
+  private void contextChanged() {
     thread.recorder.publishContext();
     Call enclosing = enclosing();
     if (enclosing != null) {
@@ -115,6 +119,7 @@ public final class Call {
   public void labelThread(Attributes attributes) {
     if (!thread.isVirtual) {
       thread.recorder.label(attributes);
+      thread.readApplicationSpan();
       contextChanged();
     }
   }
@@ -160,9 +165,10 @@ public final class Call {
   Call pop() {
     first = null;
     second = null;
-    if (entry != null) {
+    EntryPoint ending = entry;
+    if (ending != null) {
       entry = null;
-      thread.recorder.exit(frame);
+      thread.recorder.exit(frame, ending);
     }
     return outer == null ? this : outer;
   }

@@ -43,9 +43,7 @@ public final class Dispatcher extends Bridge {
   @Override
   protected void onEnter(@Nullable Object first, @Nullable Object second, int advice) {
     try {
-      ThreadCalls calls = findOrMake();
-      calls.top = calls.top.push(advice, first, second);
-      Advice.withId(advice).enter(calls.top);
+      findOrMake().enter(advice, first, second);
     } catch (Throwable e) {
       abandon(e);
     }
@@ -56,28 +54,36 @@ public final class Dispatcher extends Bridge {
       @Nullable Throwable thrown, @Nullable Object result, long number, int id) {
     try {
       ThreadCalls calls = find();
-      if (calls == null || !calls.top.isAdvisedBy(id)) {
-        return result;
-      }
-      Call call = calls.top;
-      call.detach();
-      Advice advice = Advice.withId(id);
-      Object replaced = result;
-      if (thrown != null) {
-        advice.threw(call, thrown);
-      } else if (result == NUMBER) {
-        advice.returned(call, number);
-      } else if (result != NO_RESULT) {
-        replaced = advice.returned(call, result);
-      }
-      advice.ended(call);
-      calls.top = call.pop();
-      giveBackIfIdle(calls);
-      return replaced;
+      return calls != null && calls.exit(id, thrown == null && result == NUMBER && number == 0)
+          ? end(calls, Advice.withId(id), thrown, result, number)
+          : result;
     } catch (Throwable e) {
       abandon(e);
       return result;
     }
+  }
+
+  private @Nullable Object end(
+      ThreadCalls calls,
+      Advice advice,
+      @Nullable Throwable thrown,
+      @Nullable Object result,
+      long number)
+      throws ReflectiveOperationException {
+    Call call = calls.top;
+    call.detach();
+    Object replaced = result;
+    if (thrown != null) {
+      advice.threw(call, thrown);
+    } else if (result == NUMBER) {
+      advice.returned(call, number);
+    } else if (result != NO_RESULT) {
+      replaced = advice.returned(call, result);
+    }
+    advice.ended(call);
+    calls.top = call.pop();
+    giveBackIfIdle(calls);
+    return replaced;
   }
 
   ThreadCalls newCalls(boolean isVirtual) {
@@ -115,13 +121,13 @@ public final class Dispatcher extends Bridge {
   /** Forgets the thread's calls in progress. Their ends then match nothing, and get no span. */
   private void forget() {
     ThreadCalls calls = find();
-    if (calls != null) {
-      calls.recorder.abandon();
-    }
     if (CurrentThread.isVirtual()) {
       virtualThreads.giveBack(Thread.currentThread(), false);
     } else {
       PLATFORM_THREADS.remove();
+    }
+    if (calls != null) { // last, so that it is never used again
+      calls.recorder.abandon();
     }
   }
 
@@ -133,7 +139,7 @@ public final class Dispatcher extends Bridge {
         Notices.once("advice", "a Java call could not be traced (" + cause + ")");
       }
     } catch (VirtualMachineError stillShort) {
-      lostExits++; // so the thread's next call tries again
+      lostExits++; // so it is put right at the thread's next call
     }
   }
 }

@@ -2,6 +2,7 @@ package io.gpuspan.agent.binding;
 
 import io.gpuspan.agent.advice.Advice;
 import io.gpuspan.agent.advice.Call;
+import io.gpuspan.agent.advice.PlainFunction;
 import io.gpuspan.hooks.record.EntryPoint;
 import io.gpuspan.model.api.CallKind;
 import io.gpuspan.model.api.GpuFunction;
@@ -22,26 +23,26 @@ public final class FunctionAdvice extends Advice {
   private static final int BLOCKING_PARAMETER = 2;
   private static final Map<String, FunctionAdvice> SHARED = new ConcurrentHashMap<>();
 
-  private final String method;
   private final GpuFunction function;
   private final boolean creates;
   private final boolean returnsStatus;
-  private final EntryPoint entry;
-  private final EntryPoint blockingEntry;
+  private final PlainFunction usual;
+  private final PlainFunction blocking;
 
   private FunctionAdvice(
       String binding, String owner, String method, GpuFunction function, int errorParameter) {
     super(errorParameter, function.mayBlock() ? BLOCKING_PARAMETER : NOTHING);
-    this.method = method;
     this.function = function;
     creates = function.creates();
     returnsStatus = function.returnsStatus();
     String name = owner + "." + function.name();
-    entry = new EntryPoint(binding, name, function.operation(), function.kind(), null);
-    blockingEntry =
-        function.mayBlock()
-            ? new EntryPoint(binding, name, function.operation(), CallKind.SYNCHRONISING, null)
-            : entry;
+    CallKind ifBlocking = function.mayBlock() ? CallKind.SYNCHRONISING : function.kind();
+    usual =
+        new PlainFunction(
+            new EntryPoint(binding, name, function.operation(), function.kind(), null), method);
+    blocking =
+        new PlainFunction(
+            new EntryPoint(binding, name, function.operation(), ifBlocking, null), method);
   }
 
   /**
@@ -78,8 +79,17 @@ public final class FunctionAdvice extends Advice {
 
   /** The same for a binding whose Java code may block. See {@link Call#begin}. */
   public void enter(Call call, boolean mayPark) {
-    call.begin(
-        call.second() instanceof Boolean waits && waits ? blockingEntry : entry, method, mayPark);
+    PlainFunction chosen = choose(call.second());
+    call.begin(chosen.entry(), chosen.method(), mayPark);
+  }
+
+  @Override
+  protected @Nullable PlainFunction asPlainFunction(@Nullable Object second) {
+    return returnsStatus && !creates ? choose(second) : null;
+  }
+
+  private PlainFunction choose(@Nullable Object second) {
+    return second instanceof Boolean waits && waits ? blocking : usual;
   }
 
   @Override

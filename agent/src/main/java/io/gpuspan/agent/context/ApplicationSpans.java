@@ -127,10 +127,31 @@ public final class ApplicationSpans {
     private int linkedCount;
     private List<Event.Link> linked = List.of();
 
+    /** The copies that were in use when a scope last told of a change, if scopes tell of all. */
+    private Copy @Nullable [] toldFor;
+
+    private boolean allTell;
+
+    public void updateForScope(CallRecorder recorder) {
+      Copy[] copies = inUse;
+      update(recorder);
+      if (toldFor != copies && copies.length == 1 && allTell) {
+        toldFor = copies;
+      }
+    }
+
+    /** It may miss a link that the span has gained. */
+    public void updateUnlessTold(CallRecorder recorder) {
+      if (toldFor != inUse && inUse.length > 0) {
+        update(recorder);
+      }
+    }
+
     public void update(CallRecorder recorder) {
       for (Copy copy : inUse) {
         try {
           SpanApi api = copy.broken ? null : copy.api();
+          allTell = api != null && api.hasDefaultStorage;
           if (api != null && read(api, recorder)) {
             return;
           }

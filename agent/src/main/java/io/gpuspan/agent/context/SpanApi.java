@@ -20,6 +20,9 @@ final class SpanApi {
         }
       };
 
+  /** Whether the context changes only where {@code binding.otel} sees it. */
+  final boolean hasDefaultStorage;
+
   private final MethodHandle current;
   private final MethodHandle context;
   private final MethodHandle valid;
@@ -33,6 +36,10 @@ final class SpanApi {
   private SpanApi(Class<?> span) throws ReflectiveOperationException {
     Method getSpanContext = span.getMethod("getSpanContext");
     Class<?> spanContext = getSpanContext.getReturnType();
+    String name = span.getName().replace("api.trace.Span", "context.ContextStorage");
+    Class<?> storage = Class.forName(name, false, span.getClassLoader());
+    hasDefaultStorage =
+        storage.getMethod("get").invoke(null) == storage.getMethod("defaultStorage").invoke(null);
     current = erased(span.getMethod("current"));
     context = erased(getSpanContext);
     valid = erased(spanContext.getMethod("isValid"));

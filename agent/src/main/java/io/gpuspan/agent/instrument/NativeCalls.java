@@ -67,10 +67,11 @@ final class NativeCalls {
   }
 
   private @Nullable ClassFile ownerOf(Member call) {
-    if (loader != null
-        && !owners.containsKey(call.owner())
-        && GpuApi.of(call.name()) != null
-        && !(bindings.advise(call.owner()) && bindings.isInLibrary(call))) {
+    boolean isGpuFunction = GpuApi.of(call.name()) != null;
+    if (isGpuFunction && bindings.advise(call.owner()) && bindings.isInLibrary(call)) {
+      return null; // its binding has advised the function already
+    }
+    if (loader != null && isGpuFunction && !owners.containsKey(call.owner())) {
       owners.put(call.owner(), ClassFile.find(call.owner(), loader));
     }
     return owners.get(call.owner());

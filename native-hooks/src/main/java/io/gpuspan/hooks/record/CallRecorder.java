@@ -4,6 +4,8 @@ import io.gpuspan.model.AttributeKey;
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Event;
 import io.gpuspan.model.Keys;
+import io.gpuspan.model.api.CallKind;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -60,6 +62,7 @@ public final class CallRecorder {
   private final List<Long> suspended = new ArrayList<>();
   private long lane;
   private int depth;
+  private @Nullable CallNote note;
 
   /** The {@link #context} in which the lane's outermost call began. */
   private long laneContext;
@@ -93,6 +96,9 @@ public final class CallRecorder {
       long traceIdHigh, long traceIdLow, long spanId, boolean sampled, List<Event.Link> links) {
     TraceFate fate =
         spanId == 0 ? TraceFate.NO_TRACE : sampled ? TraceFate.UNDECIDED : TraceFate.UNSAMPLED;
+    if (note != null && (spanId != applicationSpan || traceIdLow != traceLow)) {
+      note.setSpan(traceIdHigh, traceIdLow, spanId);
+    }
     traceHigh = traceIdHigh;
     traceLow = traceIdLow;
     applicationSpan = spanId;
@@ -150,6 +156,34 @@ public final class CallRecorder {
   }
 
   /**
+   * Leaves an outermost call of a GPU function to the hooks, if its span is unlikely to be wanted.
+   * Then {@link #withdrawNote} must follow.
+   */
+  public boolean leaveNote(EntryPoint entry, int site) {
+    CallNote note = this.note;
+    if (note == null
+        || !(entry.kind == CallKind.CHATTY
+            || (entry.isOneCall
+                && site != 0
+                && laneContext == context()
+                && note.leftUnkeptBatch()))) {
+      return false;
+    }
+    note.leave(names(entry, site), entry.shape | fateBits, handles());
+    return true;
+  }
+
+  /**
+   * Returns whether the noted call must yet go through {@link #enter} and {@link #exit}.
+   *
+   * @param ifUnseen the answer if no hook has seen it
+   */
+  public boolean withdrawNote(boolean ifUnseen) {
+    CallNote note = Objects.requireNonNull(this.note);
+    return note.withdraw() ? ifUnseen : note.isBegun();
+  }
+
+  /**
    * Starts a call, which needs one {@link #exit}.
    *
    * @param site the symbol of its {@link CallSite}, or 0
@@ -158,20 +192,30 @@ public final class CallRecorder {
    *     attached}
    */
   public void enter(Frame frame, EntryPoint entry, int site, boolean mayPark) {
-    Thread thread = Thread.currentThread();
-    long held =
-        recorder.enter(
-            lane,
-            entry.shape
-                | fateBits
-                | (long) depth << 16
-                | (virtual ? Recorder.VIRTUAL | (mayPark ? Recorder.MAY_MOVE : 0) : 0),
-            Integer.toUnsignedLong(entry.symbol) | (long) site << 32,
-            thread.getId(),
-            Integer.toUnsignedLong(threadNameHandle(thread.getName())) | (long) freshLabels() << 32,
-            traceHigh,
-            traceLow,
-            applicationSpan);
+    ByteBuffer memory = note == null && !virtual ? recorder.threadNote() : null;
+    if (memory != null) {
+      note = new CallNote(memory);
+      note.setSpan(traceHigh, traceLow, applicationSpan);
+    }
+    long held = note == null ? 0 : note.takeOver();
+    if (held == 0) {
+      long shape =
+          entry.shape
+              | fateBits
+              | (long) depth << 16
+              | (virtual ? Recorder.VIRTUAL | (mayPark ? Recorder.MAY_MOVE : 0) : 0);
+      long thread = Thread.currentThread().getId();
+      held =
+          recorder.enter(
+              lane,
+              shape,
+              names(entry, site),
+              thread,
+              handles(),
+              traceHigh,
+              traceLow,
+              applicationSpan);
+    }
     frame.kernel = entry.kernelSymbol;
     frame.recorded = held != 0;
     if (held != 0) {
@@ -181,6 +225,15 @@ public final class CallRecorder {
       frame.context = laneContext;
       frame.depth = ++depth;
     }
+  }
+
+  private static long names(EntryPoint entry, int site) {
+    return Integer.toUnsignedLong(entry.symbol) | (long) site << 32;
+  }
+
+  private long handles() {
+    return Integer.toUnsignedLong(threadNameHandle(Thread.currentThread().getName()))
+        | (long) freshLabels() << 32;
   }
 
   private long context() {
@@ -227,13 +280,16 @@ public final class CallRecorder {
   }
 
   /** Ends the innermost call. */
-  public void exit(Frame frame) {
+  public void exit(Frame frame, EntryPoint entry) {
     boolean innerCallFailed = false;
     if (frame.recorded) {
       resume(frame);
       int details = frame.message == null && frame.attributes == null ? 0 : details(frame);
       innerCallFailed = recorder.exit(lane, frame.error, frame.site, details, frame.fellBack);
       lane = --depth == 0 ? 0 : lane;
+      if (note != null && entry.isOneCall != note.wasOneCall()) {
+        entry.isOneCall = note.wasOneCall();
+      }
     }
     if (frame.error != 0 || frame.attributes != null) {
       countAndClear(frame, innerCallFailed);
@@ -245,6 +301,9 @@ public final class CallRecorder {
    * further use.
    */
   public void abandon() {
+    if (note != null && withdrawNote(false)) {
+      lane = note.takeOver();
+    }
     if (lane != 0) {
       recorder.unwind(lane);
     }

@@ -28,6 +28,9 @@ public final class EntryPoint {
   final int kernelSymbol;
   final int symbol;
 
+  /** Whether it was one traced call of a runtime the last time. Any thread may set it. */
+  boolean isOneCall;
+
   /**
    * Describes an entry point.
    *

@@ -1,7 +1,9 @@
 package io.gpuspan.hooks.record;
 
 import io.gpuspan.model.Libraries;
+import java.nio.ByteBuffer;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Records Java calls, cuts them into batches and decides which to keep, all on the calling thread.
@@ -43,6 +45,11 @@ public interface Recorder {
    * @param site replaces the first, unless it is 0
    */
   boolean exit(long lane, int error, int site, int details, boolean fellBack);
+
+  /** Returns the calling platform thread's {@link CallNote}, or null if no hook would read it. */
+  default @Nullable ByteBuffer threadNote() {
+    return null;
+  }
 
   /** Begins or ends a time in which the OS thread's native calls are those of this lane. */
   void attach(long lane, boolean attached);

@@ -31,7 +31,7 @@ public record Device(cl_context context, cl_command_queue queue) {
     return address(context);
   }
 
-  private static long address(Object handle) {
+  public static long address(Object handle) {
     return Long.parseUnsignedLong(handle.toString().replaceAll(".*0x|]", ""), 16);
   }
 }

@@ -47,7 +47,8 @@ class StackEdgeIT {
         }
       }
       int[] ran = {0};
-      clEnqueueReadBuffer(app.device.queue(), app.count, true, 0, 4, Pointer.to(ran), 0, null, null);
+      clEnqueueReadBuffer(
+          app.device.queue(), app.count, true, 0, 4, Pointer.to(ran), 0, null, null);
       clSetKernelArg(app.kernel, 9, 4, Pointer.to(ran));
       System.out.println(app.returned + "\n" + ran[0]);
     }
@@ -73,7 +74,8 @@ class StackEdgeIT {
 
     List<String> counts = result.stdout().lines().toList();
     assertThat(counts.get(1)).isEqualTo(counts.get(0));
-    assertThat(result.notices()).isEmpty();
+    // A java span whose end found no room is lost, and what was beneath it is counted.
+    assertThat(result.notices()).allMatch(notice -> notice.contains("(no_parent, "));
     Span last = result.spans().named("CL.clSetKernelArg").single();
     assertThat(last.failed()).isTrue();
     assertThat(last.parent().name()).isEqualTo("batch");

@@ -25,7 +25,7 @@ public final class Scopes implements Binding {
 
     @Override
     protected void ended(Call call) {
-      call.contextChanged();
+      call.scopeChanged();
     }
   }
 

@@ -1,0 +1,63 @@
+package io.gpuspan.hooks.record;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.LongBuffer;
+
+/** A platform thread's {@code gs_note}, by which its calls avoid JNI. See record/note.h. */
+final class CallNote {
+  private static final int NAMES = 0;
+  private static final int SHAPE = 1;
+  private static final int THREAD = 2;
+  private static final int HANDLES = 3;
+  private static final int TRACE_HIGH = 4;
+  private static final int TRACE_LOW = 5;
+  private static final int SPAN = 6;
+  private static final int LANE = 7;
+  private static final int LEFT_UNKEPT_BATCH = 8;
+  private static final int WAS_ONE_CALL = 9;
+
+  private final LongBuffer words;
+
+  CallNote(ByteBuffer memory) {
+    words = memory.order(ByteOrder.nativeOrder()).asLongBuffer();
+    // An overflow of the stack may have left a call behind.
+    words.put(NAMES, 0).put(LANE, 0).put(THREAD, Thread.currentThread().getId());
+  }
+
+  void setSpan(long traceHigh, long traceLow, long span) {
+    words.put(TRACE_HIGH, traceHigh).put(TRACE_LOW, traceLow).put(SPAN, span);
+  }
+
+  void leave(long names, long shape, long handles) {
+    words.put(HANDLES, handles).put(SHAPE, shape).put(NAMES, names);
+  }
+
+  /** Returns whether the call was still waiting for a hook. */
+  boolean withdraw() {
+    return take(NAMES) != 0;
+  }
+
+  boolean isBegun() {
+    return words.get(LANE) != 0;
+  }
+
+  /** Returns the lane in which a hook has begun the call and not ended it, or 0. */
+  long takeOver() {
+    return take(LANE);
+  }
+
+  boolean leftUnkeptBatch() {
+    return words.get(LEFT_UNKEPT_BATCH) != 0;
+  }
+
+  boolean wasOneCall() {
+    return words.get(WAS_ONE_CALL) != 0;
+  }
+
+  private long take(int index) {
+    long word = words.get(index);
+    words.put(index, 0);
+    return word;
+  }
+}
