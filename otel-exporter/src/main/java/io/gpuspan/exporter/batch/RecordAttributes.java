@@ -1,5 +1,6 @@
 package io.gpuspan.exporter.batch;
 
+import java.util.function.Consumer;
 import io.gpuspan.exporter.otlp.AttributeCollector;
 import io.gpuspan.hooks.record.CallDetails;
 import io.gpuspan.hooks.record.CallSite;
@@ -30,6 +31,12 @@ final class RecordAttributes {
   private final AttributeCollector attributes = new AttributeCollector();
   private final @Nullable AttributeKey<?>[] keys = new AttributeKey<?>[256];
   private final StackTexts stacks;
+
+  /** Called from one place, so that C2 compiles each alone. To inline them all takes it 25 MB. */
+  private final List<Consumer<RecordNode>> parts =
+      List.of(this::putKind, this::putCode, this::putJava, this::putNative, this::putRest);
+
+  private int blocker;
   private long osThread;
   private Attributes labels = Attributes.empty();
 
@@ -74,31 +81,33 @@ final class RecordAttributes {
 
   /** {@code blocker} is the string id of what it waited behind, or 0. */
   Attributes of(RecordNode node, int blocker) {
+    this.blocker = blocker;
+    for (int i = 0; i < parts.size(); i++) {
+      parts.get(i).accept(node);
+    }
+    return attributes.take();
+  }
+
+  private void putKind(RecordNode node) {
     attributes
         .put(Keys.LAYER, node.layer.label())
         .put(Keys.OPERATION, node.operation.label())
         .put(Keys.KERNEL_NAME, source.text(node.kernel()))
         .put(Keys.ERROR_TYPE, source.text(node.record.error()));
-    if (node.layer != Layer.DEVICE) {
-      long adopter = node.record.adopter();
-      putOsThread(adopter == 0 ? osThread : adopter);
-      putCode(node);
-    }
-    if (node.layer == Layer.JAVA) {
-      putJava(node);
-    } else if (node.layer == Layer.RANGE) {
+  }
+
+  private void putRest(RecordNode node) {
+    if (node.layer == Layer.RANGE) {
       attributes.put(Keys.API, Record.APIS.get(node.record.api()));
       attributes.put(RANGE_DOMAIN, node.record.domain());
       attributes.put(RANGE_PARTIAL, node.isPartial ? true : null);
-    } else {
-      putNative(node);
+    } else if (node.layer != Layer.JAVA) {
       attributes.put(Keys.BLOCKED_BY, source.text(blocker));
     }
     if (node.record.error() != 0) {
       attributes.putAll(node.record.explanation());
     }
     attributes.putAll(labels);
-    return attributes.take();
   }
 
   /** Returns the attributes of the batch's own span. */
@@ -109,6 +118,11 @@ final class RecordAttributes {
   }
 
   private void putCode(RecordNode node) {
+    if (node.layer == Layer.DEVICE) {
+      return;
+    }
+    long adopter = node.record.adopter();
+    putOsThread(adopter == 0 ? osThread : adopter);
     CallSite site = source.site(node.record.site());
     if (site != null) {
       attributes.put(Keys.CODE_FUNCTION, site.function()).put(Keys.CODE_FILE, site.file());
@@ -127,6 +141,9 @@ final class RecordAttributes {
   }
 
   private void putJava(RecordNode node) {
+    if (node.layer != Layer.JAVA) {
+      return;
+    }
     Record record = node.record;
     if (Symbols.value(record.name()) instanceof EntryPoint entry) {
       attributes.put(Keys.BINDING, entry.binding());
@@ -154,6 +171,9 @@ final class RecordAttributes {
   }
 
   private void putNative(RecordNode node) {
+    if (node.layer == Layer.JAVA || node.layer == Layer.RANGE) {
+      return;
+    }
     Record record = node.record;
     attributes.put(Keys.API, Record.APIS.get(record.api()));
     if (node.layer != Layer.DRIVER) {
