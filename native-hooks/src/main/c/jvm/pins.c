@@ -55,8 +55,10 @@ static void make_room(JNIEnv *env) {
     int64_t left = RESERVE_BYTES + eden.region + FILLER_BYTES;
     for (; left > 0 && eden.room < reserve && !is_any_pinned(); left -= FILLER_BYTES) {
       jbyteArray filler = (*env)->NewByteArray(env, FILLER_BYTES);
-      (*env)->ExceptionClear(env);
-      if (!filler) break;
+      if (!filler) {
+        (*env)->ExceptionClear(env);
+        break;
+      }
       (*env)->DeleteLocalRef(env, filler);
       eden = measure();
     }

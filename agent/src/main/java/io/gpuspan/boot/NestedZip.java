@@ -2,6 +2,7 @@ package io.gpuspan.boot;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -33,9 +34,9 @@ final class NestedZip {
   NestedZip(ZipFile jar, String name) throws IOException {
     this.jar = jar;
     stored = jar.getEntry(name);
-    ByteBuffer end = tail(END_BYTES);
-    ByteBuffer directory = tail(end.getInt(SIZE_AT) + END_BYTES);
-    byte[] bytes = directory.array();
+    ByteBuffer end = ByteBuffer.wrap(tail(END_BYTES)).order(LITTLE_ENDIAN);
+    byte[] bytes = tail(end.getInt(SIZE_AT) + END_BYTES);
+    ByteBuffer directory = ByteBuffer.wrap(bytes).order(LITTLE_ENDIAN);
     index = new long[end.getChar(COUNT_AT)];
     for (int i = 0, at = 0; i < index.length; i++) {
       int nameEnd = at + ENTRY_BYTES + directory.getChar(at + LENGTHS_AT);
@@ -55,7 +56,7 @@ final class NestedZip {
     for (at = at < 0 ? -at - 1 : at;
         at < index.length && index[at] >> 32 == name.hashCode();
         at++) {
-      ZipInputStream in = new ZipInputStream(from((int) index[at]));
+      ZipInputStream in = new ZipInputStream(from(index[at] & 0xffffffffL));
       if (in.getNextEntry().getName().equals(name)) {
         return in;
       }
@@ -64,10 +65,11 @@ final class NestedZip {
     return null;
   }
 
-  private ByteBuffer tail(int length) throws IOException {
+  private byte[] tail(int length) throws IOException {
     try (InputStream in = from(stored.getSize() - length)) {
       byte[] bytes = new byte[length];
-      return ByteBuffer.wrap(bytes, 0, in.readNBytes(bytes, 0, length)).order(LITTLE_ENDIAN);
+      new DataInputStream(in).readFully(bytes);
+      return bytes;
     }
   }
 

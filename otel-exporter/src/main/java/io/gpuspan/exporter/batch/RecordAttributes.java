@@ -1,6 +1,5 @@
 package io.gpuspan.exporter.batch;
 
-import java.util.function.Consumer;
 import io.gpuspan.exporter.otlp.AttributeCollector;
 import io.gpuspan.hooks.record.CallDetails;
 import io.gpuspan.hooks.record.CallSite;
@@ -18,6 +17,7 @@ import io.gpuspan.model.Keys;
 import io.gpuspan.model.Layer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one record's name, status and attributes. */
