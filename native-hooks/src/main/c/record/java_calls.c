@@ -132,12 +132,10 @@ static gs_lane *enter(gs_lane *lane, const gs_java_call *call, const gs_context 
   lane->found_site = 0;
   if (call->seen_by || !(call->site || call->flags & GS_CHATTY)) prepare(frame, call);
   if (thread->range_count | gs_emits_ranges) enter_ranges(lane, frame);
-  if (!hook_start || call->operation != GS_LAUNCH) {  // a launch's own entry says all
-    gs_record record;
-    describe(&record, frame);
-    if (call->seen_by && gs_sees_all_calls()) record.flags |= GS_USED_NO_GPU;
-    if ((frame->entry = gs_history_begin(lane, &record))) frame->entry->subject = call->kernel;
-  }
+  gs_record record;
+  describe(&record, frame);
+  if (call->seen_by && gs_sees_all_calls()) record.flags |= GS_USED_NO_GPU;
+  if ((frame->entry = gs_history_begin(lane, &record))) frame->entry->subject = call->kernel;
   lane->parent = frame->id;
   if (!lane->depth++) lane->start = frame->start;
   follow(thread, lane);
