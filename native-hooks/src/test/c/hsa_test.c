@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "backends/rocm/hsa/flights.h"
@@ -12,8 +13,11 @@
 #include "backends/rocm/hsa/packets.h"
 #include "backends/rocm/hsa/queues.h"
 #include "backends/rocm/hsa/tool.h"
+#include "interpose/detours.h"
 #include "interpose/interpose.h"
+#include "lifecycle/collect.h"
 #include "record/sampling.h"
+#include "record/switches.h"
 #include "rocm/rocr_double.h"
 #include "support/notices.h"
 #include "support/reader.h"
@@ -112,6 +116,24 @@ static void says_when_hip_launches_on_a_queue_that_it_never_saw(void) {
   assert(only_notice_has("an HSA queue cannot be intercepted"));
 }
 
+static void a_forked_child_goes_straight_to_the_runtime(void) {
+  attach();
+  assert(gs_stop_in_forked_children());
+  gs_call call;
+  gs_begin(&call, GS_API, GS_HIP, GS_LAUNCH, GS_NAME("launch"));
+  gs_hsa_queue unknown = {0};
+  pid_t child = fork();
+  if (!child) {
+    gs_layers = ALL_LAYERS;  // so that a wrapper would speak up
+    listen_for_notices();
+    hsa.hsa_queue_add_write_index_screlease(&unknown, 0);
+    gs_notice("nothing else");
+    _exit(!only_notice_has("nothing else"));
+  }
+  int status;
+  assert(waitpid(child, &status, 0) == child && !status);
+}
+
 static void is_a_tool_of_one_runtime_at_a_time(void) {
   void *runtime = dlopen(LIBRARIES "/libvendor-rocr.so", RTLD_LAZY);
   gs_interpose();
@@ -166,7 +188,9 @@ static void leaves_the_runtime_alone_once_exit_has_begun(void) {
 static void finds_the_slots_of_an_old_release(void) {
   gs_hsa_tables *tables = new_tables(1, 48);
   OnLoad(tables, 0, 0, NULL);
-  assert(tables->amd_ext_->slots[38] == (void *)gs_traced_hsa_amd_memory_async_copy_rect);
+  assert(tables->amd_ext_->slots[38] ==
+         gs_detour(gs_traced_hsa_amd_memory_async_copy_rect,
+                   (void **)&gs_rocr.hsa_amd_memory_async_copy_rect));
   for (int slot = 48; slot < 128; slot++) assert(!tables->amd_ext_->slots[slot]);
   OnUnload();
 }
@@ -644,6 +668,7 @@ int main(void) {
   assert(RUN(lets_go_of_a_queue_whose_places_are_taken_back));
   assert(RUN(holds_a_bounded_number_of_packets));
   assert(RUN(holds_nothing_once_the_checks_have_ended));
+  assert(RUN(a_forked_child_goes_straight_to_the_runtime));
   assert(RUN(is_a_tool_of_one_runtime_at_a_time));
   assert(RUN(attaches_beside_a_rocprofiler_sdk_that_is_only_loaded));
   assert(RUN(names_a_rocprofiler_sdk_that_has_taken_the_tables));

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "backends/opencl/svm.h"
+#include "interpose/detours.h"
 #include "opencl/double.h"
 #include "support/notices.h"
 #include "support/reader.h"
@@ -63,7 +64,8 @@ static void other_answers_pass_through(void) {
   assert(!look_up("clMemFreeINTEL", NULL));
   assert(look_up("clCommandCopyBufferKHR", &device) == &device);
   void *exported = (void *)gs_cl.clEnqueueAcquireGLObjects;
-  assert(look_up("clEnqueueAcquireGLObjects", exported) == (void *)gs_clEnqueueAcquireGLObjects);
+  assert(look_up("clEnqueueAcquireGLObjects", exported) ==
+         gs_detour(gs_clEnqueueAcquireGLObjects, (void **)&gs_cl.clEnqueueAcquireGLObjects));
 }
 
 static void too_many_platforms_keep_their_own_functions(void) {

@@ -3,6 +3,8 @@
 
 #include <dlfcn.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "backends/ranges/strings.h"
 #include "flight/texts.h"
@@ -65,6 +67,18 @@ static const gs_record *first(const char *name) {
   const gs_record *record = records;
   while (!is_range(record, name)) CHECK(++record < records + record_count);
   return record;
+}
+
+static void a_forked_child_reaches_no_wrapper(void) {
+  start_ranges();
+  void *roctx = dlopen(ROCTX, RTLD_LAZY);
+  int (*traced)(const char *) = gs_before_dlsym(roctx, "roctxRangePushA", LM_ID_BASE);
+  CHECK(gs_stop_in_forked_children() && traced("parent") == 0);
+  pid_t child = fork();
+  if (!child) _exit(traced("child") != 1 || gs_this_thread.range_count != 1);
+  int status;
+  CHECK(waitpid(child, &status, 0) == child && !status);
+  CHECK(traced("parent") == 1 && gs_this_thread.range_count == 2);
 }
 
 static void a_range_without_work_leaves_nothing_and_wakes_nobody(void) {
@@ -333,6 +347,7 @@ static void a_java_call_is_emitted_only_while_it_cannot_move(void) {
 }
 
 int main(void) {
+  RUN(a_forked_child_reaches_no_wrapper);
   RUN(a_range_without_work_leaves_nothing_and_wakes_nobody);
   RUN(a_short_range_is_whole_and_its_end_ends_the_batch);
   RUN(a_range_without_a_wait_leaves_its_batch_open);

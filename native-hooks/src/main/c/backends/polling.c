@@ -4,7 +4,7 @@
 
 #include "record/trace.h"
 
-// A poll may be stuck in the runtime, and in a forked child its thread does not exist.
+// A poll may be stuck in the runtime.
 enum { EXIT_PATIENCE_NS = 200 * 1000 * 1000 };
 
 static atomic_bool exiting;
@@ -33,7 +33,7 @@ void gs_poll_backends(const gs_backend *const *backends, bool last) {
 bool gs_polling(void) { return polling; }
 
 static void end_polls(void) {
-  if (atomic_exchange(&exiting, true)) return;
+  if (gs_forked || atomic_exchange(&exiting, true)) return;
   for (uint64_t deadline = gs_now() + EXIT_PATIENCE_NS; in_progress && gs_now() < deadline;) {
     nanosleep(&(struct timespec){.tv_nsec = 100 * 1000}, NULL);
   }

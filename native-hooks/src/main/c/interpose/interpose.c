@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "interpose/detours.h"
 #include "interpose/dlsym_stub.h"
 #include "interpose/namespaces.h"
 #include "interpose/signals.h"
@@ -100,7 +101,9 @@ static void *redirect(const char *name, void *bound, void *context) {
   for (size_t i = 0; i < provider_count; i++) {
     const gs_hook *hook = wrapped(i, name);
     // A call must end where it would have without the agent.
-    if (hook && (bound ? bound == *hook->real : will_bind_to(i, name, from))) return hook->wrapper;
+    if (hook && (bound ? bound == *hook->real : will_bind_to(i, name, from))) {
+      return gs_detour(hook->wrapper, hook->real);
+    }
   }
   return NULL;
 }
@@ -325,7 +328,7 @@ static void *replacement(void *handle, const char *name, Lmid_t space, gs_dlsym 
   }
   for (size_t i = 0; i < provider_count; i++) {
     const gs_hook *hook = wrapped(i, name);
-    if (hook && look_up(handle, name) == *hook->real) return hook->wrapper;
+    if (hook && look_up(handle, name) == *hook->real) return gs_detour(hook->wrapper, hook->real);
   }
   return NULL;
 }

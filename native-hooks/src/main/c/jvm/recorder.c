@@ -51,7 +51,7 @@ JNIEXPORT jboolean METHOD(install, jint layers, jlong bytes, jstring options) {
   const char *text = (*env)->GetStringUTFChars(env, options, NULL);
   if (!text) return false;
   gs_times_everything = true;  // until the drain thread has read the settings
-  bool started = gs_start(layers, bytes, text);
+  bool started = gs_stop_in_forked_children() && gs_start(layers, bytes, text);
   (*env)->ReleaseStringUTFChars(env, options, text);
   return started;
 }

@@ -1,8 +1,12 @@
 #include "lifecycle/collect.h"
 
+#include <pthread.h>
+
 #include "backends/polling.h"
+#include "interpose/detours.h"
 #include "interpose/interpose.h"
 #include "record/adoption.h"
+#include "record/stacks.h"
 #include "record/trace.h"
 
 // How long device work may hold memory that new batches lack.
@@ -21,6 +25,15 @@ static const gs_backend *const all_backends[] = {
     NULL};
 
 static const gs_backend *const *backends = all_backends;
+
+static void stop_in_child(void) {
+  gs_forked = true;
+  gs_stop();
+  gs_jvm = (gs_jvm_view){0};
+  gs_bypass_wrappers();
+}
+
+bool gs_stop_in_forked_children(void) { return !pthread_atfork(NULL, NULL, stop_in_child); }
 
 bool gs_start(unsigned layers, size_t buffer_bytes, const char *options) {
   if (!gs_flight_reserve() || !gs_switches_start(options) || !gs_batches_create(buffer_bytes) ||

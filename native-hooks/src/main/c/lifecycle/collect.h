@@ -22,4 +22,7 @@ void gs_collect_last(void);
 // Makes every hook pass its call straight through from now on.
 void gs_stop(void);
 
+// See interpose/detours.h. Call it once, before gs_start.
+bool gs_stop_in_forked_children(void);
+
 #endif

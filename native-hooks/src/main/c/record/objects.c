@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "flight/owners.h"
+#include "record/switches.h"
 #include "record/trace.h"
 #include "tables/hash.h"
 #include "tables/pool.h"
@@ -89,7 +90,7 @@ uint16_t gs_count_object(gs_api api, gs_object_type type, gs_name function, uint
 }
 
 void gs_object_gone(gs_object object) {
-  if (!object.owner) return;
+  if (!object.owner || gs_forked) return;
   gs_api api = gs_owner_remove(object.owner, object.bytes).api;
   if (object.bytes) gs_memory_changed(api, -(int64_t)object.bytes);
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "record/contexts.h"
+#include "record/switches.h"
 #include "record/trace.h"
 #include "tables/handle_map.h"
 
@@ -153,6 +154,7 @@ void gs_end_range(uint64_t id) {
 // Beginnings
 
 static void free_list(void *list) {
+  if (gs_forked) return;
   gs_thread *thread = &gs_this_thread;
   while (thread->range_count) forget(thread, &thread->ranges[thread->range_count - 1]);
   thread->ranges = NULL;

@@ -7,7 +7,7 @@
 
 _Atomic unsigned gs_layers;
 atomic_bool gs_times_everything, gs_watches_stalls;
-bool gs_emits_ranges;
+bool gs_forked, gs_emits_ranges;
 
 static char enabled_options[256];
 static sem_t woken;

@@ -8,6 +8,9 @@
 // Bit (1 << gs_layer) for each layer wanted; 0 before the start and after the stop.
 extern _Atomic unsigned gs_layers;
 
+// Whether this is a forked child, which is never traced; see interpose/detours.h.
+extern bool gs_forked;
+
 // Whether metrics or the summary want the times of all device work, kept or not.
 extern atomic_bool gs_times_everything;
 

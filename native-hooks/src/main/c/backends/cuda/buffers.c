@@ -7,6 +7,7 @@
 #include "backends/cuda/device_work.h"
 #include "backends/cuda/libraries.h"
 #include "backends/polling.h"
+#include "record/switches.h"
 
 // CUPTI keeps a buffer while any work in it is unfinished, so they are small. The odd size also
 // tells ours from those of a profiler that came before.
@@ -56,7 +57,7 @@ static void read_and_free(buffer *filled, void (*read)(const cupti_record *recor
 void gs_cuda_take_buffer_back(void *context, uint32_t stream, uint8_t *records, size_t bytes,
                               size_t valid_bytes) {
   (void)context, (void)stream;
-  if (!records || bytes != RECORD_BYTES) return;
+  if (gs_forked || !records || bytes != RECORD_BYTES) return;
   buffer *filled = (buffer *)(records - offsetof(buffer, records));
   filled->filled_bytes = valid_bytes;
   if (waiting >= GS_CUDA_MAX_WAITING_BUFFERS && !gs_polling()) {

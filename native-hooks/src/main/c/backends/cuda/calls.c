@@ -14,6 +14,7 @@
 #include "backends/polling.h"
 #include "record/absence.h"
 #include "record/objects.h"
+#include "record/switches.h"
 #include "record/trace.h"
 
 // A runtime call makes driver calls, which make none that CUPTI reports.
@@ -256,6 +257,7 @@ static void hear_of_call(uint32_t domain, uint32_t id, const cupti_call *call) {
 
 void gs_cuda_callback(void *user, uint32_t domain, uint32_t id, const void *data) {
   (void)user;
+  if (gs_forked) return;
   bool listens = atomic_load_explicit(&started, memory_order_acquire) && !gs_cupti_has_failed;
   thread.callbacks++;  // CUPTI can fail inside a function that a callback calls
   if (domain == GS_CUPTI_CB_DOMAIN_STATE) {

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "backends/driver/failures.h"
+#include "record/switches.h"
 #include "record/trace.h"
 
 gs_field GS_DEVICE_NODE = {.attribute = "gpu.device.node", .type = GS_STRING};
@@ -123,6 +124,7 @@ int __open64_2(const char *path, int flags);
 
 #define DEFINE_WRAPPER(name, parameters, arguments) \
   static int traced_##name parameters {             \
+    if (gs_forked) return name arguments;           \
     gs_node node = node_at(path);                   \
     gs_call call;                                   \
     bool traced = begin_open(&call, node);          \

@@ -62,6 +62,7 @@ static int create_thread(pthread_t *thread, const pthread_attr_t *attributes, vo
 
 static void event_created(const gs_amd_agent *agent, cl_event event, cl_uint command_type) {
   (void)agent, (void)command_type;
+  if (gs_forked) return;
   gs_shared_origin origin = gs_share_origin();
   if (gs_hold_origin(origin) && !gs_address_put(&origins, (uintptr_t)event, origin)) {
     gs_drop_origin(origin);
@@ -77,6 +78,7 @@ static void turn_to(gs_shared_origin command) {
 // wait that such a marker causes counts as part of the command before it, which it is a wait for.
 static void status_changed(const gs_amd_agent *agent, cl_event event, cl_int status, int64_t time) {
   (void)agent, (void)time;
+  if (gs_forked) return;
   if (status == OCL_SUBMITTED) {
     own.is_busy = true;
     turn_to(gs_address_get(&origins, (uintptr_t)event));

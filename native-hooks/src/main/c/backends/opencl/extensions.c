@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "backends/opencl/command_buffers.h"
+#include "interpose/detours.h"
+#include "record/switches.h"
 
 // A wrapper is only an address, so each copy of a function needs an entry point of its own.
 enum { MAX_COPIES = 8 };
@@ -11,9 +13,10 @@ enum { MAX_COPIES = 8 };
   X(4, __VA_ARGS__) X(5, __VA_ARGS__) X(6, __VA_ARGS__) X(7, __VA_ARGS__)
 // clang-format on
 
-#define ENTRY(copy, result, name, parameters, arguments, ...)    \
-  static result name##_##copy parameters {                       \
-    return gs_##name(name##_copies[copy], GS_CL_LIST arguments); \
+#define ENTRY(copy, result, name, parameters, arguments, ...)                  \
+  static result name##_##copy parameters {                                     \
+    gs_##name##_function *real = name##_copies[copy];                          \
+    return gs_forked ? real arguments : gs_##name(real, GS_CL_LIST arguments); \
   }
 #define ENTRIES(result, name, ...)                \
   static void *_Atomic name##_copies[MAX_COPIES]; \
@@ -56,7 +59,7 @@ static const struct { void **real, *wrapper; } EXPORTS[] = {GS_CL_FUNCTIONS(EXPO
 static void *wrapper_for(cl_platform_id platform, const char *name, void *real) {
   if (!real || !name) return real;
   for (size_t i = 0; i < sizeof EXPORTS / sizeof *EXPORTS; i++) {
-    if (*EXPORTS[i].real == real) return EXPORTS[i].wrapper;
+    if (*EXPORTS[i].real == real) return gs_detour(EXPORTS[i].wrapper, EXPORTS[i].real);
   }
   const extension *function = named(COMMAND_BUFFERS, name);
   if (function) return gs_cl_knows_command_buffers(platform) ? entry_for(function, real) : real;

@@ -2,6 +2,7 @@
 
 #include "backends/ranges/ids.h"
 #include "backends/ranges/strings.h"
+#include "interpose/detours.h"
 #include "record/ranges.h"
 
 typedef char narrowed[GS_MAX_RANGE_NAME + 1];
@@ -129,6 +130,10 @@ static const struct {
     ROW(CORE2, DomainRangeEnd),
 };
 
+// Any of them in a forked child, where the result will also do as an id or a handle.
+static intptr_t ignore(void) { return GS_NVTX_NO_PUSH_POP_TRACKING; }
+static void *const UNTRACED = (void *)ignore;
+
 int InitializeInjectionNvtx2(const void *(*export_table)(uint32_t id)) {
   const gs_nvtx_callbacks *callbacks = export_table(GS_NVTX_ETID_CALLBACKS);
   if (!callbacks || callbacks->struct_size < sizeof *callbacks) return 0;
@@ -137,7 +142,7 @@ int InitializeInjectionNvtx2(const void *(*export_table)(uint32_t id)) {
     unsigned size = 0, id = FUNCTIONS[i].id;
     if (callbacks->GetModuleFunctionTable(FUNCTIONS[i].module, &table, &size) && table &&
         id < size && table[id]) {
-      __atomic_store_n(table[id], FUNCTIONS[i].function, __ATOMIC_RELEASE);
+      __atomic_store_n(table[id], gs_detour(FUNCTIONS[i].function, &UNTRACED), __ATOMIC_RELEASE);
     }
   }
   return 1;

@@ -8,7 +8,9 @@
 #include "backends/rocm/hsa/flights.h"
 #include "backends/rocm/hsa/profilers.h"
 #include "backends/rocm/hsa/queues.h"
+#include "interpose/detours.h"
 #include "record/absence.h"
+#include "record/switches.h"
 
 typedef struct {
   int table, slot;
@@ -101,13 +103,13 @@ bool OnLoad(gs_hsa_tables *tables, uint64_t runtime_version, uint64_t failed_cou
             const char *const *failed_tools) {
   (void)runtime_version, (void)failed_count, (void)failed_tools;
   offered = true;
-  if (!can_attach(tables)) return true;
+  if (gs_forked || !can_attach(tables)) return true;
 
   for (const function *f = FUNCTIONS; f < END; f++) {
     void **slot = slot_of(tables, f);
     if (!slot) continue;
     *f->real = *slot;
-    if (f->replacement) *slot = f->replacement;
+    if (f->replacement) *slot = gs_detour(f->replacement, f->real);
   }
   gs_hsa_find_agents();
   gs_hsa_start_following();
@@ -118,6 +120,7 @@ bool OnLoad(gs_hsa_tables *tables, uint64_t runtime_version, uint64_t failed_cou
 
 // ROCr restores its tables itself.
 void OnUnload(void) {
+  if (gs_forked) return;
   gs_hsa_forget_queues();
   for (int track = 0; track < GS_HSA_TRACKS; track++) gs_hsa_end_track(track);
   gs_hsa_collect(true);
