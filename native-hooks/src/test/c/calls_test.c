@@ -6,6 +6,7 @@
 
 #include "lifecycle/collect.h"
 #include "support/calls.h"
+#include "support/notices.h"
 
 static const gs_context NO_SPAN;
 
@@ -120,7 +121,9 @@ static void java_calls_past_the_depth_limit_leave_the_rest_intact(void) {
   for (int depth = 0; depth < GS_MAX_JAVA_DEPTH; depth++) {
     CHECK((lane = enter_within(lane, depth, "deep", 0)));
   }
-  CHECK(!enter_within(lane, GS_MAX_JAVA_DEPTH, "too deep", 0));
+  listen_for_notices();
+  for (int i = 0; i < 2; i++) CHECK(!enter_within(lane, GS_MAX_JAVA_DEPTH, "too deep", 0));
+  CHECK(only_notice_has("nest over 16 deep"));
   call("native", GS_OTHER);
   for (int depth = 0; depth < GS_MAX_JAVA_DEPTH; depth++) leave(lane);
   flush();

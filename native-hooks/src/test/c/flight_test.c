@@ -1,6 +1,7 @@
 // The flight recorder's file, its folder, its history, and the limits of what it counts.
 #include <dirent.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -124,7 +125,29 @@ static void lines_past_the_limit_share_an_owner_and_the_total_stays_right(void) 
   gs_owner largest;
   uint64_t total;
   gs_largest_owners(GS_HIP, &largest, 1, &total);
-  CHECK(total == 8 * 3 * GS_MAX_OWNERS && !largest.site);
+  CHECK(total == 8 * 3 * GS_MAX_OWNERS && !largest.site && gs_owners_ran_out);
+}
+
+static void *borrow_from_many_lines(void *first) {
+  for (uint32_t i = 0; i < 20 * GS_MAX_OWNERS; i++) {
+    gs_owner_key key = {.site = 2 + ((uintptr_t)first + i) % (3 * GS_MAX_OWNERS), .api = GS_HIP};
+    CHECK(gs_owner_remove(gs_owner_add(key, (gs_allocation){.bytes = 8}), 8).site == key.site);
+  }
+  return NULL;
+}
+
+static void only_an_owner_that_holds_nothing_goes_to_another_line(void) {
+  start();
+  gs_owner_add((gs_owner_key){.site = 1, .api = GS_HIP}, (gs_allocation){.bytes = 64});
+  pthread_t threads[4];
+  for (uintptr_t i = 0; i < 4; i++) {
+    CHECK(!pthread_create(&threads[i], NULL, borrow_from_many_lines, (void *)(i * 500)));
+  }
+  for (int i = 0; i < 4; i++) CHECK(!pthread_join(threads[i], NULL));
+  gs_owner largest;
+  uint64_t total;
+  CHECK(gs_largest_owners(GS_HIP, &largest, 1, &total) == 1);
+  CHECK(total == 64 && largest.site == 1 && !gs_owners_ran_out);
 }
 
 static void leaked_events_leave_room_for_memory(void) {
@@ -168,6 +191,7 @@ int main(void) {
   RUN(nothing_in_the_file_can_lead_the_library_astray);
   RUN(only_the_latest_dead_recorders_that_saw_work_are_kept);
   RUN(lines_past_the_limit_share_an_owner_and_the_total_stays_right);
+  RUN(only_an_owner_that_holds_nothing_goes_to_another_line);
   RUN(leaked_events_leave_room_for_memory);
   RUN(busy_time_counts_overlap_once_in_any_order);
   RUN(a_long_kernel_reported_late_fills_the_gaps_of_many_short_ones);

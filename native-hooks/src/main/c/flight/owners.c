@@ -2,20 +2,24 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <string.h>
 
 #include "flight/devices.h"
 #include "flight/texts.h"
 #include "tables/handle_map.h"
 #include "tables/hash.h"
 
-enum { OWNERS_WITHOUT_A_LINE = 64, PAUSE_NS = 5 * 1000 * 1000 };
+enum { WITH_A_LINE = GS_MAX_OWNERS - 64, PAUSE_NS = 5 * 1000 * 1000 };
+
+atomic_bool gs_owners_ran_out;
 
 static pthread_mutex_t adding = PTHREAD_MUTEX_INITIALIZER;
 static gs_handle_map numbers;
 static _Atomic uint16_t count;
 static struct {
   _Alignas(64) pthread_mutex_t lock;
-  gs_owner_key key;
+  gs_owner_key key;  // changing it takes `adding` too
+  atomic_bool holds;
 } known[GS_MAX_OWNERS];
 
 static const void *handle_of(gs_owner_key key) {
@@ -23,17 +27,40 @@ static const void *handle_of(gs_owner_key key) {
   return (const void *)gs_mix(gs_mix((uint64_t)key.site << 32 | key.function) + rest + 1);
 }
 
-static uint16_t number_of(gs_owner_key key, uint16_t limit) {
-  const void *handle = handle_of(key);
-  uint16_t number = (uint16_t)gs_handle_get(&numbers, handle);
-  if (number || count >= limit) return number;
+// Returns a locked owner below `limit` that is new or, failing that, holds nothing; or 0.
+static uint16_t lock_unused(uint16_t limit) {
+  static unsigned hand;
+  for (unsigned tries = 0; tries < limit; tries++) {
+    uint16_t index = count < limit ? count : hand++ % limit;
+    if (atomic_load_explicit(&known[index].holds, memory_order_relaxed)) continue;
+    pthread_mutex_lock(&known[index].lock);
+    if (!known[index].holds) return index + 1;
+    pthread_mutex_unlock(&known[index].lock);
+  }
+  return 0;
+}
+
+static uint16_t lock_known(gs_owner_key key) {
+  uint16_t number = (uint16_t)gs_handle_get(&numbers, handle_of(key));
+  if (!number) return 0;
+  pthread_mutex_lock(&known[number - 1].lock);
+  if (!memcmp(&known[number - 1].key, &key, sizeof key)) return number;
+  pthread_mutex_unlock(&known[number - 1].lock);  // it has just gone to another line
+  return 0;
+}
+
+static uint16_t lock_owner(gs_owner_key key, uint16_t limit) {
+  uint16_t number = lock_known(key);
+  if (number) return number;
   pthread_mutex_lock(&adding);
-  if (!(number = (uint16_t)gs_handle_get(&numbers, handle)) && count < limit) {
+  if (!(number = lock_known(key)) && (number = lock_unused(limit))) {
+    if (number <= count) gs_handle_remove(&numbers, handle_of(known[number - 1].key));
     gs_owner owner = {key.site, key.function, key.api, key.type, .device = key.device};
     owner.check = gs_owner_check(&owner);
-    gs_flight->owners[count] = owner;
-    known[count].key = key;
-    if (gs_handle_put(&numbers, handle, count + 1u)) gs_flight_use(GS_OWNERS, number = ++count);
+    gs_flight->owners[number - 1] = owner;
+    known[number - 1].key = key;
+    gs_handle_put(&numbers, handle_of(key), number);
+    if (number > count) gs_flight_use(GS_OWNERS, count = number);
   }
   pthread_mutex_unlock(&adding);
   return number;
@@ -89,13 +116,16 @@ static void note_thread(gs_owner *owner, gs_allocation allocation) {
 }
 
 uint16_t gs_owner_add(gs_owner_key key, gs_allocation allocation) {
-  uint16_t number = number_of(key, GS_MAX_OWNERS - OWNERS_WITHOUT_A_LINE);
-  key.site = key.function = 0;
-  if (!number && !(number = number_of(key, GS_MAX_OWNERS))) return 0;
+  uint16_t number = lock_owner(key, WITH_A_LINE);
+  if (!number) {
+    gs_owners_ran_out = true;
+    key.site = key.function = 0;
+    if (!(number = lock_owner(key, GS_MAX_OWNERS))) return 0;
+  }
   gs_flight_count(&gs_flight->header.allocations);
   if (allocation.bytes) gs_device_holds(key.device, (int64_t)allocation.bytes);
   gs_owner *owner = &gs_flight->owners[number - 1];
-  pthread_mutex_lock(&known[number - 1].lock);
+  atomic_store_explicit(&known[number - 1].holds, true, memory_order_relaxed);
   note_thread(owner, allocation);
   bool after_pause = (int64_t)(allocation.now - owner->last_at) >= PAUSE_NS;
   if (!owner->made++) owner->first_at = allocation.now;
@@ -112,24 +142,24 @@ uint16_t gs_owner_add(gs_owner_key key, gs_allocation allocation) {
 gs_owner_key gs_owner_remove(uint16_t number, uint64_t bytes) {
   gs_owner *owner = &gs_flight->owners[number - 1];
   gs_flight_count(&gs_flight->header.frees);
-  if (bytes) gs_device_holds(known[number - 1].key.device, -(int64_t)bytes);
+  gs_owner_key key = known[number - 1].key;
+  if (bytes) gs_device_holds(key.device, -(int64_t)bytes);
   pthread_mutex_lock(&known[number - 1].lock);
   owner->bytes -= bytes;
-  owner->objects--;
+  atomic_store_explicit(&known[number - 1].holds, --owner->objects, memory_order_relaxed);
   if (owner->objects <= owner->growth.level / 2) fall(&owner->growth, owner->objects);
   pthread_mutex_unlock(&known[number - 1].lock);
-  return known[number - 1].key;
+  return key;
 }
 
 size_t gs_largest_owners(uint8_t api, gs_owner *largest, size_t room, uint64_t *total) {
   size_t found = 0;
   *total = 0;
   for (uint16_t index = 0, end = count; index < end; index++) {
-    if (known[index].key.api != api || known[index].key.type != GS_MEMORY) continue;
     pthread_mutex_lock(&known[index].lock);
     gs_owner owner = gs_flight->owners[index];
     pthread_mutex_unlock(&known[index].lock);
-    if (!owner.bytes) continue;
+    if (!owner.bytes || owner.api != api || owner.type != GS_MEMORY) continue;
     *total += owner.bytes;
     size_t at = found < room ? found : room;
     for (; at && largest[at - 1].bytes < owner.bytes; at--) {

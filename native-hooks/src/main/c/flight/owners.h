@@ -2,6 +2,8 @@
 #ifndef GPUSPAN_FLIGHT_OWNERS_H
 #define GPUSPAN_FLIGHT_OWNERS_H
 
+#include <stdatomic.h>
+
 #include "flight/file.h"
 
 typedef struct {
@@ -15,8 +17,12 @@ typedef struct {
   uint32_t os_thread, thread_name;
 } gs_allocation;
 
-// Counts a new object, and returns its owner's number. When there are too many lines, the further
-// ones share an owner that has none. Returns 0 if even that has no room.
+// Whether an object has been counted without its line for lack of room.
+extern atomic_bool gs_owners_ran_out;
+
+// Counts a new object, and returns its owner's number. An owner that holds nothing may go to
+// another line. When too many hold something, the further lines share an owner that has none.
+// Returns 0 if even that has no room.
 uint16_t gs_owner_add(gs_owner_key key, gs_allocation allocation);
 
 // Returns the owner's key.

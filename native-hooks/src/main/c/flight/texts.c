@@ -5,6 +5,8 @@
 
 #include "tables/hash.h"
 
+atomic_bool gs_texts_ran_out;
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static uint32_t words_used;
 static struct { uint32_t word, length; } symbols[GS_SYMBOLS];
@@ -29,6 +31,8 @@ void gs_flight_add_text(uint32_t id, const char *text, size_t length, bool is_es
       symbols[index_of(id)].length = head.length;
     }
     gs_flight_use(GS_TEXTS, words_used += words);
+  } else if (limit == GS_TEXT_WORDS) {
+    gs_texts_ran_out = true;
   }
   pthread_mutex_unlock(&lock);
 }

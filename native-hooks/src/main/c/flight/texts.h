@@ -2,10 +2,15 @@
 #ifndef GPUSPAN_FLIGHT_TEXTS_H
 #define GPUSPAN_FLIGHT_TEXTS_H
 
+#include <stdatomic.h>
+
 #include "flight/file.h"
 
 // The symbols after those of Java are the frames of stacks.
 enum { GS_MAX_TEXT_BYTES = 2048, GS_JAVA_SYMBOLS = 1 << 16, GS_SYMBOLS = 3 << 15 };
+
+// Whether even a symbol or an essential text has been left out.
+extern atomic_bool gs_texts_ran_out;
 
 // An id with its top bit set is a symbol of the Java side. When room gets short, only those and
 // what `is_essential` are still added.

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 
+#include "flight/owners.h"
+#include "flight/texts.h"
 #include "record/switches.h"
 #include "record/trace.h"
 
@@ -21,6 +23,12 @@ void gs_start_recorder(const char *path, uint64_t stall_ns) {
 void gs_tick(void) {
   if (!gs_flight_tick(gs_now())) {
     gs_notice("the flight recorder's file has been cut short, so what it knew is lost");
+  }
+  if (gs_owners_ran_out) {
+    GS_NOTICE_ONCE("too many lines hold GPU memory or objects; further ones are counted together");
+  }
+  if (gs_texts_ran_out) {
+    GS_NOTICE_ONCE("the flight recorder has no room for more names, so incidents lack new lines");
   }
 }
 

@@ -107,7 +107,11 @@ gs_lane *gs_java_enter(gs_lane *lane, const gs_java_call *call, const gs_context
     }
     lane->context = *context;
   }
-  if (lane->java_depth == GS_MAX_JAVA_DEPTH) return NULL;
+  if (lane->java_depth == GS_MAX_JAVA_DEPTH) {
+    GS_NOTICE_ONCE("traced Java calls nest over %d deep; the inner ones get no java spans",
+                   GS_MAX_JAVA_DEPTH);
+    return NULL;
+  }
   lane->caller =
       (gs_caller){call->thread, call->is_virtual ? 0 : thread->caller.os_thread, call->thread_name};
   if (!call->is_virtual) {

@@ -17,8 +17,8 @@ final class LeakWatch {
 
   private final FlightFile file;
 
-  /** The amounts, by the owners' indices. */
-  private final Map<Integer, Long> reported = new HashMap<>();
+  /** By their indices. */
+  private final Map<Integer, Owner> reported = new HashMap<>();
 
   LeakWatch(FlightFile file) {
     this.file = file;
@@ -27,13 +27,17 @@ final class LeakWatch {
   List<Event> look(long now, boolean atExit) {
     IncidentSpans spans = new IncidentSpans(file, now, unused -> null);
     for (Owner owner : file.owners(reported::containsKey)) {
-      if (!owner.isGrowing()) {
+      Owner before = reported.get(owner.index());
+      if (before != null && (before.firstAt() != owner.firstAt() || !owner.isGrowing())) {
         reported.remove(owner.index());
-        spans.addOwner(owner);
-      } else if (atExit
-          || (now - owner.growingSince() >= LASTING_NS
-              && owner.amount() >= 2 * reported.getOrDefault(owner.index(), 0L))) {
-        reported.put(owner.index(), owner.amount());
+        spans.addOwner(before.firstAt() == owner.firstAt() ? owner : before.emptied());
+        before = null;
+      }
+      boolean isNews =
+          now - owner.growingSince() >= LASTING_NS
+              && (before == null || owner.amount() >= 2 * before.amount());
+      if (owner.isGrowing() && (atExit || isNews)) {
+        reported.put(owner.index(), owner);
         spans.addOwner(owner);
       }
     }
