@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "flight/texts.h"
+#include "jvm/source_map.h"
 #include "record/loss.h"
 #include "tables/hash.h"
 
@@ -15,8 +16,13 @@ static jvmtiEnv *jvmti;
 static const char *libraries;
 
 static pthread_mutex_t adding = PTHREAD_MUTEX_INITIALIZER;
-static gs_frame *_Atomic slots[SLOTS], *_Atomic numbered[MAX_FRAMES];
+static gs_frame *_Atomic numbered[MAX_FRAMES], *by_text[SLOTS];
 static _Atomic uint32_t count;
+
+// The places in the code that were named last: 48 bits of a hash, then a frame's number plus 1.
+// The hash of an application's place covers its method's lines.
+enum { SETS = 1 << 13, WAYS = 4 };
+static _Atomic uint64_t places[SETS][WAYS];
 
 void gs_frames_start(jvmtiEnv *environment, const char *names) {
   jvmti = environment;
@@ -49,52 +55,62 @@ static bool is_generated(const char *function) {
   return strstr(function, "$$Lambda") || strstr(function, "$Proxy") || strstr(function, "gpuspan$");
 }
 
-static int line_of(jvmtiFrameInfo place) {
+// Also mixes the method's table of lines into `key`, so that it differs after a redefinition.
+static int line_of(jvmtiFrameInfo place, uint64_t *key) {
   jint entries = 0, line = 0;
   jvmtiLineNumberEntry *table = NULL;
   (*jvmti)->GetLineNumberTable(jvmti, place.method, &entries, &table);
   for (jlocation best = -1; entries--;) {
     jlocation start = table[entries].start_location;
     if (start <= place.location && start > best) best = start, line = table[entries].line_number;
+    *key = *key * 1000003 + (start << 16 | table[entries].line_number);
   }
+  *key = gs_mix(gs_mix(*key) + gs_source_map_changes);
   (*jvmti)->Deallocate(jvmti, (unsigned char *)table);
   return line;
 }
 
-static gs_frame *describe(jvmtiFrameInfo place, char *type, const char *method, const char *file) {
+// Only the application's frames are ever shown, so the others share as far as a walk allows.
+static gs_frame *describe(bool is_native, char *type, const char *method, const char *file,
+                          int line) {
   for (char *at = type; (at = strpbrk(at, "/;")); at++) *at = *at == '/' ? '.' : 0;
   char function[2 * MAX_PART + 2], location[sizeof function + 16], text[GS_MAX_TEXT_BYTES + 64];
-  int line = line_of(place);
   snprintf(function, sizeof function, "%.*s.%.*s", MAX_PART, type + 1, MAX_PART, method);
+  gs_frame traits = {
+      .is_applications = !is_native && !is_in_library(type + 1, method) && !is_generated(function),
+      .is_bridge = !strcmp(type + 1, "java.lang.GpuspanBridge"),
+      .has_gpu_name = is_gpu_function(method),
+      .forwards = is_generated(function) || !strncmp(function, "java.lang.invoke.", 17) ||
+                  !strncmp(function, "com.sun.jna.", 12),
+  };
+  if (!traits.is_applications) line = -1;
+  if (!traits.is_applications && traits.forwards) function[0] = 0, file = NULL;
+  traits.method_hash = gs_hash_bytes(GS_EMPTY_HASH, method, strlen(method));
+  traits.function_hash = gs_hash_bytes(GS_EMPTY_HASH, function, strlen(function));
   snprintf(location, sizeof location, line ? "%.*s:%d" : "%.*s", MAX_PART, file ? file : function,
            line);
-  int length = snprintf(text, sizeof text, "%s%c%s%c%.*s%c%d", location, 0, function, 0, MAX_PART,
-                        file ? file : "", 0, line);
-  gs_frame *frame = calloc(1, sizeof *frame + length);
+  traits.length = snprintf(text, sizeof text, "%s%c%s%c%.*s%c%d", location, 0, function, 0,
+                           MAX_PART, file ? file : "", 0, line);
+  gs_frame *frame = malloc(sizeof *frame + traits.length);
   if (!frame) return NULL;
-  frame->place = place;
-  frame->method_hash = gs_hash_bytes(GS_EMPTY_HASH, method, strlen(method));
-  frame->function_hash = gs_hash_bytes(GS_EMPTY_HASH, function, strlen(function));
-  frame->is_applications =
-      place.location >= 0 && !is_in_library(type + 1, method) && !is_generated(function);
-  frame->has_gpu_name = is_gpu_function(method);
-  frame->forwards = is_generated(function) || !strncmp(function, "java.lang.invoke.", 17) ||
-                    !strncmp(function, "com.sun.jna.", 12);
-  frame->is_bridge = !strcmp(type + 1, "java.lang.GpuspanBridge");
-  frame->length = length;
-  memcpy(frame->text, text, length);
+  *frame = traits;
+  memcpy(frame->text, text, traits.length);
   return frame;
 }
 
 // Without `env`, the reference to the class goes when the thread's native method returns.
-static gs_frame *ask_the_jvm(jvmtiFrameInfo place, JNIEnv *env) {
+static gs_frame *ask_the_jvm(jvmtiFrameInfo place, int line, JNIEnv *env) {
   jclass owner;
   if ((*jvmti)->GetMethodDeclaringClass(jvmti, place.method, &owner)) return NULL;
-  char *type = NULL, *method = NULL, *file = NULL;
+  char *type = NULL, *method = NULL, *file = NULL, inlined[MAX_PART] = "";
   (*jvmti)->GetClassSignature(jvmti, owner, &type, NULL);
   (*jvmti)->GetMethodName(jvmti, place.method, &method, NULL, NULL);
   (*jvmti)->GetSourceFileName(jvmti, owner, &file);
-  gs_frame *frame = type && method ? describe(place, type, method, file) : NULL;
+  gs_frame *frame = NULL;
+  if (type && method) {
+    line = gs_map_to_source(type, line, inlined, sizeof inlined);
+    frame = describe(place.location < 0, type, method, *inlined ? inlined : file, line);
+  }
   (*jvmti)->Deallocate(jvmti, (unsigned char *)type);
   (*jvmti)->Deallocate(jvmti, (unsigned char *)method);
   (*jvmti)->Deallocate(jvmti, (unsigned char *)file);
@@ -102,36 +118,51 @@ static gs_frame *ask_the_jvm(jvmtiFrameInfo place, JNIEnv *env) {
   return frame;
 }
 
-static bool is_at(const gs_frame *frame, jvmtiFrameInfo place) {
-  return frame && frame->place.method == place.method && frame->place.location == place.location;
+// Takes the frame, and returns the one with its text. The caller holds the lock.
+static const gs_frame *intern(gs_frame *frame) {
+  uint64_t slot = gs_hash_bytes(GS_EMPTY_HASH, frame->text, frame->length);
+  gs_frame *found;
+  for (; (found = by_text[slot % SLOTS]); slot++) {
+    if (found->length == frame->length && !memcmp(found->text, frame->text, frame->length)) break;
+  }
+  if (found || count == MAX_FRAMES) {
+    free(frame);
+    return found;
+  }
+  frame->symbol = 1u << 31 | (GS_JAVA_SYMBOLS + count);
+  return by_text[slot % SLOTS] = numbered[count++] = frame;
 }
 
-// Returns the slot that has the frame, or else the one for it.
-static gs_frame *_Atomic *slot_of(jvmtiFrameInfo place) {
-  for (uint64_t slot = gs_mix((uintptr_t)place.method * 31 + place.location);; slot++) {
-    const gs_frame *found = slots[slot % SLOTS];
-    if (!found || is_at(found, place)) return &slots[slot % SLOTS];
+static const gs_frame *recall(uint64_t key) {
+  for (int way = 0; way < WAYS; way++) {
+    uint64_t place = places[key % SETS][way];
+    if (place && place >> 16 == key >> 16) return numbered[(uint16_t)place - 1];
   }
+  return NULL;
+}
+
+static void remember(uint64_t key, const gs_frame *frame) {
+  if (recall(key)) return;
+  _Atomic uint64_t *set = places[key % SETS];
+  for (int way = WAYS - 1; way; way--) set[way] = set[way - 1];
+  set[0] = key >> 16 << 16 | (frame->symbol % MAX_FRAMES + 1);
 }
 
 const gs_frame *gs_frame_at(jvmtiFrameInfo place, JNIEnv *env) {
-  gs_frame *frame = *slot_of(place);
-  if (is_at(frame, place)) return frame;
+  uint64_t key = gs_mix(gs_mix((uintptr_t)place.method) + place.location), with_lines = key;
+  const gs_frame *frame = recall(key);
+  if (frame) return frame;
+  int line = line_of(place, &with_lines);
+  if ((frame = recall(with_lines))) return frame;
   if (count == MAX_FRAMES) {
     GS_NOTICE_ONCE("too many distinct Java frames; work from further new ones has no line");
     return NULL;
   }
   // The JVM may stop this thread for a collection, so the lock is taken only afterwards.
-  if (!(frame = ask_the_jvm(place, env))) return NULL;
+  gs_frame *described = ask_the_jvm(place, line, env);
+  if (!described) return NULL;
   pthread_mutex_lock(&adding);
-  gs_frame *_Atomic *slot = slot_of(place);
-  if (!*slot && count < MAX_FRAMES) {
-    frame->symbol = 1u << 31 | (GS_JAVA_SYMBOLS + count);
-    *slot = numbered[count++] = frame;
-  } else {
-    free(frame);
-  }
-  frame = *slot;
+  if ((frame = intern(described))) remember(frame->is_applications ? with_lines : key, frame);
   pthread_mutex_unlock(&adding);
   return frame;
 }

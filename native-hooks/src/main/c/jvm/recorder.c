@@ -2,6 +2,7 @@
 #include <jni.h>
 
 #include "flight/texts.h"
+#include "jvm/source_map.h"
 #include "jvm/threads.h"
 #include "jvm/walk.h"
 #include "lifecycle/backstop.h"
@@ -38,6 +39,14 @@ static size_t read_text(JNIEnv *env, jbyteArray bytes, char text[GS_MAX_TEXT_BYT
 JNIEXPORT void METHOD(addText, jint symbol, jbyteArray bytes) {
   char text[GS_MAX_TEXT_BYTES];
   gs_flight_add_text(symbol, text, read_text(env, bytes, text), true);
+}
+
+JNIEXPORT void METHOD(setSourceMap, jstring type, jstring map) {
+  const char *name = (*env)->GetStringUTFChars(env, type, NULL);
+  const char *text = name ? (*env)->GetStringUTFChars(env, map, NULL) : NULL;
+  if (text) gs_set_source_map(name, text);
+  if (text) (*env)->ReleaseStringUTFChars(env, map, text);
+  if (name) (*env)->ReleaseStringUTFChars(env, type, name);
 }
 
 JNIEXPORT void METHOD(addThreadName, jint handle, jbyteArray bytes) {

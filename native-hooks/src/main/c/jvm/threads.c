@@ -5,16 +5,17 @@
 
 #include "record/loss.h"
 #include "record/stacks.h"
+#include "tables/hash.h"
 
 atomic_bool gs_has_critical_downcalls;
 
 static JavaVM *vm;
 static jvmtiEnv *jvmti;
-static jfieldID id_field;
+static jfieldID id_field, address_field;
 static void *hotspot;
 
-// The first two are counted from the thread's JNIEnv, which lies inside its JavaThread.
-static ptrdiff_t state_at, id_at;
+// A thread's JNIEnv lies inside its JavaThread, at `env_at`. The other two are counted from it.
+static ptrdiff_t env_at, state_at, id_at;
 static int32_t in_native;
 
 static uint64_t exported(const char *name) {
@@ -63,7 +64,13 @@ static uint64_t thread_id(void) {
 static uint64_t ask_for_thread_id(void) {
   JNIEnv *env;
   jthread thread;
-  if ((*vm)->GetEnv(vm, (void **)&env, JNI_VERSION_1_8) || !gs_hook_may_ask(env) ||
+  if (gs_has_critical_downcalls) {
+    GS_NOTICE_ONCE(
+        "the application uses critical downcalls, so before Java 24 a virtual thread's GPU calls "
+        "outside a java span join no request");
+    return 0;
+  }
+  if ((*vm)->GetEnv(vm, (void **)&env, JNI_VERSION_1_8) || !gs_is_in_native(env) ||
       (*jvmti)->GetCurrentThread(jvmti, &thread) || !thread) {
     return 0;
   }
@@ -89,12 +96,12 @@ static uint64_t unknown_thread_id(void) {
 // Returns HotSpot's JavaThread, or NULL. Its address is believable only if `env` lies inside it.
 static const char *find_java_thread(JNIEnv *env, jobject thread) {
   Dl_info library;
-  jfieldID address = long_field(env, "eetop");
-  if (!address || !dladdr((const void *)(*vm)->GetEnv, &library) ||
+  if (!(address_field = long_field(env, "eetop")) ||
+      !dladdr((const void *)(*vm)->GetEnv, &library) ||
       !(hotspot = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD))) {
     return NULL;
   }
-  ptrdiff_t env_at = (intptr_t)env - (*env)->GetLongField(env, thread, address);
+  env_at = (intptr_t)env - (*env)->GetLongField(env, thread, address_field);
   return env_at > 0 && env_at <= 1 << 14 ? (const char *)env - env_at : NULL;
 }
 
@@ -122,12 +129,7 @@ void gs_learn_threads(jvmtiEnv *environment, JNIEnv *env, jobject thread) {
   }
 }
 
-bool gs_hook_may_ask(JNIEnv *env) {
-  if (gs_has_critical_downcalls) {
-    GS_NOTICE_ONCE(
-        "the application uses critical downcalls, so GPU calls outside a java span get no line");
-    return false;
-  }
+bool gs_is_in_native(JNIEnv *env) {
   if (!in_native) {
     GS_NOTICE_ONCE(
         "this JVM keeps a thread's state in an unknown place, so GPU calls outside a java span get "
@@ -135,4 +137,55 @@ bool gs_hook_may_ask(JNIEnv *env) {
     return false;
   }
   return *(const volatile int32_t *)((const char *)env + state_at) == in_native;
+}
+
+static bool has_env(jthread thread, JNIEnv *other, JNIEnv *env) {
+  return thread && (*env)->GetLongField(env, thread, address_field) + env_at == (intptr_t)other;
+}
+
+static jthread platform_thread_with(JNIEnv *other, JNIEnv *env) {
+  enum { RECENT_BITS = 8 };
+  static jweak recent[1 << RECENT_BITS];
+  jweak *last = &recent[gs_scatter((uintptr_t)other, RECENT_BITS)];
+  jthread found = (*env)->NewLocalRef(env, *last), *all = NULL;
+  if (has_env(found, other, env)) return found;
+  (*env)->DeleteLocalRef(env, found);
+  found = NULL;
+  jint count = 0;
+  (*jvmti)->GetAllThreads(jvmti, &count, &all);
+  for (jint i = 0; i < count; i++) {
+    if (has_env(all[i], other, env)) {
+      found = all[i];
+    } else {
+      (*env)->DeleteLocalRef(env, all[i]);
+    }
+  }
+  (*jvmti)->Deallocate(jvmti, (unsigned char *)all);
+  if (*last) (*env)->DeleteWeakGlobalRef(env, *last);
+  *last = (*env)->NewWeakGlobalRef(env, found);
+  return found;
+}
+
+static jvmtiExtensionFunction find_virtual_thread_getter(void) {
+  // can_support_virtual_threads, which the header of Java 17 lacks.
+  jvmtiCapabilities wanted = {0};
+  ((uint8_t *)&wanted)[44 / 8] = 1 << 44 % 8;
+  jint count = 0;
+  jvmtiExtensionFunctionInfo *all = NULL;
+  if (!(*jvmti)->AddCapabilities(jvmti, &wanted)) {
+    (*jvmti)->GetExtensionFunctions(jvmti, &count, &all);
+  }
+  while (count && strcmp(all[count - 1].id, "com.sun.hotspot.functions.GetVirtualThread")) count--;
+  return count ? all[count - 1].func : NULL;
+}
+
+jthread gs_thread_running_on(JNIEnv *other, JNIEnv *env) {
+  static jvmtiExtensionFunction get_virtual_thread;
+  static bool has_looked;
+  if (!has_looked) get_virtual_thread = find_virtual_thread_getter();
+  has_looked = true;
+  jthread platform = platform_thread_with(other, env), carried = NULL;
+  if (platform && get_virtual_thread) get_virtual_thread(jvmti, platform, &carried);
+  if (carried) (*env)->DeleteLocalRef(env, platform);
+  return carried ? carried : platform;
 }

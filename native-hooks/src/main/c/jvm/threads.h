@@ -6,13 +6,17 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-// Takes the current thread. On any other JVM, gs_hook_may_ask is always false.
+// Takes the current thread. On any other JVM, gs_is_in_native is always false.
 void gs_learn_threads(jvmtiEnv *jvmti, JNIEnv *env, jobject thread);
 
-// Whether a hook may call into the JVM. That needs the thread to be in native code in the JVM's
-// eyes too, and see Recorder.expectCriticalDowncalls.
-bool gs_hook_may_ask(JNIEnv *env);
+// Whether the thread is in native code in the JVM's eyes too. Only then can its stack be walked.
+bool gs_is_in_native(JNIEnv *env);
 
+// Returns a local reference to the thread that has `other`, or to the virtual one that it carries;
+// or NULL. It is for one thread alone, which has `env`.
+jthread gs_thread_running_on(JNIEnv *other, JNIEnv *env);
+
+// See Recorder.expectCriticalDowncalls.
 extern atomic_bool gs_has_critical_downcalls;
 
 #endif

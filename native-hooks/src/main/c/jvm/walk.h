@@ -1,5 +1,5 @@
 // Takes the current thread's Java stack through JVMTI, which runs no Java code and uses no heap. So
-// it cannot wait for a collection, and is safe where the application has pinned an array.
+// it is safe where the application has pinned an array. See walker.h for where it would not be.
 #ifndef GPUSPAN_JVM_WALK_H
 #define GPUSPAN_JVM_WALK_H
 

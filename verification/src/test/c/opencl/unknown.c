@@ -1,6 +1,10 @@
 // A library that the agent has never heard of, as Vendor.java declares it.
 #include "application.h"
 
+#include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #define METHOD(name, ...)                                                                   \
   JNIEXPORT void JNICALL Java_io_gpuspan_e2e_opencl_Vendor_##name(JNIEnv *env, jclass type, \
                                                                   ##__VA_ARGS__)
@@ -28,6 +32,26 @@ METHOD(runPinned, jintArray array) {
 }
 
 METHOD(allocate, jint bytes) { new_buffer(&s, bytes); }
+
+METHOD(borrow) { OK(clReleaseMemObject(new_buffer(&s, 64))); }
+
+METHOD(borrowInChild) {
+  pid_t child = fork();
+  if (!child) {
+    alarm(60);
+    OK(clReleaseMemObject(new_buffer(&s, 12345)));
+    _exit(0);
+  }
+  int status;
+  REQUIRE(waitpid(child, &status, 0) == child && !status);
+}
+
+JNIEXPORT void vendor_run_locked(int size) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&lock);
+  vendor_run(size);
+  pthread_mutex_unlock(&lock);
+}
 
 METHOD(fail) {
   size_t grid = 1;

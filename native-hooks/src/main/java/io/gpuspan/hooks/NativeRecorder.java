@@ -88,6 +88,9 @@ final class NativeRecorder implements Recorder {
   private native void addText(int symbol, byte[] text);
 
   @Override
+  public native void setSourceMap(String type, String map);
+
+  @Override
   public void nameThread(int handle, String name) {
     addThreadName(handle, name.getBytes(UTF_8));
   }

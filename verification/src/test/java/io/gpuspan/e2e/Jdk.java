@@ -7,11 +7,14 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 
 /**
- * The JDKs that every feature is tested on. Each is at {@code $JDK17_HOME} or {@code $JDK25_HOME},
- * which {@code scripts/test} sets, or else under {@code /usr/lib/jvm}.
+ * The JDKs of the tests. Every feature is tested on 17 and 25; 21 and 23 are for the walks of
+ * stacks, which differ there. Each is at {@code $JDK17_HOME} and so on, which {@code scripts/test}
+ * sets, or else under {@code /usr/lib/jvm}.
  */
 public enum Jdk {
   JDK17(17),
+  JDK21(21),
+  JDK23(23),
   JDK25(25);
 
   private final int version;
@@ -20,7 +23,6 @@ public enum Jdk {
     this.version = version;
   }
 
-  /** Returns 17 or 25. */
   public int version() {
     return version;
   }

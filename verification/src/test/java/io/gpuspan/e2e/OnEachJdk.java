@@ -11,11 +11,13 @@ import org.junit.jupiter.params.provider.EnumSource;
  * Replaces {@code @Test} on a method whose first parameter is a {@link Jdk}.
  *
  * <p>To share one child JVM between the methods of a class, annotate the class with
- * {@code @ParameterizedClass @EnumSource(Jdk.class)} instead, and start the child in a static
+ * {@code @ParameterizedClass} and this {@code @EnumSource} instead, and start the child in a static
  * {@code @BeforeParameterizedClassInvocation} method that takes the {@code Jdk}.
  */
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
 @ParameterizedTest(name = "{0}")
-@EnumSource(Jdk.class)
+@EnumSource(
+    value = Jdk.class,
+    names = {"JDK17", "JDK25"})
 public @interface OnEachJdk {}

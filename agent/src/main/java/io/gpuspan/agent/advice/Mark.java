@@ -19,7 +19,8 @@ public final class Mark {
   private Mark() {}
 
   public static long of(String method, CallSite site) {
-    return of(method, Symbols.of(site));
+    int symbol = Symbols.inAdvance(site);
+    return symbol == 0 ? NONE : of(method, symbol);
   }
 
   private static long of(String method, int site) {

@@ -113,7 +113,9 @@ final class CallMarker extends MethodVisitor {
 
   private long here(String method) {
     String function = caller.owner().replace('/', '.') + "." + caller.name();
-    return Mark.of(method, new CallSite(function, rewriter.sourceFile, line));
+    return Mark.of(
+        method,
+        SourceMap.apply(rewriter.sourceMap, new CallSite(function, rewriter.sourceFile, line)));
   }
 
   private void announce(long mark) {

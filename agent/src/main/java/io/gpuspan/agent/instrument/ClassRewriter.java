@@ -24,6 +24,7 @@ final class ClassRewriter extends ClassVisitor {
   final NativeCalls nativeCalls;
   final boolean mentionsGpuFunction;
   @Nullable String sourceFile;
+  @Nullable String sourceMap;
   boolean changed;
 
   /**
@@ -65,6 +66,7 @@ final class ClassRewriter extends ClassVisitor {
   @Override
   public void visitSource(@Nullable String source, @Nullable String debug) {
     sourceFile = source;
+    sourceMap = debug;
     super.visitSource(source, debug);
   }
 

@@ -6,6 +6,7 @@ import io.gpuspan.agent.advice.Privileges;
 import io.gpuspan.agent.context.ApplicationSpans;
 import io.gpuspan.agent.context.CallSites;
 import io.gpuspan.hooks.record.Recorder;
+import io.gpuspan.hooks.record.Symbols;
 import io.gpuspan.model.Notices;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
@@ -88,28 +89,31 @@ public final class Instrumenter implements ClassFileTransformer {
     if (name == null || loader == OURS) {
       return null;
     }
-    boolean isLate = redefined != null && loadedEarly.contains(redefined);
     if (!Privileges.areNeeded()) {
-      return rewrite(loader, name, file, isLate);
+      return rewrite(loader, name, file, redefined);
     }
     // Not a lambda: the class that is loading may be one that the first lambda needs.
     return Privileges.get(
         new PrivilegedExceptionAction<byte @Nullable []>() {
           @Override
           public byte @Nullable [] run() {
-            return rewrite(loader, name, file, isLate);
+            return rewrite(loader, name, file, redefined);
           }
         });
   }
 
   private byte @Nullable [] rewrite(
-      @Nullable ClassLoader loader, String name, byte[] file, boolean isLate) {
+      @Nullable ClassLoader loader, String name, byte[] file, @Nullable Class<?> redefined) {
+    boolean isLate = redefined != null && loadedEarly.contains(redefined);
     if (!isLate) {
       spans.onLoad(name, loader);
     }
     boolean advised = bindings.advise(name);
     try {
       ConstantPool constants = new ConstantPool(file);
+      if (redefined != null || constants.mentions("SourceDebugExtension")) {
+        Symbols.publishSourceMap(name, SourceMap.in(file));
+      }
       boolean mayCall =
           CallSites.isApplications(loader) && constants.mentionsGpuFunctionOr(bindings.callerHints);
       if ((!advised && !mayCall) || constants.mentions(BRIDGE)) {

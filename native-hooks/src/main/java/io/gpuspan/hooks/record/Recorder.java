@@ -70,10 +70,14 @@ public interface Recorder {
   }
 
   /**
-   * Keeps the hooks from ever asking the JVM again. One that did could be stopped for a collection
-   * while its library holds a lock, and a critical downcall that waits for that lock cannot be.
+   * Keeps the hooks from ever entering the JVM again. One that did could be stopped for a
+   * collection while its library holds a lock, and a critical downcall that waits for that lock
+   * cannot be.
    */
   default void expectCriticalDowncalls() {}
+
+  /** Says where the lines of a class are written; see jvm/source_map.h. */
+  default void setSourceMap(String type, String map) {}
 
   /** Gives the flight recorder the text of a symbol. NUL separates its fields. */
   default void nameSymbol(int symbol, String text) {}

@@ -1,5 +1,6 @@
 package io.gpuspan.hooks.record;
 
+import io.gpuspan.model.Notices;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -11,10 +12,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Symbols {
   private static final int CAPACITY = 1 << 16;
+
+  /** Of the flight recorder's 1 MiB of texts, how much the lines that may never run can take. */
+  private static final int ROOM_IN_ADVANCE = 384 << 10;
+
+  private static final int TEXT_OVERHEAD = 24;
+
   private static final Map<Object, Integer> IDS = new ConcurrentHashMap<>();
   private static final AtomicReferenceArray<Object> VALUES = new AtomicReferenceArray<>(CAPACITY);
 
   private static @Nullable Recorder listener;
+  private static int takenInAdvance;
 
   private Symbols() {}
 
@@ -23,13 +31,39 @@ public final class Symbols {
     listener = recorder;
   }
 
+  /** Gives that recorder the source map of a class, for the frames that it names itself. */
+  public static synchronized void publishSourceMap(String className, String map) {
+    if (listener != null) {
+      listener.setSourceMap("L" + className + ";", map);
+    }
+  }
+
   /** Returns the symbol shared by all equal values, or 0 when the table is full. */
   public static int of(Object value) {
     Integer known = IDS.get(value);
     if (known != null) {
       return known;
     }
-    return IDS.size() < CAPACITY ? add(value) : 0;
+    if (IDS.size() < CAPACITY) {
+      return add(value);
+    }
+    Notices.once(
+        "symbols", "too many distinct Java names; further lines, methods and errors go unnamed");
+    return 0;
+  }
+
+  /**
+   * The same for a line of a class that is loading. Once there are very many it returns 0, which
+   * leaves the room to those that do run: they are then found on the stack.
+   */
+  public static synchronized int inAdvance(CallSite site) {
+    if (listener != null && !IDS.containsKey(site)) {
+      if (takenInAdvance >= ROOM_IN_ADVANCE) {
+        return 0;
+      }
+      takenInAdvance += site.fields().length() + TEXT_OVERHEAD;
+    }
+    return of(site);
   }
 
   private static synchronized int add(Object value) {

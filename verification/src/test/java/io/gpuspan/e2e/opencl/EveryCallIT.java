@@ -18,7 +18,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** The spans of {@code every_call.c}, a caller with no Java instrumentation. */
 @ParameterizedClass
-@EnumSource(Jdk.class)
+@EnumSource(
+    value = Jdk.class,
+    names = {"JDK17", "JDK25"})
 class EveryCallIT {
   private static Result result;
   private static Spans spans;

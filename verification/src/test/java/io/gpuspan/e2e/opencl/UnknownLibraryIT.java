@@ -20,13 +20,15 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** A library with no binding joins the request and has the application's line. */
 class UnknownLibraryIT {
   private static final Path NEIGHBOURS = Folders.TARGET.resolve("lib-neighbours");
   private static final Tags APP = new Tags(VendorApp.class);
 
-  @OnEachJdk
+  @ParameterizedTest
+  @EnumSource
   void workBelongsToTheSpanThatIsCurrent(Jdk jdk) {
     Result result = app(jdk, "requests").withOpenTelemetry().run();
     Span launch = assertInTheirRequests(result);
@@ -78,9 +80,10 @@ class UnknownLibraryIT {
     assertLinked(app(Jdk.JDK17, "batch").withOpenTelemetry().run());
   }
 
-  @Test
-  void aVirtualThreadTakesItsSpanFromCarrierToCarrier() {
-    Spans launches = launches(app(Jdk.JDK25, "virtualThreads").withOpenTelemetry().run());
+  @ParameterizedTest
+  @EnumSource(names = {"JDK21", "JDK23", "JDK25"})
+  void aVirtualThreadTakesItsSpanFromCarrierToCarrier(Jdk jdk) {
+    Spans launches = launches(app(jdk, "virtualThreads").withOpenTelemetry().run());
 
     assertThat(launches).hasSize(40 * 4).allSatisfy(UnknownLibraryIT::assertInItsRequest);
     assertThat(launches.where(kernel -> size(kernel) != OUTSIDE))
@@ -116,22 +119,46 @@ class UnknownLibraryIT {
         .containsOnly(APP.line("pinned"));
   }
 
-  @Test
-  void onceThereAreCriticalDowncallsNoHookAsksTheJvm() {
+  @ParameterizedTest
+  @EnumSource(names = {"JDK21", "JDK23", "JDK25"})
+  void norDoesOneAmongVirtualThreads(Jdk jdk) {
+    Jvm jvm = app(jdk, "pinnedAmongVirtualThreads").withOpenTelemetry();
+    Result result = jvm.flags("-XX:+UseSerialGC", "-Xmx256m").run().assertSuccess();
+
+    assertLinesUnlessLate(result, result.spans().layer("device"), 300, APP.line("pinned"));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"JDK23", "JDK25"})
+  void besideCriticalDowncallsTheOtherCallsKeepTheirLines(Jdk jdk) {
     String source =
         Path.of("src/test/resources/opencl/CriticalApp.java").toAbsolutePath().toString();
-    Result result = Jvm.app(Jdk.JDK25, source, Libraries.APPLICATION).run().assertSuccess();
+    Result result = Jvm.app(jdk, source, Libraries.APPLICATION).run().assertSuccess();
+    Spans kernels = result.spans().layer("device");
 
-    assertThat(result.notices()).singleElement().asString().contains("critical downcalls");
-    assertThat(result.spans().layer("device"))
-        .hasSize(101)
-        .allSatisfy(
-            kernel ->
-                assertThat(kernel.parent().text("code.file.path"))
-                    .isEqualTo(size(kernel) == 1 ? "CriticalApp.java" : null));
+    assertLinesUnlessLate(result, kernels.where(kernel -> size(kernel) == 1), 200, 25);
+    assertThat(kernels.where(kernel -> size(kernel) == 2)).isNotEmpty();
+  }
+
+  private static void assertLinesUnlessLate(Result result, Spans kernels, int count, long line) {
+    assertThat(result.notices()).allMatch(notice -> notice.contains("stack in time"));
+    assertThat(kernels)
+        .hasSize(count)
+        .extracting(kernel -> kernel.parent().number("code.line.number"))
+        .contains(line)
+        .isSubsetOf(line, result.notices().isEmpty() ? Long.valueOf(line) : null);
   }
 
   @OnEachJdk
+  void aForkedChildWorksAndIsNotTraced(Jdk jdk) {
+    Result result = app(jdk, "forks").withOpenTelemetry().run();
+
+    assertThat(launches(result)).hasSize(1);
+    assertThat(result.spans().with("gpu.memory.bytes", 12345L)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @EnumSource
   void troublesHaveTheirLinesWithoutSampling(Jdk jdk) {
     Jvm jvm =
         app(jdk, "troubles").withOpenTelemetry().option("sample", "off").option("stall", "1s");

@@ -21,6 +21,10 @@ public final class Vendor {
 
   static native void allocate(int bytes);
 
+  public static native void borrow();
+
+  static native void borrowInChild();
+
   static native void fail();
 
   static native void finishThenHang(int waits);

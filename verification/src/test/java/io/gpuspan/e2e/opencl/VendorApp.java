@@ -12,9 +12,11 @@ import io.opentelemetry.sdk.trace.SdkTracerProvider;
 import io.opentelemetry.sdk.trace.SpanProcessor;
 import io.opentelemetry.sdk.trace.export.SimpleSpanProcessor;
 import io.opentelemetry.sdk.trace.export.SpanExporter;
+import java.lang.reflect.Method;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jocl.CL;
 
 /** Uses {@link Vendor}. A launch of size n belongs in the span whose id is n, if there is one. */
@@ -99,19 +101,53 @@ public final class VendorApp {
     Vendor.run(OUTSIDE);
   }
 
-  static void pinned() {
-    Thread churn =
+  private static void meanwhile(Runnable step) {
+    Thread thread =
         new Thread(
             () -> {
               while (true) {
-                garbage = new byte[1 << 16];
+                step.run();
               }
             });
-    churn.setDaemon(true);
-    churn.start();
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  static void pinned() {
+    meanwhile(() -> garbage = new byte[1 << 16]);
     for (int i = 0; i < 300; i++) {
       Vendor.runPinned(new int[1000]); // @pinned
     }
+  }
+
+  /** A virtual thread that leaves its carrier needs heap, and so may wait for the pinned array. */
+  @SuppressWarnings("ThreadPriorityCheck")
+  static void pinnedAmongVirtualThreads() throws Exception {
+    Method start = Thread.class.getMethod("startVirtualThread", Runnable.class);
+    Runnable yielding =
+        () -> {
+          while (true) {
+            garbage = new byte[1 << 16];
+            Thread.yield();
+          }
+        };
+    for (int i = 0; i < 4; i++) {
+      start.invoke(null, yielding);
+    }
+    pinned();
+  }
+
+  static void forks() {
+    Vendor.borrow();
+    meanwhile(
+        () -> {
+          System.gc();
+          LockSupport.parkNanos(1_000_000);
+        });
+    for (int i = 0; i < 50; i++) {
+      Vendor.borrowInChild();
+    }
+    Vendor.run(1);
   }
 
   static void named() {
