@@ -10,7 +10,9 @@
 OLD_GLIBC := libdl.so.2 libpthread.so.0
 
 libdl.so.2_FUNCTIONS := dladdr dladdr1 dlclose dlerror dlinfo dlmopen dlopen dlsym dlvsym
-libpthread.so.0_FUNCTIONS := sem_destroy sem_init sem_post sem_timedwait sem_trywait sem_wait \
+CLEANUP := __pthread_register_cancel __pthread_unregister_cancel __pthread_unwind_next
+libpthread.so.0_FUNCTIONS := $(CLEANUP) \
+	sem_destroy sem_init sem_post sem_timedwait sem_trywait sem_wait \
 	$(addprefix pthread_,attr_setstacksize create detach getspecific join key_create key_delete \
 		mutex_trylock mutexattr_destroy mutexattr_init mutexattr_settype once rwlock_destroy \
 		rwlock_init rwlock_rdlock rwlock_tryrdlock rwlock_unlock rwlock_wrlock setname_np \
@@ -19,7 +21,8 @@ libpthread.so.0_FUNCTIONS := sem_destroy sem_init sem_post sem_timedwait sem_try
 # As the real ones have them.
 amd64/libdl.so.2_VERSIONS := GLIBC_2.3.3 { dladdr1; dlinfo; }; GLIBC_2.3.4 { dlmopen; }; \
 	GLIBC_2.2.5 { *; };
-amd64/libpthread.so.0_VERSIONS := GLIBC_2.12 { pthread_setname_np; }; GLIBC_2.2.5 { *; };
+amd64/libpthread.so.0_VERSIONS := GLIBC_2.12 { pthread_setname_np; }; \
+	GLIBC_2.3.3 { $(CLEANUP:%=%;) }; GLIBC_2.2.5 { *; };
 aarch64/libdl.so.2_VERSIONS := GLIBC_2.17 { *; };
 aarch64/libpthread.so.0_VERSIONS := GLIBC_2.17 { *; };
 
