@@ -5,9 +5,10 @@
 #include <semaphore.h>
 #include <time.h>
 
+#include "record/clock.h"
 #include "record/loss.h"
 
-enum { PATIENCE_NS = 100 * 1000 * 1000, SECOND_NS = 1000 * 1000 * 1000, STACK_BYTES = 512 << 10 };
+enum { MS = 1000 * 1000, SECOND = 1000 * MS, STACK_BYTES = 512 << 10 };
 
 // Whoever has the turn owns `request`. A hook that gives up leaves its turn to the walker.
 static sem_t turn, asked, answered;
@@ -15,6 +16,7 @@ static gs_walk request;
 enum { NOT_STARTED, IDLE, AWAITED, ABANDONED };
 static atomic_int state;
 static atomic_bool is_dismissed;
+static _Atomic uint64_t last_failure;
 
 static void *serve(void *argument) {
   JavaVM *vm = argument;
@@ -61,11 +63,18 @@ static bool await(sem_t *semaphore, const struct timespec *deadline) {
   return true;
 }
 
+// A hook that waits in vain may be prolonging a pause of the whole JVM, so that is kept rare.
+static uint64_t patience(void) {
+  uint64_t failed = last_failure,
+           earned = failed ? 2 * MS + (gs_now_since(failed) - failed) / 100 : UINT64_MAX;
+  return earned < 100 * MS ? earned : 100 * MS;
+}
+
 static bool ask(gs_walk *walk) {
   struct timespec deadline;
   clock_gettime(CLOCK_REALTIME, &deadline);
-  deadline.tv_sec += (deadline.tv_nsec + PATIENCE_NS) / SECOND_NS;
-  deadline.tv_nsec = (deadline.tv_nsec + PATIENCE_NS) % SECOND_NS;
+  uint64_t ns = deadline.tv_nsec + patience();
+  deadline = (struct timespec){deadline.tv_sec + ns / SECOND, ns % SECOND};
   if (state == ABANDONED || !await(&turn, &deadline)) return false;
   request = *walk;
   state = AWAITED;
@@ -81,6 +90,7 @@ static bool ask(gs_walk *walk) {
 
 void gs_ask_walker(JavaVM *vm, gs_walk *walk) {
   if (is_running(vm) && ask(walk)) return;
+  last_failure = gs_now();
   GS_NOTICE_ONCE("the JVM did not give a stack in time, so some GPU calls have no line");
 }
 

@@ -47,7 +47,8 @@ class StackEdgeIT {
         }
       }
       int[] ran = {0};
-      clEnqueueReadBuffer(app.device.queue(), app.count, true, 0, 4, Pointer.to(ran), 0, null, null);
+      clEnqueueReadBuffer(
+          app.device.queue(), app.count, true, 0, 4, Pointer.to(ran), 0, null, null);
       clSetKernelArg(app.kernel, 9, 4, Pointer.to(ran));
       System.out.println(app.returned + "\n" + ran[0]);
     }

@@ -95,7 +95,9 @@ class UnknownLibraryIT {
   void eachOfACrowdOfParkedVirtualThreadsKeepsItsSpan() {
     Spans launches = launches(app(Jdk.JDK25, "parkedCrowd").withOpenTelemetry().run());
 
-    assertThat(launches).hasSize(VendorApp.CROWD / 100).allSatisfy(UnknownLibraryIT::assertInItsRequest);
+    assertThat(launches)
+        .hasSize(VendorApp.CROWD / 100)
+        .allSatisfy(UnknownLibraryIT::assertInItsRequest);
   }
 
   @Test
