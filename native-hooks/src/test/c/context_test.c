@@ -56,7 +56,8 @@ static void scopes_give_way_only_at_the_limit(void) {
   const uint64_t most = GS_MAX_VIRTUAL_SCOPES;
   for (uint64_t thread = 1; thread <= most; thread++) set_span(thread, true, thread);
   uint64_t known = 0;
-  for (uint64_t thread = 1; thread <= most; thread++) known += gs_context_of_virtual(thread).span == thread;
+  for (uint64_t thread = 1; thread <= most; thread++)
+    known += gs_context_of_virtual(thread).span == thread;
   CHECK(known == most);
   set_span(most + 1, true, 9);
   CHECK(gs_context_of_virtual(most + 1).span == 9 && !gs_context_of_virtual(1).span);

@@ -45,8 +45,10 @@ static uint32_t add_entry(uint64_t thread) {
   _Atomic uint32_t *link = &buckets[thread % BUCKETS];
   uint32_t number = gs_pool_take(&spares, GS_MAX_VIRTUAL_SCOPES, link_of);
   if (!number) {
-    GS_NOTICE_ONCE("over %d virtual threads are in scopes, or ended in one; the oldest ones' GPU "
-                   "calls outside a java span join no request", GS_MAX_VIRTUAL_SCOPES);
+    GS_NOTICE_ONCE(
+        "over %d virtual threads are in scopes, or ended in one; the oldest ones' GPU "
+        "calls outside a java span join no request",
+        GS_MAX_VIRTUAL_SCOPES);
     if (!(number = unlink_entry(link))) return 0;
   }
   while (*link) link = link_of(*link);
