@@ -8,6 +8,7 @@
 #include "flight/texts.h"
 #include "tables/handle_map.h"
 #include "tables/hash.h"
+#include "tables/lock.h"
 
 enum { WITH_A_LINE = GS_MAX_OWNERS - 64, PAUSE_NS = 5 * 1000 * 1000 };
 
@@ -17,7 +18,7 @@ static pthread_mutex_t adding = PTHREAD_MUTEX_INITIALIZER;
 static gs_handle_map numbers;
 static _Atomic uint16_t count;
 static struct {
-  _Alignas(64) pthread_mutex_t lock;
+  _Alignas(64) gs_brief_lock lock;
   gs_owner_key key;  // changing it takes `adding` too
   atomic_bool holds;
 } known[GS_MAX_OWNERS];
@@ -33,9 +34,9 @@ static uint16_t lock_unused(uint16_t limit) {
   for (unsigned tries = 0; tries < limit; tries++) {
     uint16_t index = count < limit ? count : hand++ % limit;
     if (atomic_load_explicit(&known[index].holds, memory_order_relaxed)) continue;
-    pthread_mutex_lock(&known[index].lock);
+    gs_lock(&known[index].lock);
     if (!known[index].holds) return index + 1;
-    pthread_mutex_unlock(&known[index].lock);
+    gs_unlock(&known[index].lock);
   }
   return 0;
 }
@@ -43,9 +44,9 @@ static uint16_t lock_unused(uint16_t limit) {
 static uint16_t lock_known(gs_owner_key key) {
   uint16_t number = (uint16_t)gs_handle_get(&numbers, handle_of(key));
   if (!number) return 0;
-  pthread_mutex_lock(&known[number - 1].lock);
+  gs_lock(&known[number - 1].lock);
   if (!memcmp(&known[number - 1].key, &key, sizeof key)) return number;
-  pthread_mutex_unlock(&known[number - 1].lock);  // it has just gone to another line
+  gs_unlock(&known[number - 1].lock);  // it has just gone to another line
   return 0;
 }
 
@@ -135,7 +136,7 @@ uint16_t gs_owner_add(gs_owner_key key, gs_allocation allocation) {
   if (owner->objects > owner->growth.level) {
     climb(&owner->growth, owner->objects, allocation.now, after_pause);
   }
-  pthread_mutex_unlock(&known[number - 1].lock);
+  gs_unlock(&known[number - 1].lock);
   return number;
 }
 
@@ -144,11 +145,11 @@ gs_owner_key gs_owner_remove(uint16_t number, uint64_t bytes) {
   gs_flight_count(&gs_flight->header.frees);
   gs_owner_key key = known[number - 1].key;
   if (bytes) gs_device_holds(key.device, -(int64_t)bytes);
-  pthread_mutex_lock(&known[number - 1].lock);
+  gs_lock(&known[number - 1].lock);
   owner->bytes -= bytes;
   atomic_store_explicit(&known[number - 1].holds, --owner->objects, memory_order_relaxed);
   if (owner->objects <= owner->growth.level / 2) fall(&owner->growth, owner->objects);
-  pthread_mutex_unlock(&known[number - 1].lock);
+  gs_unlock(&known[number - 1].lock);
   return key;
 }
 
@@ -156,9 +157,9 @@ size_t gs_largest_owners(uint8_t api, gs_owner *largest, size_t room, uint64_t *
   size_t found = 0;
   *total = 0;
   for (uint16_t index = 0, end = count; index < end; index++) {
-    pthread_mutex_lock(&known[index].lock);
+    gs_lock(&known[index].lock);
     gs_owner owner = gs_flight->owners[index];
-    pthread_mutex_unlock(&known[index].lock);
+    gs_unlock(&known[index].lock);
     if (!owner.bytes || owner.api != api || owner.type != GS_MEMORY) continue;
     *total += owner.bytes;
     size_t at = found < room ? found : room;

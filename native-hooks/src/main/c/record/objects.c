@@ -1,11 +1,10 @@
 #include "record/objects.h"
 
-#include <pthread.h>
-
 #include "flight/owners.h"
 #include "record/switches.h"
 #include "record/trace.h"
 #include "tables/hash.h"
+#include "tables/lock.h"
 #include "tables/pool.h"
 
 enum { BUCKET_BITS = 14, LOCKS = 64 };
@@ -20,7 +19,7 @@ typedef struct {
 
 static slot slots[GS_MAX_OBJECTS + 1];
 static _Atomic uint32_t buckets[1 << BUCKET_BITS];
-static struct { _Alignas(64) pthread_mutex_t mutex; } locks[LOCKS];
+static struct { _Alignas(64) gs_brief_lock lock; } locks[LOCKS];
 
 // Each has half of the slots, so that leaked events cannot hide the memory.
 static gs_pool pools[2];
@@ -52,15 +51,15 @@ static void point(_Atomic uint32_t *link, uint32_t number) {
 }
 
 typedef struct {
-  pthread_mutex_t *mutex;
+  gs_brief_lock *lock;
   _Atomic uint32_t *bucket, *link;  // the second leads to the slot
   slot *found;
 } search;
 
 static search lock_and_find(const void *handle) {
   size_t bucket = gs_scatter((uintptr_t)handle, BUCKET_BITS);
-  search result = {&locks[bucket % LOCKS].mutex, &buckets[bucket], &buckets[bucket], NULL};
-  pthread_mutex_lock(result.mutex);
+  search result = {&locks[bucket % LOCKS].lock, &buckets[bucket], &buckets[bucket], NULL};
+  gs_lock(result.lock);
   for (uint32_t number; (number = follow(result.link)); result.link = link_of(number)) {
     if (slots[number].handle != handle) continue;
     result.found = &slots[number];
@@ -106,7 +105,7 @@ void gs_file_object(const void *handle, gs_object object) {
     point(link_of(number), follow(at.bucket));
     point(at.bucket, number);
   }
-  pthread_mutex_unlock(at.mutex);
+  gs_unlock(at.lock);
   gs_object_gone(replaced);
   if (number) return;
   gs_object_gone(object);
@@ -124,13 +123,13 @@ void gs_object_made(gs_api api, gs_object_type type, gs_name function, const voi
 void gs_retain_object(const void *handle) {
   search at = lock_and_find(handle);
   if (at.found) at.found->references++;
-  pthread_mutex_unlock(at.mutex);
+  gs_unlock(at.lock);
 }
 
 gs_object gs_take_object(const void *handle) {
   search at = lock_and_find(handle);
   gs_object object = at.found && !--at.found->references ? unfile(at.link) : (gs_object){0};
-  pthread_mutex_unlock(at.mutex);
+  gs_unlock(at.lock);
   return object;
 }
 
@@ -146,7 +145,7 @@ void gs_end_free(gs_record *call, const void *handle, gs_object object, bool suc
 void gs_release_scope(const void *scope) {
   for (size_t bucket = 0; scope && bucket < 1 << BUCKET_BITS; bucket++) {
     if (!follow(&buckets[bucket])) continue;
-    pthread_mutex_lock(&locks[bucket % LOCKS].mutex);
+    gs_lock(&locks[bucket % LOCKS].lock);
     _Atomic uint32_t *link = &buckets[bucket];
     for (uint32_t number; (number = follow(link));) {
       if (slots[number].object.scope == scope) {
@@ -155,19 +154,19 @@ void gs_release_scope(const void *scope) {
         link = link_of(number);
       }
     }
-    pthread_mutex_unlock(&locks[bucket % LOCKS].mutex);
+    gs_unlock(&locks[bucket % LOCKS].lock);
   }
 }
 
 gs_mark gs_mark_of(const void *event) {
   search at = lock_and_find(event);
   gs_mark mark = at.found ? at.found->object.mark : (gs_mark){0};
-  pthread_mutex_unlock(at.mutex);
+  gs_unlock(at.lock);
   return mark;
 }
 
 void gs_set_mark(const void *event, gs_mark mark) {
   search at = lock_and_find(event);
   if (at.found) at.found->object.mark = mark;
-  pthread_mutex_unlock(at.mutex);
+  gs_unlock(at.lock);
 }
