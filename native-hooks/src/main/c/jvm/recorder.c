@@ -3,6 +3,7 @@
 
 #include "flight/texts.h"
 #include "jvm/pins.h"
+#include "jvm/source_map.h"
 #include "jvm/threads.h"
 #include "jvm/walk.h"
 #include "lifecycle/backstop.h"
@@ -41,6 +42,14 @@ JNIEXPORT void METHOD(addText, jint symbol, jbyteArray bytes) {
   gs_flight_add_text(symbol, text, read_text(env, bytes, text), true);
 }
 
+JNIEXPORT void METHOD(setSourceMap, jstring type, jstring map) {
+  const char *name = (*env)->GetStringUTFChars(env, type, NULL);
+  const char *text = name ? (*env)->GetStringUTFChars(env, map, NULL) : NULL;
+  if (text) gs_set_source_map(name, text);
+  if (text) (*env)->ReleaseStringUTFChars(env, map, text);
+  if (name) (*env)->ReleaseStringUTFChars(env, type, name);
+}
+
 JNIEXPORT void METHOD(addThreadName, jint handle, jbyteArray bytes) {
   char text[GS_MAX_TEXT_BYTES];
   gs_flight_name_thread(handle, text, read_text(env, bytes, text));
@@ -52,7 +61,7 @@ JNIEXPORT jboolean METHOD(install, jint layers, jlong bytes, jstring options) {
   const char *text = (*env)->GetStringUTFChars(env, options, NULL);
   if (!text) return false;
   gs_times_everything = true;  // until the drain thread has read the settings
-  bool started = gs_start(layers, bytes, text);
+  bool started = gs_stop_in_forked_children() && gs_start(layers, bytes, text);
   (*env)->ReleaseStringUTFChars(env, options, text);
   if (started) gs_count_pins(env);
   return started;
