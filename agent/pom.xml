@@ -252,7 +252,7 @@
                 <delete file="${project.build.directory}/gpuspan-agent.jar"/>
                 <delete dir="${project.build.directory}/parts/private"/>
                 <delete file="${project.build.directory}/parts/libraries.zip"/>
-                <zip destfile="${project.build.directory}/parts/libraries.zip" filesonly="true">
+                <zip destfile="${project.build.directory}/parts/libraries.zip" filesonly="true" level="9">
                   <zipfileset src="${project.build.directory}/parts/private.jar">
                     <patternset includes="**/*.class" excludes="java/lang/*,io/gpuspan/boot/**,io/gpuspan/agent/**,io/gpuspan/exporter/**,io/gpuspan/hooks/**,io/gpuspan/model/**,io/gpuspan/tools/**"/>
                   </zipfileset>
@@ -265,17 +265,17 @@
                     <globmapper from="*" to="gpuspan/*"/>
                   </firstmatchmapper>
                 </unzip>
-                <zip destfile="${project.build.directory}/gpuspan-agent.jar" filesonly="true">
+                <zip destfile="${project.build.directory}/gpuspan-agent.jar" filesonly="true" level="9">
                   <fileset dir="${project.build.directory}/parts/private" excludes="**/linux-amd64/libgpuspan.so">
                     <or>
-                      <filename regex="^gpuspan/io/gpuspan/(tools|exporter|hooks/flight)/"/>
+                      <filename regex="^gpuspan/io/gpuspan/(tools|exporter|hooks/(flight|fallback)|agent/(instrument|binding/(aparapi|library|spark)))/"/>
                       <filename regex="[.]class(data)?$" negate="true"/>
                     </or>
                   </fileset>
                   <zipfileset dir="${project.basedir}/src/main/licenses" prefix="META-INF/licenses"/>
                   <zipfileset src="${org.xerial:sqlite-jdbc:jar}" includes="**/LICENSE.zentus" fullpath="META-INF/licenses/SQLite-JDBC"/>
                 </zip>
-                <!-- Not compressed: what each start loads, and what is read from the middle. -->
+                <!-- Not compressed: most of what each start loads, and what is read from the middle. -->
                 <jar destfile="${project.build.directory}/gpuspan-agent.jar" update="true" compress="false" keepcompression="true" filesonly="true">
                   <manifest>
                     <attribute name="Premain-Class" value="io.gpuspan.boot.Agent"/>
@@ -287,7 +287,7 @@
                     <attribute name="Implementation-Version" value="${project.version}"/>
                   </manifest>
                   <fileset dir="${project.build.directory}/boot" includes="**/Agent.class"/>
-                  <fileset dir="${project.build.directory}/parts/private" includes="io/**,gpuspan/java/**,gpuspan/io/gpuspan/agent/**/*.classdata,gpuspan/io/gpuspan/hooks/**/*.classdata,gpuspan/io/gpuspan/model/**/*.classdata,**/linux-amd64/libgpuspan.so" excludes="**/hooks/flight/**"/>
+                  <fileset dir="${project.build.directory}/parts/private" includes="io/**,gpuspan/java/**,gpuspan/io/gpuspan/agent/**/*.classdata,gpuspan/io/gpuspan/hooks/**/*.classdata,gpuspan/io/gpuspan/model/**/*.classdata,**/linux-amd64/libgpuspan.so" excludes="**/flight/**,**/fallback/**,**/instrument/**,**/aparapi/**,**/library/**,**/spark/**"/>
                   <zipfileset file="${project.build.directory}/parts/libraries.zip" prefix="gpuspan"/>
                 </jar>
                 <zip destfile="${project.build.directory}/gpuspan-agent-sources.jar">
