@@ -11,12 +11,14 @@ enum {
   LEAST_RESERVE_BYTES = 256 << 10,
   FILLER_BYTES = 64 << 10,
   FRESH_NS = 500 * 1000,
-  STRIPES = 16,
+  STRIPES = 64,
+  OWN_STRIPES = 48,
 };
 
 static struct JNINativeInterface_ real;
 
-// Threads that pin something. Compression pins millions of times a second, so they share no line.
+// Threads that pin something. Compression pins millions of times a second, so they share no line,
+// and the first of them need no atomic instruction.
 static struct { alignas(64) atomic_int count; } pinning[STRIPES];
 static atomic_uint threads_seen;
 static _Thread_local uint16_t depth, stripe;
@@ -66,15 +68,27 @@ static void make_room(JNIEnv *env) {
   measured_at = gs_now();
 }
 
+static void count_thread(int change) {
+  atomic_int *count = &pinning[stripe - 1].count;
+  if (stripe <= OWN_STRIPES) {
+    atomic_store_explicit(count, change > 0, memory_order_release);
+  } else {
+    *count += change;
+  }
+}
+
 static void begin_pin(JNIEnv *env) {
   if (depth++) return;
   if (keeps_room && gs_now() - measured_at > FRESH_NS) make_room(env);
-  if (!stripe) stripe = STRIPES + threads_seen++ % STRIPES;
-  pinning[stripe - STRIPES].count++;
+  if (!stripe) {
+    unsigned seen = threads_seen++;
+    stripe = 1 + (seen < OWN_STRIPES ? seen : OWN_STRIPES + seen % (STRIPES - OWN_STRIPES));
+  }
+  count_thread(1);
 }
 
 static void end_pin(void) {
-  if (depth && !--depth) pinning[stripe - STRIPES].count--;
+  if (depth && !--depth) count_thread(-1);
 }
 
 static void *JNICALL pin_array(JNIEnv *env, jarray array, jboolean *is_copy) {
