@@ -19,7 +19,7 @@ TESTS ?= $(patsubst src/test/c/%_test.c,%,$(wildcard src/test/c/*_test.c))
 # but before glibc 2.40 a thread's first use of one can clobber vector registers on x86-64.
 FLAGS := -std=c11 -D_GNU_SOURCE -Wall -Wextra -Werror -fPIC -fvisibility=hidden -pthread -MMD -MP \
 	-fsigned-char -ftls-model=initial-exec \
-	-Isrc/main/c -I$(JAVA_HOME)/include -I$(JAVA_HOME)/include/linux
+	-Isrc/main/c -I../model/src/main/resources -I$(JAVA_HOME)/include -I$(JAVA_HOME)/include/linux
 OPTIMISED := -O2 -flto -flto-partition=one -fno-plt
 amd64_FLAGS := $(OPTIMISED)
 aarch64_FLAGS := $(OPTIMISED)

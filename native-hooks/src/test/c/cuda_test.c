@@ -644,16 +644,17 @@ static void the_real_cuptis_names_are_understood(void) {
       {DRIVER(cuLaunchKernelEx_ptsz), "cuLaunchKernelEx", GS_LAUNCH, GS_CUDA_KERNEL, 0},
       {DRIVER(cuLaunchHostFunc), "cuLaunchHostFunc", GS_OTHER, 0, 0},
       {DRIVER(cuMemcpyDtoHAsync_v2_ptsz), "cuMemcpyDtoHAsync", GS_COPY,
-       GS_CUDA_TRANSFER | GS_CUDA_DOWNLOADS, 1},
+       GS_CUDA_TRANSFER | GS_FN_DOWNLOADS, 1},
       {DRIVER(cuMemAlloc_v2), "cuMemAlloc", GS_ALLOC, 0, 2},
       {DRIVER(cuMemAlloc), "cuMemAlloc", GS_ALLOC, 0, 0},  // has 32-bit parameters
-      {DRIVER(cuMemHostAlloc), "cuMemHostAlloc", GS_ALLOC, GS_CUDA_PINS, 1},
+      {DRIVER(cuMemHostAlloc), "cuMemHostAlloc", GS_ALLOC, GS_FN_PINS, 1},
       {DRIVER(cuLibraryLoadData), "cuLibraryLoadData", GS_BUILD, GS_CUDA_OUTLIVES_CONTEXT, 0},
       {DRIVER(cuGraphAddMemcpyNode), "cuGraphAddMemcpyNode", GS_OTHER, GS_CUDA_CHATTY, 0},
       {DRIVER(cuGetProcAddress_v2), NULL, 0, 0, 0},
-      {RUNTIME(cudaMemcpy_ptds_v7000), "cudaMemcpy", GS_COPY, GS_CUDA_TRANSFER | GS_CUDA_BLOCKS, 2},
+      {RUNTIME(cudaMemcpy_ptds_v7000), "cudaMemcpy", GS_COPY, GS_CUDA_TRANSFER | GS_FN_BLOCKS, 2},
       {RUNTIME(cudaMemcpy2DAsync_v3020), "cudaMemcpy2DAsync", GS_COPY, GS_CUDA_TRANSFER, 3},
       {RUNTIME(cudaMemcpyBatchAsync_v12080), "cudaMemcpyBatchAsync", GS_COPY, GS_CUDA_MANY, 0},
+      {RUNTIME(cudaHostRegister_v4000), "cudaHostRegister", GS_OTHER, GS_FN_PINS, 1},
       {RUNTIME(cudaMallocAsync_ptsz_v11020), "cudaMallocAsync", GS_ALLOC, GS_CUDA_OUTLIVES_CONTEXT,
        2},
       {RUNTIME(cudaFreeHost_v3020), "cudaFreeHost", GS_FREE, 0, 0},
@@ -672,7 +673,8 @@ static void the_real_cuptis_names_are_understood(void) {
     bool right = !function ? !EXPECTED[i].name
                            : EXPECTED[i].name && is_text(function->name, EXPECTED[i].name) &&
                                  function->operation == EXPECTED[i].operation &&
-                                 (function->traits & ~STREAM_TRAITS) == EXPECTED[i].traits &&
+                                 (function->traits & ~(STREAM_TRAITS | GS_FN_CHATTY)) ==
+                                     EXPECTED[i].traits &&
                                  !(function->traits & GS_CUDA_PER_THREAD) == !strstr(name, "_pt") &&
                                  function->signature.count == EXPECTED[i].arguments;
     if (!right) fprintf(stderr, "misjudged %s\n", name);

@@ -39,6 +39,17 @@ static void counts_are_exact_with_64_threads(void) {
   CHECK(memory_allocated(GS_OPENCL) == THREADS * ROUNDS && !series(GS_ALLOCATED, GS_HIP, NULL));
 }
 
+static void every_api_has_series_of_its_own(void) {
+  start_counting();
+  for (int api = 1; api < GS_MAX_APIS; api++) {
+    gs_count_error(api, GS_NAME("refused"));
+    gs_memory_changed(api, api);
+  }
+  for (int api = 1; api < GS_MAX_APIS; api++) {
+    CHECK(count_of(series(GS_ERRORS, api, "refused")) == 1 && memory_allocated(api) == api);
+  }
+}
+
 static void a_bucket_includes_its_upper_bound(void) {
   start_counting();
   static const uint64_t DURATIONS[] = {0, US, US + 1, 50 * SECOND, 50 * SECOND + 1};
@@ -153,6 +164,7 @@ static void a_failure_counts_once_where_it_began(void) {
 
 int main(void) {
   RUN(counts_are_exact_with_64_threads);
+  RUN(every_api_has_series_of_its_own);
   RUN(a_bucket_includes_its_upper_bound);
   RUN(exponential_buckets_include_their_upper_bounds_too);
   RUN(sums_pass_64_bits);

@@ -12,7 +12,7 @@ uint16_t gs_stream_queue(gs_stream_place place, const void *stream) {
     if (label == LEGACY) label = 0;
     uintptr_t thread = label == PER_THREAD ? (uintptr_t)&gs_this_thread : 0;
     // No handle has bit 62.
-    key = gs_mix(gs_mix((uintptr_t)place.scope + (label << 4 | place.api)) + thread) >> 2 |
+    key = gs_mix(gs_mix((uintptr_t)place.scope + label * GS_MAX_APIS + place.api) + thread) >> 2 |
           UINT64_C(1) << 62;
   }
   uint16_t queue = gs_queue_find(key);

@@ -47,8 +47,8 @@ static struct exponential {
   size_t last_read_words;
 } * _Atomic exponential;
 
-static _Atomic int64_t allocated[GS_NVIDIA + 1];
-static atomic_bool has_allocated[GS_NVIDIA + 1];
+static _Atomic int64_t allocated[GS_MAX_APIS];
+static atomic_bool has_allocated[GS_MAX_APIS];
 
 __attribute__((cold, noinline)) static unsigned add_series(const void *key, struct label label) {
   pthread_mutex_lock(&adding);
@@ -67,12 +67,11 @@ __attribute__((cold, noinline)) static unsigned add_series(const void *key, stru
   return number;
 }
 
-_Static_assert(GS_ALLOCATED <= 16 && GS_NVIDIA < 8, "a key has seven bits for these");
+_Static_assert(GS_ALLOCATED <= 16 && GS_MAX_APIS <= 32, "a key has nine bits for these");
 
-// A device's identity is a native string id, which fits in 24 bits.
+// A device's identity is a native string id, which fits in 23 bits.
 static unsigned series_of(gs_metric metric, gs_name subject, gs_name device, gs_api api) {
-  const void *key =
-      (const void *)((uintptr_t)subject << 32 | device << 8 | 128 | api << 4 | metric);
+  const void *key = (const void *)((uintptr_t)subject << 32 | device << 9 | api << 4 | metric);
   unsigned number = gs_handle_get(&numbers, key);
   if (!number) number = overflow_series[metric];
   return number ? number : add_series(key, (struct label){metric, false, api, subject, device});
@@ -206,7 +205,7 @@ size_t gs_read_metrics(gs_point *points) {
   pthread_mutex_unlock(&adding);
   if (exponential) exponential->last_read_words = 0;
   for (size_t i = 0; i < count; i++) read_series(&points[i].values, i + 1);
-  for (gs_api api = GS_OPENCL; api <= GS_NVIDIA; api++) {
+  for (unsigned api = GS_OPENCL; api < GS_MAX_APIS; api++) {
     if (!has_allocated[api]) continue;
     points[count++] = (gs_point){GS_ALLOCATED, .api = api, .values.sum_low = allocated[api]};
   }

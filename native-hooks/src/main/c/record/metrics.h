@@ -22,7 +22,7 @@ typedef enum {
 enum {
   GS_SERIES_LIMIT = 500,
   GS_BUCKETS = 25,
-  GS_MAX_POINTS = GS_ALLOCATED * (GS_SERIES_LIMIT + 1) + GS_NVIDIA,
+  GS_MAX_POINTS = GS_ALLOCATED * (GS_SERIES_LIMIT + 1) + GS_MAX_APIS,
 };
 
 // The upper bounds of the buckets, in nanoseconds and in bytes. The last is UINT64_MAX.

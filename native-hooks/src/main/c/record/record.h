@@ -28,7 +28,7 @@
 
 typedef enum { GS_JAVA = 1, GS_API, GS_DEVICE, GS_DRIVER, GS_JVM, GS_RANGE } gs_layer;
 
-// Metrics have room only for those up to GS_NVIDIA. The rest have nothing but ranges.
+// The flight recorder's file holds these numbers, so a new one goes last, and into Record.APIS.
 typedef enum {
   GS_OPENCL = 1,
   GS_HIP,
@@ -40,6 +40,8 @@ typedef enum {
   GS_NVTX,
   GS_ROCTX
 } gs_api;
+
+enum { GS_MAX_APIS = 32 };
 
 typedef enum { GS_OTHER, GS_LAUNCH, GS_COPY, GS_SYNC, GS_ALLOC, GS_FREE, GS_BUILD } gs_operation;
 

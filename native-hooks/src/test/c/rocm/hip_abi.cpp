@@ -21,7 +21,7 @@
 #define HIP_CHATTY(name, parameters, ...) SAME_FUNCTION(int, parameters, name)
 #define HIP_FREE HIP_CHATTY
 #define HIP_QUERY HIP_CHATTY
-#define HIP_CALL(name, operation, parameters, ...) HIP_CHATTY(name, parameters)
+#define HIP_CALL(name, parameters, ...) HIP_CHATTY(name, parameters)
 #define HIP_CXX_TOO(...)  // its symbol spells out its parameters
 #include "backends/rocm/hip/functions.def"
 

@@ -23,7 +23,7 @@ constexpr gs_hsa_version AMD_VERSION = {HSA_AMD_EXT_API_TABLE_MAJOR_VERSION, siz
                         sizeof(void *) * GS_HSA_SLOT(GS_HSA_##table, slot, table##_VERSION), \
                 #name);
 #define HSA_REPLACED HSA_USED
-#define HSA_TRACED(table, slot, name, operation, parameters, ...) \
+#define HSA_TRACED(table, slot, name, parameters, ...) \
   HSA_USED(table, slot, int, name, parameters)
 #include "backends/rocm/hsa/functions.def"
 
@@ -72,7 +72,7 @@ SAME(gs_hsa_packet, hsa_amd_barrier_value_packet_t, completion_signal)
 
 #include "backends/driver/hsakmt_abi.h"
 
-#define HSAKMT(name, operation, traits, bytes, parameters, ...) SAME_FUNCTION(int, parameters, name)
+#define HSAKMT(name, traits, bytes, parameters, ...) SAME_FUNCTION(int, parameters, name)
 #include "backends/driver/hsakmt.def"
 
 #define HSAKMT_STATUS(name, value) static_assert(HSAKMT_STATUS_##name == value, #name);

@@ -99,10 +99,10 @@ static bool is_span(const gs_cuda_function *function, const frame *outer) {
 }
 
 static gs_name direction_of(const gs_cuda_function *copy, gs_cuda_arguments arguments) {
-  return copy->traits & GS_CUDA_UPLOADS     ? GS_HOST_TO_DEVICE
-         : copy->traits & GS_CUDA_DOWNLOADS ? GS_DEVICE_TO_HOST
-         : copy->traits & GS_CUDA_ON_DEVICE ? GS_DEVICE_TO_DEVICE
-                                            : arguments.direction;
+  return copy->traits & GS_FN_UPLOADS     ? GS_HOST_TO_DEVICE
+         : copy->traits & GS_FN_DOWNLOADS ? GS_DEVICE_TO_HOST
+         : copy->traits & GS_FN_ON_DEVICE ? GS_DEVICE_TO_DEVICE
+                                          : arguments.direction;
 }
 
 static void enter(const gs_cuda_function *function, const cupti_call *data) {
@@ -145,14 +145,13 @@ static void describe_copy(frame *copy, gs_cuda_arguments arguments, gs_name erro
   gs_name direction = direction_of(copy->function, arguments);
   if (arguments.sized) gs_put(record, &GS_COPY_BYTES, (int64_t)arguments.bytes);
   gs_put(record, &GS_COPY_DIRECTION, direction);
-  if (!error && traits & GS_CUDA_BLOCKS && direction == GS_DEVICE_TO_HOST) {
+  if (!error && traits & GS_FN_BLOCKS && direction == GS_DEVICE_TO_HOST) {
     record->flags |= GS_SYNCHRONISES;
   }
 }
 
 static void describe_allocation(frame *alloc, gs_cuda_arguments arguments, const cupti_call *data) {
   gs_record *record = &alloc->call.record;
-  if (alloc->function->traits & GS_CUDA_PINS) gs_put(record, &GS_MEMORY_PINNED, true);
   if (!arguments.sized) return;
   gs_put(record, &GS_MEMORY_BYTES, (int64_t)arguments.bytes);
   if (!arguments.address || !arguments.bytes) return;
@@ -174,7 +173,9 @@ static void end_span(frame *span, const cupti_call *data, gs_cuda_arguments argu
   }
   if (span->function->operation == GS_SYNC) record->flags |= GS_SYNCHRONISES;
   if (span->function->operation == GS_COPY) describe_copy(span, arguments, error);
-  if (span->function->operation == GS_ALLOC) describe_allocation(span, arguments, data);
+  bool pins = span->function->traits & GS_FN_PINS;
+  if (pins) gs_put(record, &GS_MEMORY_PINNED, true);
+  if (pins || span->function->operation == GS_ALLOC) describe_allocation(span, arguments, data);
   if (span->function->operation == GS_FREE) {
     gs_end_free(record, (void *)arguments.address, span->freeing, !error);
   }

@@ -6,49 +6,28 @@
 
 #include "backends/cuda/abi.h"
 
-// The first pattern that matches decides. They are matched after the prefix "cu" or "cuda".
+// These words are matched as those of functions.def are.
+static const char PROBES[] = "^GetProcAddress ^GetExportTable ^GetDriverEntryPoint";
+
+// Of the functions without an operation or a trait, only these are spans when they succeed.
+static const char NOTABLE[] =
+    "^Init$ ^InitDevice ^DeviceReset PrimaryCtxRetain PrimaryCtxRelease PrimaryCtxReset ^CtxCreate "
+    "^CtxDestroy ^StreamCreate ^StreamDestroy ^EventRecord ^StreamWaitEvent ^StreamAddCallback "
+    "^LaunchHostFunc ^MemPrefetch ^ModuleUnload ^LibraryUnload ^GraphUpload ^GraphExecUpdate "
+    "^MemMap$ ^MemUnmap HostRegister HostUnregister";
+
 static const struct {
-  const char *pattern;
-  gs_operation operation;
-  unsigned traits;
-} RULES[] = {
-    // These return no status, or that of an earlier call, or are used to probe.
-    {"Get@(Error*|LastError|ProcAddress|ExportTable|DriverEntryPoint*)", GS_OTHER, GS_CUDA_IGNORED},
-    {"@(PeekAtLastError|CreateChannelDesc)", GS_OTHER, GS_CUDA_IGNORED},
-
-    {"Launch?(Kernel|KernelEx|KernelExC|CooperativeKernel|Grid|GridAsync)", GS_LAUNCH,
-     GS_CUDA_KERNEL},
-    {"@(GraphLaunch*|LaunchCooperativeKernelMultiDevice)", GS_LAUNCH, GS_CUDA_MANY},
-
-    {"Memcpy*Batch*", GS_COPY, GS_CUDA_MANY},
-    {"MemcpyHto*", GS_COPY, GS_CUDA_TRANSFER | GS_CUDA_UPLOADS},
-    {"Memcpy?toHAsync", GS_COPY, GS_CUDA_TRANSFER | GS_CUDA_DOWNLOADS},
-    {"Memcpy?toH", GS_COPY, GS_CUDA_TRANSFER | GS_CUDA_DOWNLOADS | GS_CUDA_BLOCKS},
-    {"Memcpy@([AD]to[AD]|*Peer)*", GS_COPY, GS_CUDA_TRANSFER | GS_CUDA_ON_DEVICE},
-    {"Memcpy*Async", GS_COPY, GS_CUDA_TRANSFER},
-    {"Memcpy*", GS_COPY, GS_CUDA_TRANSFER | GS_CUDA_BLOCKS},
-    {"Memset*", GS_OTHER, GS_CUDA_TRANSFER},
-
-    {"@(Ctx|Device|Thread)Synchronize", GS_SYNC, GS_CUDA_WAITS_FOR_CONTEXT},
-    {"*Synchronize", GS_SYNC, 0},
-
-    {"@(MemAllocHost|MallocHost|?(Mem)Host@(Alloc|Register))", GS_ALLOC, GS_CUDA_PINS},
-    {"@(@(MemAlloc|Malloc)*Async|MemCreate)", GS_ALLOC, GS_CUDA_OUTLIVES_CONTEXT},
-    {"@(MemAlloc*|Malloc*|?(Mipmapped)Array?(3D)Create)", GS_ALLOC, 0},
-    {"@(?(Mem)Free*|MemRelease|?(Mem)HostUnregister|?(Mipmapped)ArrayDestroy)", GS_FREE, 0},
-
-    {"LibraryLoad*", GS_BUILD, GS_CUDA_OUTLIVES_CONTEXT},
-    {"@(ModuleLoad*|Link@(AddData|AddFile|Complete)|GraphInstantiate*)", GS_BUILD, 0},
-
-    {"StreamBeginCapture*", GS_OTHER, GS_CUDA_BEGINS_CAPTURE},
-    {"StreamEndCapture*", GS_OTHER, GS_CUDA_ENDS_CAPTURE},
-
-    {"@(Init|InitDevice|DeviceReset|DevicePrimaryCtx@(Retain|Release|Reset))", GS_OTHER, 0},
-    {"@(Ctx|Stream)@(Create*|Destroy)", GS_OTHER, 0},
-    {"@(EventRecord*|StreamWaitEvent|StreamAddCallback|LaunchHostFunc|MemPrefetch*)", GS_OTHER, 0},
-    {"@(@(Module|Library)Unload|GraphUpload|GraphExecUpdate|MemMap|MemUnmap)", GS_OTHER, 0},
-
-    {"*", GS_OTHER, GS_CUDA_CHATTY},
+  unsigned trait;
+  const char *words;
+} TRAITS[] = {
+    {GS_CUDA_KERNEL, "!MultiDevice !HostFunc ^Launch"},
+    {GS_CUDA_TRANSFER, "!Batch ^Memcpy ^Memset"},
+    {GS_CUDA_MANY, "^GraphLaunch MultiDevice ^MemcpyBatch ^Memcpy3DBatch"},
+    {GS_CUDA_ON_NULL_STREAM, "!Async ^Memcpy ^Memset"},
+    {GS_CUDA_WAITS_FOR_CONTEXT, "^CtxSynchronize ^DeviceSynchronize ^ThreadSynchronize"},
+    {GS_CUDA_OUTLIVES_CONTEXT, "AllocAsync MallocAsync FromPoolAsync ^MemCreate$ ^LibraryLoad"},
+    {GS_CUDA_BEGINS_CAPTURE, "^StreamBeginCapture"},
+    {GS_CUDA_ENDS_CAPTURE, "^StreamEndCapture"},
 };
 
 static gs_cuda_function functions[2][GS_CUDA_MAX_FUNCTIONS];
@@ -68,18 +47,20 @@ bool gs_cuda_learn_function(uint32_t domain, uint32_t id, const char *callback_n
 
   char name[96];
   snprintf(name, sizeof name, "%.*s", (int)strcspn(callback_name, "_"), callback_name);
-  const char *verb = name + strlen(runtime ? "cuda" : "cu");
-  size_t rule = 0;
-  while (fnmatch(RULES[rule].pattern, verb, FNM_EXTMATCH) != 0) rule++;
-  if (RULES[rule].traits & GS_CUDA_IGNORED) return false;
+  gs_function known = gs_function_named(GS_CUDA, name);
+  if (known.traits & GS_FN_NO_STATUS || gs_function_matches(GS_CUDA, name, PROBES)) return false;
 
-  unsigned traits = RULES[rule].traits;
-  if (traits & GS_CUDA_TRANSFER && !strstr(verb, "Async")) traits |= GS_CUDA_ON_NULL_STREAM;
+  unsigned traits = 0;
+  for (size_t i = 0; i < sizeof TRAITS / sizeof *TRAITS; i++) {
+    if (gs_function_matches(GS_CUDA, name, TRAITS[i].words)) traits |= TRAITS[i].trait;
+  }
+  if (!known.operation && !traits && !gs_function_matches(GS_CUDA, name, NOTABLE))
+    traits = GS_CUDA_CHATTY;
   if (strstr(callback_name, "_pt")) traits |= GS_CUDA_PER_THREAD;
   *function = (gs_cuda_function){
-      .name = gs_intern_constant(name),
-      .operation = RULES[rule].operation,
-      .traits = traits,
+      .name = known.name,
+      .operation = known.operation,
+      .traits = traits | known.traits,
       .signature = gs_cuda_signature_of(callback_name, false),
       .handles = gs_cuda_signature_of(callback_name, true),
   };

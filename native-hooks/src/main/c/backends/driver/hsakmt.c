@@ -4,8 +4,8 @@
 
 #include "backends/driver/hsakmt_abi.h"
 #include "backends/driver/ioctl.h"
+#include "backends/functions.h"
 #include "interpose/backend.h"
-#include "record/trace.h"
 
 static gs_name status_name(int status) {
 #define NAME_OF(name, value) \
@@ -20,24 +20,25 @@ static bool is_traced(unsigned traits) {
   return gs_tracing(GS_DRIVER) && !gs_count_as_background(traits);
 }
 
-static void end(gs_call *call, unsigned traits, uint64_t bytes, int status) {
+static void end(gs_call *call, gs_function function, unsigned traits, uint64_t bytes, int status) {
   if (bytes) gs_put(&call->record, &GS_MEMORY_BYTES, (int64_t)bytes);
-  if ((traits & GS_PINS) && !status) gs_put(&call->record, &GS_MEMORY_PINNED, true);
+  if (function.traits & GS_FN_PINS && !status) gs_put(&call->record, &GS_MEMORY_PINNED, true);
   if (status && status != GS_HSAKMT_WAIT_TIMEOUT && !(traits & GS_PROBES)) {
     call->record.error = status_name(status);
   }
   gs_end(call);
 }
 
-#define HSAKMT(name, operation, traits, bytes, parameters, arguments) \
-  static int(*real_##name) parameters;                                \
-  static int traced_##name parameters {                               \
-    if (!is_traced(traits)) return real_##name arguments;             \
-    gs_call call;                                                     \
-    gs_begin(&call, GS_DRIVER, GS_KFD, operation, GS_NAME(#name));    \
-    int status = real_##name arguments;                               \
-    end(&call, traits, bytes, status);                                \
-    return status;                                                    \
+#define HSAKMT(name, traits, bytes, parameters, arguments) \
+  static int(*real_##name) parameters;                     \
+  static int traced_##name parameters {                    \
+    if (!is_traced(traits)) return real_##name arguments;  \
+    gs_call call;                                          \
+    gs_function function = GS_FUNCTION(GS_KFD, #name);     \
+    gs_begin_function(&call, GS_DRIVER, function);         \
+    int status = real_##name arguments;                    \
+    end(&call, function, traits, bytes, status);           \
+    return status;                                         \
   }
 #include "backends/driver/hsakmt.def"
 #undef HSAKMT

@@ -8,21 +8,20 @@
 #include "backends/driver/kfd.h"
 #include "backends/driver/nodes.h"
 #include "backends/driver/nvidia.h"
+#include "backends/functions.h"
 #include "backends/polling.h"
-#include "record/trace.h"
 
 typedef struct {
   gs_driver driver;
   gs_drm_module module;
   uint32_t mask, value;
-  gs_operation operation;
   unsigned traits;
   const char *text;
-  _Atomic gs_name name;
+  _Atomic gs_function function;
 } known_ioctl;
 
-#define ROW(driver, module, mask, text, value, operation, traits) \
-  {driver, module, mask, value, operation, traits, text, 0},
+#define ROW(driver, module, mask, name, value, traits) \
+  {driver, module, mask, value, traits, .text = name},
 #define KFD_IOCTL(name, ...) ROW(GS_KFD_DRIVER, 0, _IOC_NRMASK, #name, __VA_ARGS__)
 #define AMD_KFD_IOCTL KFD_IOCTL
 #define DRM_IOCTL(name, ...) ROW(GS_DRM_DRIVER, GS_ANY_DRM, _IOC_NRMASK, #name, __VA_ARGS__)
@@ -98,10 +97,12 @@ static int trace(int descriptor, unsigned long request, void *argument) {
   if (gs_count_as_background(traits)) return ioctl(descriptor, request, argument);
 
   gs_call call;
-  gs_begin(&call, GS_DRIVER, gs_api_of(driver), row ? row->operation : GS_OTHER,
-           row ? gs_cached_name(&row->name, row->text) : name_by_number(driver, (uint32_t)request));
+  gs_api api = gs_api_of(driver);
+  gs_function function = row ? gs_cached_function(&row->function, api, row->text)
+                             : (gs_function){name_by_number(driver, (uint32_t)request), .api = api};
+  gs_begin_function(&call, GS_DRIVER, function);
   if (node.driver == driver) gs_put(&call.record, &GS_DEVICE_NODE, node.path);
-  if (traits & GS_PINS) gs_put(&call.record, &GS_MEMORY_PINNED, true);
+  if (function.traits & GS_FN_PINS) gs_put(&call.record, &GS_MEMORY_PINNED, true);
   uint64_t freed = driver == GS_KFD_DRIVER ? gs_kfd_before((uint32_t)request, argument) : 0;
 
   int result = ioctl(descriptor, request, argument);
@@ -111,7 +112,7 @@ static int trace(int descriptor, unsigned long request, void *argument) {
   if (driver == GS_KFD_DRIVER && (result >= 0 || error != EFAULT)) {
     gs_kfd_describe(&call.record, (uint32_t)request, argument, result >= 0, freed);
   }
-  if (result == 0 && gs_api_of(driver) == GS_NVIDIA) {
+  if (result == 0 && api == GS_NVIDIA) {
     gs_put_nvidia_status(&call.record, driver, (uint32_t)request, argument,
                          traits & (GS_ASKS | GS_PROBES));
   }

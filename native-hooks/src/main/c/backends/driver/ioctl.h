@@ -8,8 +8,7 @@
 enum {
   GS_IDLES = 1,   // a wait, a wake-up or a clock reading: outside any call it is only counted
   GS_PROBES = 2,  // tried in case the driver has it, so a refusal is no error
-  GS_PINS = 4,    // pins host memory
-  GS_ASKS = 8,    // NVIDIA's status in its argument is as often an answer as a failure
+  GS_ASKS = 4,    // NVIDIA's status in its argument is as often an answer as a failure
 };
 
 // Counts a call, and returns true, if it is to have no span: the application did not cause it, and

@@ -28,7 +28,7 @@ GS_CL_RETAINS(RETAIN)
 
 #define PLAIN(result, name, parameters, arguments) \
   cl_int gs_##name parameters {                    \
-    GS_CL_BEGIN(call, GS_OTHER);                   \
+    GS_CL_BEGIN(call);                             \
     return gs_cl_end(&call, gs_cl.name arguments); \
   }
 GS_CL_PLAIN(PLAIN)
@@ -41,7 +41,7 @@ static cl_int unless_probe(cl_int error) {
 #define PLAIN_CREATOR(result, name, parameters, arguments)          \
   result gs_##name parameters {                                     \
     GS_CL_CATCH(error);                                             \
-    GS_CL_BEGIN(call, GS_OTHER);                                    \
+    GS_CL_BEGIN(call);                                              \
     result created = gs_cl.name arguments;                          \
     gs_cl_end(&call, created ? OCL_SUCCESS : unless_probe(*error)); \
     return created;                                                 \

@@ -84,7 +84,7 @@ cl_command_buffer_khr gs_clCreateCommandBufferKHR(GS_CL_REAL(clCreateCommandBuff
                                                   cl_uint count, const cl_command_queue *queues,
                                                   const cl_properties *properties, cl_int *error) {
   GS_CL_CATCH(error);
-  GS_CL_BEGIN(call, GS_OTHER);
+  GS_CL_BEGIN(call);
   return made(&call, real(count, queues, properties, error), count, queues, NULL, error);
 }
 
@@ -95,7 +95,7 @@ cl_command_buffer_khr gs_clRemapCommandBufferKHR(GS_CL_REAL(clRemapCommandBuffer
                                                  const cl_mutable_command_khr *commands,
                                                  cl_mutable_command_khr *remapped, cl_int *error) {
   GS_CL_CATCH(error);
-  GS_CL_BEGIN(call, GS_OTHER);
+  GS_CL_BEGIN(call);
   cl_command_buffer_khr buffer =
       real(original, automatic, count, queues, command_count, commands, remapped, error);
   return made(&call, buffer, count, queues, recording_of(original), error);
@@ -117,7 +117,7 @@ cl_int gs_clReleaseCommandBufferKHR(GS_CL_REAL(clReleaseCommandBufferKHR),
     gs_handle_remove(&recordings, buffer);
     free(known);
   }
-  GS_CL_BEGIN(call, GS_OTHER);
+  GS_CL_BEGIN(call);
   return gs_cl_end(&call, real(buffer));
 }
 
@@ -153,7 +153,7 @@ static gs_name name_after_kernels(const recording *known) {
 
 cl_int gs_clFinalizeCommandBufferKHR(GS_CL_REAL(clFinalizeCommandBufferKHR),
                                      cl_command_buffer_khr buffer) {
-  GS_CL_BEGIN(call, GS_OTHER);
+  GS_CL_BEGIN(call);
   cl_int result = real(buffer);
   recording *known = result ? NULL : recording_of(buffer);
   if (known) known->name = name_after_kernels(known);
@@ -196,8 +196,7 @@ cl_int gs_clEnqueueCommandBufferKHR(GS_CL_REAL(clEnqueueCommandBufferKHR), cl_ui
   cl_command_queue queue = !count ? default_queue(known) : count == 1 && queues ? queues[0] : NULL;
   gs_name name = known ? known->name : 0;
   gs_cl_enqueue e;
-  event = gs_cl_begin_enqueue(&e, GS_CL_THIS_FUNCTION, GS_LAUNCH,
-                              GS_NO_DOWNLOAD | (wait_count ? GS_HAS_WAIT_LIST : 0), queue,
+  event = gs_cl_begin_enqueue(&e, GS_CL_THIS_FUNCTION, wait_count, queue,
                               name ? name : GS_NAME("command buffer"), event);
   e.work.is_buffer = true;
   e.work.opening = mark_opening(e.queue, wait_count, waits);

@@ -13,26 +13,21 @@ static gs_handle_map written_mappings;
 // The likeliest queue of the events that this thread waits for.
 static _Thread_local gs_cl_queue *recent_queue;
 
-// The functions that may bring data to the host, which the compiler tells from their names.
-#define HAS_PREFIX(name, prefix) !__builtin_strncmp(name, prefix, sizeof prefix - 1)
-#define FLAGS_OF(name)                                                              \
-  (HAS_PREFIX(name, "clEnqueueRead") || HAS_PREFIX(name, "clEnqueueMap") ||         \
-           HAS_PREFIX(name, "clEnqueueSVMM") || HAS_PREFIX(name, "clEnqueueMemcpy") \
-       ? 0                                                                          \
-       : GS_NO_DOWNLOAD)
-
 // What `kernel` means in a wrapper that has no such parameter.
 static const cl_kernel kernel = NULL;
 
-cl_event *gs_cl_begin_enqueue(gs_cl_enqueue *e, gs_name function, gs_operation operation,
-                              unsigned flags, cl_command_queue handle, gs_name launched,
-                              cl_event *event) {
+cl_event *gs_cl_begin_enqueue(gs_cl_enqueue *e, gs_function function, cl_uint wait_count,
+                              cl_command_queue handle, gs_name launched, cl_event *event) {
+  // A map or an unmap counts as a copy until its flags have been looked at.
+  gs_operation operation = function.traits & GS_FN_MAPS ? GS_COPY : function.operation;
+  bool may_download =
+      operation == GS_COPY && !(function.traits & (GS_FN_UPLOADS | GS_FN_ON_DEVICE));
   e->work = (gs_cl_work){.operation = operation};
   e->queue = NULL;
   e->own_event = NULL;
   e->blocked = e->skipped = false;
-  gs_begin(&e->call, GS_API, GS_OPENCL, operation, function);
-  e->call.record.flags = flags;
+  gs_begin(&e->call, GS_API, GS_OPENCL, operation, function.name);
+  e->call.record.flags = (may_download ? 0 : GS_NO_DOWNLOAD) | (wait_count ? GS_HAS_WAIT_LIST : 0);
   gs_enqueues(&e->call, gs_cl_queue_number(handle));
   if (operation == GS_LAUNCH) {
     e->work.name = gs_java_kernel_name();
@@ -148,39 +143,38 @@ static size_t svm_bytes(const gs_cl_enqueue *e, cl_uint count, const void **addr
   return bytes;
 }
 
-#define BEGIN(name, operation)                                                              \
-  gs_cl_enqueue e;                                                                          \
-  event = gs_cl_begin_enqueue(&e, GS_NAME(#name), operation,                                \
-                              FLAGS_OF(#name) | (wait_count ? GS_HAS_WAIT_LIST : 0), queue, \
-                              operation == GS_LAUNCH ? gs_cl_known_kernel_name(kernel) : 0, event)
+#define BEGIN                                                             \
+  gs_cl_enqueue e;                                                        \
+  event = gs_cl_begin_enqueue(&e, GS_CL_THIS_FUNCTION, wait_count, queue, \
+                              kernel ? gs_cl_known_kernel_name(kernel) : 0, event)
 
-#define ENQUEUE(type, name, parameters, arguments, operation, describe) \
-  cl_int gs_##name parameters {                                         \
-    BEGIN(name, operation);                                             \
-    e.result = gs_cl.name arguments;                                    \
-    describe;                                                           \
-    return gs_cl_end_enqueue(&e, GS_CL_WAITS_ARGS);                     \
+#define ENQUEUE(type, name, parameters, arguments, describe) \
+  cl_int gs_##name parameters {                              \
+    BEGIN;                                                   \
+    e.result = gs_cl.name arguments;                         \
+    describe;                                                \
+    return gs_cl_end_enqueue(&e, GS_CL_WAITS_ARGS);          \
   }
 GS_CL_ENQUEUES(ENQUEUE)
 
-#define EXTENSION_ENQUEUE(type, name, parameters, arguments, operation, describe) \
-  GS_CL_EXTENSION(type, name, parameters) {                                       \
-    BEGIN(name, operation);                                                       \
-    e.result = real arguments;                                                    \
-    describe;                                                                     \
-    return gs_cl_end_enqueue(&e, GS_CL_WAITS_ARGS);                               \
+#define EXTENSION_ENQUEUE(type, name, parameters, arguments, describe) \
+  GS_CL_EXTENSION(type, name, parameters) {                            \
+    BEGIN;                                                             \
+    e.result = real arguments;                                         \
+    describe;                                                          \
+    return gs_cl_end_enqueue(&e, GS_CL_WAITS_ARGS);                    \
   }
 GS_CL_EXTENSION_ENQUEUES(EXTENSION_ENQUEUE)
 
-#define MAP(type, name, parameters, arguments, operation, describe) \
-  void *gs_##name parameters {                                      \
-    GS_CL_CATCH(error);                                             \
-    BEGIN(name, operation);                                         \
-    void *mapped = gs_cl.name arguments;                            \
-    e.result = mapped ? OCL_SUCCESS : *error;                       \
-    describe;                                                       \
-    gs_cl_end_enqueue(&e, GS_CL_WAITS_ARGS);                        \
-    return mapped;                                                  \
+#define MAP(type, name, parameters, arguments, describe) \
+  void *gs_##name parameters {                           \
+    GS_CL_CATCH(error);                                  \
+    BEGIN;                                               \
+    void *mapped = gs_cl.name arguments;                 \
+    e.result = mapped ? OCL_SUCCESS : *error;            \
+    describe;                                            \
+    gs_cl_end_enqueue(&e, GS_CL_WAITS_ARGS);             \
+    return mapped;                                       \
   }
 GS_CL_MAPS(MAP)
 
@@ -193,7 +187,7 @@ static cl_int end_wait(gs_call *call, cl_int result, gs_cl_queue *queue) {
 }
 
 cl_int gs_clFinish(cl_command_queue queue) {
-  GS_CL_BEGIN(call, GS_SYNC);
+  GS_CL_BEGIN(call);
   uint16_t number = gs_cl_queue_number(queue);
   gs_awaits(&call, number, 0);
   cl_int result = end_wait(&call, gs_cl.clFinish(queue), gs_cl_find_queue(queue));
@@ -202,7 +196,7 @@ cl_int gs_clFinish(cl_command_queue queue) {
 }
 
 cl_int gs_clWaitForEvents(cl_uint count, const cl_event *events) {
-  GS_CL_BEGIN(call, GS_SYNC);
+  GS_CL_BEGIN(call);
   gs_awaits(&call, gs_cl_queue_of_events(count, events), 0);
   cl_int result = end_wait(&call, gs_cl.clWaitForEvents(count, events), recent_queue);
   if (!result) gs_cl_events_finished(count, events);

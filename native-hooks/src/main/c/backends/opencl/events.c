@@ -30,7 +30,7 @@ static void begin_marker(gs_call *call, cl_command_queue queue, cl_uint waits) {
 
 #define MARKER(type, name, parameters, arguments)        \
   cl_int gs_##name parameters {                          \
-    GS_CL_BEGIN(call, GS_OTHER);                         \
+    GS_CL_BEGIN(call);                                   \
     begin_marker(&call, queue, wait_count);              \
     cl_int result = gs_cl.name arguments;                \
     if (!result) gs_cl_marker_made(&call, queue, event); \
@@ -42,7 +42,7 @@ cl_event gs_clCreateUserEvent(cl_context context, cl_int *error) {
   GS_CL_CATCH(error);
   cl_event event = gs_cl.clCreateUserEvent(context, error);
   if (!event) GS_CL_CHECKED(*error);
-  gs_object_made(GS_OPENCL, GS_EVENT, GS_CL_THIS_FUNCTION, event);
+  gs_object_made(GS_OPENCL, GS_EVENT, GS_CL_THIS_FUNCTION.name, event);
   return event;
 }
 

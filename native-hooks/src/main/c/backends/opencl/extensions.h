@@ -20,24 +20,24 @@
     (cl_command_queue queue, cl_bool blocking, void *to, const void *from, size_t bytes,        \
      GS_CL_WAITS),                                                                              \
     (queue, blocking, to, from, bytes, GS_CL_WAITS_ARGS),                                       \
-    GS_COPY, copy(&e, gs_cl_svm_direction(from, to), bytes, blocking))                          \
+    copy(&e, gs_cl_svm_direction(from, to), bytes, blocking))                                   \
   X(cl_int, clEnqueueMemFillINTEL,                                                              \
     (cl_command_queue queue, void *pointer, const void *pattern, size_t pattern_bytes,          \
      size_t bytes, GS_CL_WAITS),                                                                \
     (queue, pointer, pattern, pattern_bytes, bytes, GS_CL_WAITS_ARGS),                          \
-    GS_OTHER, other(&e, GS_NAME("fill"), bytes))                                                \
+    other(&e, GS_NAME("fill"), bytes))                                                          \
   X(cl_int, clEnqueueMemsetINTEL,                                                               \
     (cl_command_queue queue, void *pointer, cl_int value, size_t bytes, GS_CL_WAITS),           \
     (queue, pointer, value, bytes, GS_CL_WAITS_ARGS),                                           \
-    GS_OTHER, other(&e, GS_NAME("fill"), bytes))                                                \
+    other(&e, GS_NAME("fill"), bytes))                                                          \
   X(cl_int, clEnqueueMigrateMemINTEL,                                                           \
     (cl_command_queue queue, const void *pointer, size_t bytes, cl_bitfield flags, GS_CL_WAITS),\
     (queue, pointer, bytes, flags, GS_CL_WAITS_ARGS),                                           \
-    GS_OTHER, other(&e, GS_NAME("migrate"), bytes))                                             \
+    other(&e, GS_NAME("migrate"), bytes))                                                       \
   X(cl_int, clEnqueueMemAdviseINTEL,                                                            \
     (cl_command_queue queue, const void *pointer, size_t bytes, cl_uint advice, GS_CL_WAITS),   \
     (queue, pointer, bytes, advice, GS_CL_WAITS_ARGS),                                          \
-    GS_OTHER, other(&e, GS_NAME("advise"), bytes))
+    other(&e, GS_NAME("advise"), bytes))
 
 // Allocations and frees of unified shared memory (usm.c).
 #define GS_CL_USM_ALLOCATOR(X, name)                                                            \

@@ -43,7 +43,7 @@ void gs_cl_seen_unfinished(gs_mark mark) {
 }
 
 cl_int gs_clFlush(cl_command_queue queue) {
-  GS_CL_BEGIN(call, GS_OTHER);
+  GS_CL_BEGIN(call);
   gs_cl_queue_flushed(gs_cl_queue_number(queue));
   return gs_cl_end(&call, gs_cl.clFlush(queue));
 }

@@ -135,119 +135,119 @@
      const intptr_t *properties, cl_int *error),                                                \
     (context, flags, packet_bytes, packets, properties, error), 0)
 
-// Commands that the device is timed on (enqueue.c). Then: arguments, the operation, and a call that
-// describes the work once the runtime has answered.
+// Commands that the device is timed on (enqueue.c). Then: arguments, and a call that describes the
+// work once the runtime has answered.
 #define GS_CL_SHARING(X, name, label)                                                           \
   X(cl_int, name, (cl_command_queue queue, cl_uint count, const cl_mem *objects, GS_CL_WAITS),  \
-    (queue, count, objects, GS_CL_WAITS_ARGS), GS_OTHER, other(&e, GS_NAME(label), 0))
+    (queue, count, objects, GS_CL_WAITS_ARGS), other(&e, GS_NAME(label), 0))
 #define GS_CL_ENQUEUES(X)                                                                       \
   X(cl_int, clEnqueueNDRangeKernel,                                                             \
     (cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,        \
      const size_t *grid, const size_t *workgroup, GS_CL_WAITS),                                 \
     (queue, kernel, dimensions, offset, grid, workgroup, GS_CL_WAITS_ARGS),                     \
-    GS_LAUNCH, launch(&e, kernel, dimensions, grid, workgroup))                                 \
+    launch(&e, kernel, dimensions, grid, workgroup))                                            \
   X(cl_int, clEnqueueTask, (cl_command_queue queue, cl_kernel kernel, GS_CL_WAITS),             \
     (queue, kernel, GS_CL_WAITS_ARGS),                                                          \
-    GS_LAUNCH, launch(&e, kernel, 1, &(size_t){1}, &(size_t){1}))                               \
+    launch(&e, kernel, 1, &(size_t){1}, &(size_t){1}))                                          \
   X(cl_int, clEnqueueNativeKernel,                                                              \
     (cl_command_queue queue, gs_cl_native_kernel *function, void *arguments, size_t bytes,      \
      cl_uint count, const cl_mem *objects, const void **places, GS_CL_WAITS),                   \
     (queue, function, arguments, bytes, count, objects, places, GS_CL_WAITS_ARGS),              \
-    GS_LAUNCH, e.work.name = GS_NAME("native kernel"))                                          \
+    e.work.name = GS_NAME("native kernel"))                                                     \
   X(cl_int, clEnqueueReadBuffer,                                                                \
     (cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t bytes,      \
      void *host, GS_CL_WAITS),                                                                  \
     (queue, buffer, blocking, offset, bytes, host, GS_CL_WAITS_ARGS),                           \
-    GS_COPY, copy(&e, GS_DEVICE_TO_HOST, bytes, blocking))                                      \
+    copy(&e, GS_DEVICE_TO_HOST, bytes, blocking))                                               \
   X(cl_int, clEnqueueWriteBuffer,                                                               \
     (cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t bytes,      \
      const void *host, GS_CL_WAITS),                                                            \
     (queue, buffer, blocking, offset, bytes, host, GS_CL_WAITS_ARGS),                           \
-    GS_COPY, copy(&e, GS_HOST_TO_DEVICE, bytes, blocking))                                      \
+    copy(&e, GS_HOST_TO_DEVICE, bytes, blocking))                                               \
   X(cl_int, clEnqueueCopyBuffer,                                                                \
     (cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset, size_t to_offset,      \
      size_t bytes, GS_CL_WAITS),                                                                \
     (queue, from, to, from_offset, to_offset, bytes, GS_CL_WAITS_ARGS),                         \
-    GS_COPY, copy(&e, GS_DEVICE_TO_DEVICE, bytes, false))                                       \
+    copy(&e, GS_DEVICE_TO_DEVICE, bytes, false))                                                \
   X(cl_int, clEnqueueReadBufferRect,                                                            \
     (cl_command_queue queue, cl_mem buffer, cl_bool blocking, GS_CL_RECT, void *host,           \
      GS_CL_WAITS),                                                                              \
     (queue, buffer, blocking, GS_CL_RECT_ARGS, host, GS_CL_WAITS_ARGS),                         \
-    GS_COPY, copy(&e, GS_DEVICE_TO_HOST, volume(&e, region), blocking))                         \
+    copy(&e, GS_DEVICE_TO_HOST, volume(&e, region), blocking))                                  \
   X(cl_int, clEnqueueWriteBufferRect,                                                           \
     (cl_command_queue queue, cl_mem buffer, cl_bool blocking, GS_CL_RECT, const void *host,     \
      GS_CL_WAITS),                                                                              \
     (queue, buffer, blocking, GS_CL_RECT_ARGS, host, GS_CL_WAITS_ARGS),                         \
-    GS_COPY, copy(&e, GS_HOST_TO_DEVICE, volume(&e, region), blocking))                         \
+    copy(&e, GS_HOST_TO_DEVICE, volume(&e, region), blocking))                                  \
   X(cl_int, clEnqueueCopyBufferRect,                                                            \
     (cl_command_queue queue, cl_mem from, cl_mem to, GS_CL_RECT, GS_CL_WAITS),                  \
     (queue, from, to, GS_CL_RECT_ARGS, GS_CL_WAITS_ARGS),                                       \
-    GS_COPY, copy(&e, GS_DEVICE_TO_DEVICE, volume(&e, region), false))                          \
+    copy(&e, GS_DEVICE_TO_DEVICE, volume(&e, region), false))                                   \
   X(cl_int, clEnqueueReadImage,                                                                 \
     (cl_command_queue queue, cl_mem image, cl_bool blocking, const size_t *origin,              \
      const size_t *region, size_t row, size_t slice, void *host, GS_CL_WAITS),                  \
     (queue, image, blocking, origin, region, row, slice, host, GS_CL_WAITS_ARGS),               \
-    GS_COPY, copy(&e, GS_DEVICE_TO_HOST, image_bytes(&e, image, region), blocking))             \
+    copy(&e, GS_DEVICE_TO_HOST, image_bytes(&e, image, region), blocking))                      \
   X(cl_int, clEnqueueWriteImage,                                                                \
     (cl_command_queue queue, cl_mem image, cl_bool blocking, const size_t *origin,              \
      const size_t *region, size_t row, size_t slice, const void *host, GS_CL_WAITS),            \
     (queue, image, blocking, origin, region, row, slice, host, GS_CL_WAITS_ARGS),               \
-    GS_COPY, copy(&e, GS_HOST_TO_DEVICE, image_bytes(&e, image, region), blocking))             \
+    copy(&e, GS_HOST_TO_DEVICE, image_bytes(&e, image, region), blocking))                      \
   X(cl_int, clEnqueueCopyImage,                                                                 \
     (cl_command_queue queue, cl_mem from, cl_mem to, const size_t *from_origin,                 \
      const size_t *to_origin, const size_t *region, GS_CL_WAITS),                               \
     (queue, from, to, from_origin, to_origin, region, GS_CL_WAITS_ARGS),                        \
-    GS_COPY, copy(&e, GS_DEVICE_TO_DEVICE, image_bytes(&e, from, region), false))               \
+    copy(&e, GS_DEVICE_TO_DEVICE, image_bytes(&e, from, region), false))                        \
   X(cl_int, clEnqueueCopyImageToBuffer,                                                         \
     (cl_command_queue queue, cl_mem image, cl_mem buffer, const size_t *origin,                 \
      const size_t *region, size_t offset, GS_CL_WAITS),                                         \
     (queue, image, buffer, origin, region, offset, GS_CL_WAITS_ARGS),                           \
-    GS_COPY, copy(&e, GS_DEVICE_TO_DEVICE, image_bytes(&e, image, region), false))              \
+    copy(&e, GS_DEVICE_TO_DEVICE, image_bytes(&e, image, region), false))                       \
   X(cl_int, clEnqueueCopyBufferToImage,                                                         \
     (cl_command_queue queue, cl_mem buffer, cl_mem image, size_t offset, const size_t *origin,  \
      const size_t *region, GS_CL_WAITS),                                                        \
     (queue, buffer, image, offset, origin, region, GS_CL_WAITS_ARGS),                           \
-    GS_COPY, copy(&e, GS_DEVICE_TO_DEVICE, image_bytes(&e, image, region), false))              \
+    copy(&e, GS_DEVICE_TO_DEVICE, image_bytes(&e, image, region), false))                       \
   X(cl_int, clEnqueueSVMMemcpy,                                                                 \
     (cl_command_queue queue, cl_bool blocking, void *to, const void *from, size_t bytes,        \
      GS_CL_WAITS),                                                                              \
     (queue, blocking, to, from, bytes, GS_CL_WAITS_ARGS),                                       \
-    GS_COPY, copy(&e, gs_cl_svm_direction(from, to), bytes, blocking))                          \
+    copy(&e, gs_cl_svm_direction(from, to), bytes, blocking))                                   \
   X(cl_int, clEnqueueFillBuffer,                                                                \
     (cl_command_queue queue, cl_mem buffer, const void *pattern, size_t pattern_bytes,          \
      size_t offset, size_t bytes, GS_CL_WAITS),                                                 \
     (queue, buffer, pattern, pattern_bytes, offset, bytes, GS_CL_WAITS_ARGS),                   \
-    GS_OTHER, other(&e, GS_NAME("fill"), bytes))                                                \
+    other(&e, GS_NAME("fill"), bytes))                                                          \
   X(cl_int, clEnqueueFillImage,                                                                 \
     (cl_command_queue queue, cl_mem image, const void *colour, const size_t *origin,            \
      const size_t *region, GS_CL_WAITS),                                                        \
     (queue, image, colour, origin, region, GS_CL_WAITS_ARGS),                                   \
-    GS_OTHER, other(&e, GS_NAME("fill"), image_bytes(&e, image, region)))                       \
+    other(&e, GS_NAME("fill"), image_bytes(&e, image, region)))                                 \
   X(cl_int, clEnqueueSVMMemFill,                                                                \
     (cl_command_queue queue, void *pointer, const void *pattern, size_t pattern_bytes,          \
      size_t bytes, GS_CL_WAITS),                                                                \
     (queue, pointer, pattern, pattern_bytes, bytes, GS_CL_WAITS_ARGS),                          \
-    GS_OTHER, other(&e, GS_NAME("fill"), bytes))                                                \
+    other(&e, GS_NAME("fill"), bytes))                                                          \
   X(cl_int, clEnqueueSVMMap,                                                                    \
     (cl_command_queue queue, cl_bool blocking, cl_bitfield flags, void *pointer, size_t bytes,  \
      GS_CL_WAITS),                                                                              \
     (queue, blocking, flags, pointer, bytes, GS_CL_WAITS_ARGS),                                 \
-    GS_COPY, map(&e, pointer, flags, bytes, blocking))                                          \
+    map(&e, pointer, flags, bytes, blocking))                                                   \
   X(cl_int, clEnqueueSVMUnmap, (cl_command_queue queue, void *pointer, GS_CL_WAITS),            \
-    (queue, pointer, GS_CL_WAITS_ARGS), GS_COPY, unmap(&e, pointer))                            \
+    (queue, pointer, GS_CL_WAITS_ARGS), unmap(&e, pointer))                                     \
   X(cl_int, clEnqueueUnmapMemObject,                                                            \
     (cl_command_queue queue, cl_mem memory, void *pointer, GS_CL_WAITS),                        \
-    (queue, memory, pointer, GS_CL_WAITS_ARGS), GS_COPY, unmap(&e, pointer))                    \
+    (queue, memory, pointer, GS_CL_WAITS_ARGS), unmap(&e, pointer))                             \
   X(cl_int, clEnqueueMigrateMemObjects,                                                         \
     (cl_command_queue queue, cl_uint count, const cl_mem *objects, cl_bitfield flags,           \
      GS_CL_WAITS),                                                                              \
     (queue, count, objects, flags, GS_CL_WAITS_ARGS),                                           \
-    GS_OTHER, other(&e, GS_NAME("migrate"), object_bytes(&e, count, objects)))                  \
+    other(&e, GS_NAME("migrate"), object_bytes(&e, count, objects)))                            \
   X(cl_int, clEnqueueSVMMigrateMem,                                                             \
     (cl_command_queue queue, cl_uint count, const void **pointers, const size_t *sizes,         \
      cl_bitfield flags, GS_CL_WAITS),                                                           \
     (queue, count, pointers, sizes, flags, GS_CL_WAITS_ARGS),                                   \
-    GS_OTHER, other(&e, GS_NAME("migrate"), svm_bytes(&e, count, pointers, sizes)))             \
+    other(&e, GS_NAME("migrate"), svm_bytes(&e, count, pointers, sizes)))                       \
   GS_CL_SHARING(X, clEnqueueAcquireGLObjects, "acquire GL objects")                             \
   GS_CL_SHARING(X, clEnqueueReleaseGLObjects, "release GL objects")                             \
   GS_CL_SHARING(X, clEnqueueAcquireEGLObjectsKHR, "acquire EGL objects")                        \
@@ -259,13 +259,13 @@
     (cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_bitfield flags, size_t offset, \
      size_t bytes, GS_CL_WAITS, cl_int *error),                                                 \
     (queue, buffer, blocking, flags, offset, bytes, GS_CL_WAITS_ARGS, error),                   \
-    GS_COPY, map(&e, mapped, flags, bytes, blocking))                                           \
+    map(&e, mapped, flags, bytes, blocking))                                                    \
   X(void *, clEnqueueMapImage,                                                                  \
     (cl_command_queue queue, cl_mem image, cl_bool blocking, cl_bitfield flags,                 \
      const size_t *origin, const size_t *region, size_t *row, size_t *slice, GS_CL_WAITS,       \
      cl_int *error),                                                                            \
     (queue, image, blocking, flags, origin, region, row, slice, GS_CL_WAITS_ARGS, error),       \
-    GS_COPY, map(&e, mapped, flags, image_bytes(&e, image, region), blocking))
+    map(&e, mapped, flags, image_bytes(&e, image, region), blocking))
 
 // Calls that make a program (programs.c). Then: arguments, and the hash of its content.
 #define GS_CL_PROGRAM_CREATORS(X)                                                               \

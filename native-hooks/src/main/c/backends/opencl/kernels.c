@@ -45,7 +45,7 @@ static cl_kernel created(gs_call *call, cl_kernel kernel, const cl_int *error) {
 
 cl_kernel gs_clCreateKernel(cl_program program, const char *name, cl_int *error) {
   GS_CL_CATCH(error);
-  GS_CL_BEGIN(call, GS_OTHER);
+  GS_CL_BEGIN(call);
   cl_kernel kernel = gs_cl.clCreateKernel(program, name, error);
   if (!kernel && *error == OCL_INVALID_KERNEL_NAME) call.message = name;
   return created(&call, kernel, error);
@@ -53,7 +53,7 @@ cl_kernel gs_clCreateKernel(cl_program program, const char *name, cl_int *error)
 
 cl_kernel gs_clCloneKernel(cl_kernel original, cl_int *error) {
   GS_CL_CATCH(error);
-  GS_CL_BEGIN(call, GS_OTHER);
+  GS_CL_BEGIN(call);
   return created(&call, gs_cl.clCloneKernel(original, error), error);
 }
 
@@ -61,7 +61,7 @@ cl_int gs_clCreateKernelsInProgram(cl_program program, cl_uint capacity, cl_kern
                                    cl_uint *count) {
   cl_uint own_count = 0;
   if (!count && kernels) count = &own_count;
-  GS_CL_BEGIN(call, GS_OTHER);
+  GS_CL_BEGIN(call);
   cl_int result = gs_cl.clCreateKernelsInProgram(program, capacity, kernels, count);
   for (cl_uint i = 0; !result && kernels && i < *count && i < capacity; i++) {
     note(&call, kernels[i]);

@@ -48,7 +48,7 @@ static cl_mem allocated(gs_call *call, cl_context context, cl_mem memory, size_t
 #define ALLOCATOR(result, name, parameters, arguments, bytes)             \
   cl_mem gs_##name parameters {                                           \
     GS_CL_CATCH(error);                                                   \
-    GS_CL_BEGIN(call, GS_ALLOC);                                          \
+    GS_CL_BEGIN(call);                                                    \
     return allocated(&call, context, gs_cl.name arguments, bytes, error); \
   }
 GS_CL_ALLOCATORS(ALLOCATOR)
@@ -58,13 +58,13 @@ cl_mem gs_clCreateBufferWithPropertiesINTEL(GS_CL_REAL(clCreateBufferWithPropert
                                             cl_bitfield flags, size_t bytes, void *host,
                                             cl_int *error) {
   GS_CL_CATCH(error);
-  GS_CL_BEGIN(call, GS_ALLOC);
+  GS_CL_BEGIN(call);
   return allocated(&call, context, real(context, properties, flags, bytes, host, error), bytes,
                    error);
 }
 
 cl_int gs_clReleaseMemObject(cl_mem memory) {
-  GS_CL_BEGIN(call, GS_FREE);
+  GS_CL_BEGIN(call);
   gs_object released = gs_take_object(memory);
   cl_int result = gs_cl.clReleaseMemObject(memory);
   gs_end_free(&call.record, memory, released, !result);

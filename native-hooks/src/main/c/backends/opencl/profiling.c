@@ -32,7 +32,7 @@ static cl_command_queue created(gs_call *call, cl_command_queue queue, const cl_
 cl_command_queue gs_clCreateCommandQueue(cl_context context, cl_device_id device,
                                          cl_bitfield properties, cl_int *error) {
   GS_CL_CATCH(error);
-  GS_CL_BEGIN(call, GS_OTHER);
+  GS_CL_BEGIN(call);
   cl_command_queue queue = NULL;
   if (should_force(properties)) {
     cl_bitfield forced = properties | OCL_QUEUE_PROFILING_ENABLE;
@@ -83,13 +83,13 @@ static size_t restore_list(cl_properties *list, size_t length, gs_cl_forcing for
   return i + 1;
 }
 
-static cl_command_queue create_from_list(gs_name function,
+static cl_command_queue create_from_list(gs_function function,
                                          GS_CL_REAL(clCreateCommandQueueWithPropertiesKHR),
                                          cl_context context, cl_device_id device,
                                          const cl_properties *list, cl_int *error) {
   GS_CL_CATCH(error);
   gs_call call;
-  gs_begin(&call, GS_API, GS_OPENCL, GS_OTHER, function);
+  gs_begin_function(&call, GS_API, function);
   cl_command_queue queue = NULL;
   if (should_force(bits_in(list)) && index_of(list, 0) + 3 <= MAX_LIST) {
     cl_properties forced[MAX_LIST] = {0};
@@ -131,7 +131,7 @@ cl_int gs_clReleaseCommandQueue(cl_command_queue handle) {
     if ((is_last = !--queue->references)) gs_queue_forget(gs_queue_find((uintptr_t)handle));
   }
   gs_release_object(handle);
-  GS_CL_BEGIN(call, GS_OTHER);
+  GS_CL_BEGIN(call);
   if (is_last) gs_cl_amd_releasing(queue);
   return gs_cl_end(&call, gs_cl.clReleaseCommandQueue(handle));
 }

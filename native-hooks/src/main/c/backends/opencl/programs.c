@@ -88,7 +88,7 @@ static cl_program created(gs_call *call, cl_program program, const cl_int *error
 #define CREATOR(result, name, parameters, arguments, hash)            \
   cl_program gs_##name parameters {                                   \
     GS_CL_CATCH(error);                                               \
-    GS_CL_BEGIN(call, GS_OTHER);                                      \
+    GS_CL_BEGIN(call);                                                \
     cl_program program = created(&call, gs_cl.name arguments, error); \
     if (program) gs_handle_put(&hashes, program, hash);               \
     return program;                                                   \
@@ -98,7 +98,7 @@ GS_CL_PROGRAM_CREATORS(CREATOR)
 cl_program gs_clCreateProgramWithILKHR(GS_CL_REAL(clCreateProgramWithILKHR), cl_context context,
                                        const void *code, size_t length, cl_int *error) {
   GS_CL_CATCH(error);
-  GS_CL_BEGIN(call, GS_OTHER);
+  GS_CL_BEGIN(call);
   cl_program program = created(&call, real(context, code, length, error), error);
   if (program) gs_handle_put(&hashes, program, hash_bytes(GS_EMPTY_HASH, code, length));
   return program;
@@ -107,7 +107,7 @@ cl_program gs_clCreateProgramWithILKHR(GS_CL_REAL(clCreateProgramWithILKHR), cl_
 cl_int gs_clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices,
                          const char *options, gs_cl_program_callback *callback, void *data) {
   uint64_t hash = hash_text(hash_programs(GS_EMPTY_HASH, 1, &program), options);
-  GS_CL_BEGIN(call, GS_BUILD);
+  GS_CL_BEGIN(call);
   put_source(&call, program);
   cl_int result = gs_cl.clBuildProgram(program, count, devices, options, callback, data);
   return end_build(&call, program, hash, result);
@@ -119,7 +119,7 @@ cl_int gs_clCompileProgram(cl_program program, cl_uint count, const cl_device_id
                            void *data) {
   uint64_t hash = hash_programs(hash_text(GS_EMPTY_HASH, "compile"), 1, &program);
   hash = hash_text(hash_programs(hash, header_count, headers), options);
-  GS_CL_BEGIN(call, GS_BUILD);
+  GS_CL_BEGIN(call);
   put_source(&call, program);
   cl_int result = gs_cl.clCompileProgram(program, count, devices, options, header_count, headers,
                                          header_names, callback, data);
@@ -134,7 +134,7 @@ cl_program gs_clLinkProgram(cl_context context, cl_uint count, const cl_device_i
   GS_CL_CATCH(error);
   uint64_t hash = hash_programs(hash_text(GS_EMPTY_HASH, "link"), input_count, inputs);
   hash = hash_text(hash, options);
-  GS_CL_BEGIN(call, GS_BUILD);
+  GS_CL_BEGIN(call);
   // A link that fails may still return a program, to carry the log.
   cl_program program = gs_cl.clLinkProgram(context, count, devices, options, input_count, inputs,
                                            callback, data, error);

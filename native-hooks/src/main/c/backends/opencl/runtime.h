@@ -2,9 +2,9 @@
 #ifndef GPUSPAN_OPENCL_RUNTIME_H
 #define GPUSPAN_OPENCL_RUNTIME_H
 
+#include "backends/functions.h"
 #include "backends/opencl/extensions.h"
 #include "record/objects.h"
-#include "record/trace.h"
 
 // gs_cl.clFinish is the loader's function, and gs_clFinish is what the application gets instead.
 #define GS_CL_POINTER(result, name, parameters, ...) result(*name) parameters;
@@ -27,12 +27,12 @@ GS_CL_FUNCTIONS(GS_CL_WRAPPER)
   GS_CL_EXTENSION(result, name, parameters);
 GS_CL_EXTENSIONS(GS_CL_EXTENSION_WRAPPER)
 
-// The name of the function that the enclosing wrapper stands in for.
-#define GS_CL_THIS_FUNCTION GS_NAME(__func__ + sizeof "gs_" - 1)
+// The function that the enclosing wrapper stands in for.
+#define GS_CL_THIS_FUNCTION GS_FUNCTION(GS_OPENCL, __func__ + sizeof "gs_" - 1)
 
-#define GS_CL_BEGIN(call, operation) \
-  gs_call call;                      \
-  gs_begin(&call, GS_API, GS_OPENCL, operation, GS_CL_THIS_FUNCTION)
+#define GS_CL_BEGIN(call) \
+  gs_call call;           \
+  gs_begin_function(&call, GS_API, GS_CL_THIS_FUNCTION)
 
 // Points `error` at a variable of the wrapper's own if the caller does not want the code.
 #define GS_CL_CATCH(error)         \
@@ -51,11 +51,12 @@ static inline cl_int gs_cl_end(gs_call *call, cl_int result) {
 
 // Reports a chatty call if it failed, and returns `result`. Its span marks the moment of failure:
 // to read the clock before every such call would cost more than most of them do.
-#define GS_CL_CHECKED(result)                                                                     \
-  __extension__({                                                                                 \
-    cl_int code_ = (result);                                                                      \
-    if (code_) gs_failed_call(GS_OPENCL, GS_CL_THIS_FUNCTION, gs_now(), gs_cl_error_name(code_)); \
-    code_;                                                                                        \
+#define GS_CL_CHECKED(result)                                                                 \
+  __extension__({                                                                             \
+    cl_int code_ = (result);                                                                  \
+    if (code_)                                                                                \
+      gs_failed_call(GS_OPENCL, GS_CL_THIS_FUNCTION.name, gs_now(), gs_cl_error_name(code_)); \
+    code_;                                                                                    \
   })
 
 #endif

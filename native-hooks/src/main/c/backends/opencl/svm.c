@@ -76,7 +76,7 @@ size_t gs_cl_svm_freed(const void *address, gs_cl_svm_block taken, bool succeede
 }
 
 void *gs_clSVMAlloc(cl_context context, cl_bitfield flags, size_t bytes, cl_uint alignment) {
-  GS_CL_BEGIN(call, GS_ALLOC);
+  GS_CL_BEGIN(call);
   void *address = gs_cl.clSVMAlloc(context, flags, bytes, alignment);
   if (bytes <= GS_MAX_VALUE) gs_put(&call.record, &GS_MEMORY_BYTES, bytes);
   if (!address) {
@@ -90,7 +90,7 @@ void *gs_clSVMAlloc(cl_context context, cl_bitfield flags, size_t bytes, cl_uint
 }
 
 void gs_clSVMFree(cl_context context, void *address) {
-  GS_CL_BEGIN(call, GS_FREE);
+  GS_CL_BEGIN(call);
   gs_end_free(&call.record, address, gs_cl_svm_take(address).object, true);
   gs_cl.clSVMFree(context, address);
   gs_end(&call);
@@ -98,7 +98,7 @@ void gs_clSVMFree(cl_context context, void *address) {
 
 cl_int gs_clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void **addresses,
                            gs_cl_svm_callback *callback, void *data, GS_CL_WAITS) {
-  GS_CL_BEGIN(call, GS_FREE);
+  GS_CL_BEGIN(call);
   // With a callback, the application does the freeing, through clSVMFree.
   gs_cl_svm_block *freed = addresses && !callback ? calloc(count, sizeof *freed) : NULL;
   for (cl_uint i = 0; freed && i < count; i++) freed[i] = gs_cl_svm_take(addresses[i]);

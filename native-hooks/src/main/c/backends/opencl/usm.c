@@ -13,7 +13,7 @@ void *gs_clHostMemAllocINTEL(GS_CL_REAL(clHostMemAllocINTEL), cl_context context
                              const cl_properties *properties, size_t bytes, cl_uint alignment,
                              cl_int *error) {
   GS_CL_CATCH(error);
-  GS_CL_BEGIN(call, GS_ALLOC);
+  GS_CL_BEGIN(call);
   void *address = real(context, properties, bytes, alignment, error);
   if (address) {
     gs_put(&call.record, &GS_MEMORY_PINNED, true);
@@ -27,7 +27,7 @@ void *gs_clHostMemAllocINTEL(GS_CL_REAL(clHostMemAllocINTEL), cl_context context
 #define ALLOCATOR(result, name, parameters, arguments)                                            \
   GS_CL_EXTENSION(result, name, parameters) {                                                     \
     GS_CL_CATCH(error);                                                                           \
-    GS_CL_BEGIN(call, GS_ALLOC);                                                                  \
+    GS_CL_BEGIN(call);                                                                            \
     void *address = real arguments;                                                               \
     if (address) {                                                                                \
       uint16_t number = device ? gs_cl_device_for(device)->number : gs_cl_device_number(context); \
@@ -39,7 +39,7 @@ GS_CL_USM_ALLOCATORS(ALLOCATOR)
 
 #define FREE(result, name, parameters, arguments)             \
   GS_CL_EXTENSION(result, name, parameters) {                 \
-    GS_CL_BEGIN(call, GS_FREE);                               \
+    GS_CL_BEGIN(call);                                        \
     gs_cl_svm_block taken = gs_cl_svm_take(address);          \
     cl_int status = real arguments;                           \
     size_t bytes = gs_cl_svm_freed(address, taken, !status);  \

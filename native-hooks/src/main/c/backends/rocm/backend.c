@@ -58,7 +58,7 @@ static int (*real_hsa_init)(void);
 
 static int traced_hsa_init(void) {
   gs_call call;
-  GS_HSA_BEGIN(&call, GS_OTHER, hsa_init);
+  GS_HSA_BEGIN(&call, hsa_init);
   int status = gs_hsa_end(&call, real_hsa_init());
   if (!status) gs_hsa_expect_tables();
   return status;

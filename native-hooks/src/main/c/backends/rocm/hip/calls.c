@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "backends/demangle.h"
+#include "backends/functions.h"
 #include "backends/rocm/hip/abi.h"
 #include "backends/rocm/hip/arrays.h"
 #include "backends/rocm/hip/devices.h"
@@ -13,7 +14,6 @@
 #include "backends/rocm/hsa/packets.h"
 #include "backends/rocm/hsa/tool.h"
 #include "interpose/backend.h"
-#include "record/trace.h"
 #include "tables/handle_map.h"
 
 enum { OLDEST_MAJOR = 5, NEWEST_MAJOR = 7 };
@@ -115,13 +115,11 @@ static void put_kernel(gs_call *call, const void *function, const char *symbol) 
 }
 
 // The words of functions.def.
-#define BLOCKED note_blocking_copy(&call)
 #define PUT(field, value) gs_put(&call.record, &field, (int64_t)(value))
 #define DEVICE(index) PUT(DEVICE_INDEX, index)
 #define STREAM(stream) PUT(STREAM_ID, (intptr_t)(stream))
 #define EVENT(event) PUT(EVENT_ID, (intptr_t)(event))
 #define COVERS(bytes) PUT(GS_MEMORY_BYTES, bytes)
-#define PINNED PUT(GS_MEMORY_PINNED, true)
 #define ALLOCATED(address, bytes)                                 \
   if ((bytes) != 0) {                                             \
     PUT(GS_MEMORY_ADDRESS, (intptr_t)(address));                  \
@@ -154,33 +152,36 @@ static void put_kernel(gs_call *call, const void *function, const char *symbol) 
   if (hipKernelNameRefByPtr) put_kernel(&call, stub, hipKernelNameRefByPtr(stub, stream))
 #define LAUNCHES(kernel) gs_will_launch(&call, (gs_name)gs_handle_get(&last_names, kernel))
 
-#define WRAPPER(name, symbol, operation, parameters, arguments, before, after) \
-  static int(*real_##symbol) parameters;                                       \
-  static int traced_##symbol parameters {                                      \
-    if (is_nested()) return real_##symbol arguments;                           \
-    gs_call call;                                                              \
-    gs_begin(&call, GS_API, GS_HIP, operation, GS_NAME(#name));                \
-    before;                                                                    \
-    int result = real_##symbol arguments;                                      \
-    if (!result) {                                                             \
-      after;                                                                   \
-    }                                                                          \
-    return end(&call, result);                                                 \
+#define WRAPPER(name, symbol, parameters, arguments, before, after)  \
+  static int(*real_##symbol) parameters;                             \
+  static int traced_##symbol parameters {                            \
+    if (is_nested()) return real_##symbol arguments;                 \
+    gs_call call;                                                    \
+    gs_function function = GS_FUNCTION(GS_HIP, #name);               \
+    gs_begin_function(&call, GS_API, function);                      \
+    before;                                                          \
+    int result = real_##symbol arguments;                            \
+    if (!result) {                                                   \
+      if (function.traits & GS_FN_PINS) PUT(GS_MEMORY_PINNED, true); \
+      if (function.traits & GS_FN_BLOCKS) note_blocking_copy(&call); \
+      after;                                                         \
+    }                                                                \
+    return end(&call, result);                                       \
   }
 #define HIP_CALL(name, ...) WRAPPER(name, name, __VA_ARGS__)
 #define HIP_CXX_TOO(name, symbol, ...) \
   HIP_CALL(name, __VA_ARGS__) WRAPPER(name, symbol, __VA_ARGS__)
-#define HIP_FREE(name, parameters, arguments)                 \
-  static int(*real_##name) parameters;                        \
-  static int traced_##name parameters {                       \
-    if (is_nested()) return real_##name arguments;            \
-    gs_call call;                                             \
-    gs_begin(&call, GS_API, GS_HIP, GS_FREE, GS_NAME(#name)); \
-    PUT(GS_MEMORY_ADDRESS, (intptr_t)address);                \
-    gs_object freed = gs_take_object(address);                \
-    int result = real_##name arguments;                       \
-    gs_end_free(&call.record, address, freed, !result);       \
-    return end(&call, result);                                \
+#define HIP_FREE(name, parameters, arguments)                     \
+  static int(*real_##name) parameters;                            \
+  static int traced_##name parameters {                           \
+    if (is_nested()) return real_##name arguments;                \
+    gs_call call;                                                 \
+    gs_begin_function(&call, GS_API, GS_FUNCTION(GS_HIP, #name)); \
+    PUT(GS_MEMORY_ADDRESS, (intptr_t)address);                    \
+    gs_object freed = gs_take_object(address);                    \
+    int result = real_##name arguments;                           \
+    gs_end_free(&call.record, address, freed, !result);           \
+    return end(&call, result);                                    \
   }
 #define HIP_CHATTY(name, parameters, arguments) HIP_QUERY(name, parameters, arguments, )
 #define HIP_QUERY(name, parameters, arguments, answered)                             \

@@ -35,13 +35,13 @@ bool gs_hsa_serves_opencl(void) {
 
 #define HSA_USED(...)
 #define HSA_REPLACED(...)
-#define HSA_TRACED(table, slot, name, operation, parameters, arguments, description) \
-  int gs_traced_##name parameters {                                                  \
-    gs_call call;                                                                    \
-    __attribute__((unused)) gs_record *record = &call.record;                        \
-    GS_HSA_BEGIN(&call, operation, name);                                            \
-    int status = gs_rocr.name arguments;                                             \
-    description;                                                                     \
-    return gs_hsa_end(&call, status);                                                \
+#define HSA_TRACED(table, slot, name, parameters, arguments, description) \
+  int gs_traced_##name parameters {                                       \
+    gs_call call;                                                         \
+    __attribute__((unused)) gs_record *record = &call.record;             \
+    GS_HSA_BEGIN(&call, name);                                            \
+    int status = gs_rocr.name arguments;                                  \
+    description;                                                          \
+    return gs_hsa_end(&call, status);                                     \
   }
 #include "backends/rocm/hsa/functions.def"

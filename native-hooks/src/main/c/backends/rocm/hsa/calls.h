@@ -2,12 +2,12 @@
 #ifndef GPUSPAN_ROCM_HSA_CALLS_H
 #define GPUSPAN_ROCM_HSA_CALLS_H
 
+#include "backends/functions.h"
 #include "backends/rocm/hsa/abi.h"
-#include "record/trace.h"
 
 #define HSA_USED(table, slot, result, name, parameters) result(*name) parameters;
 #define HSA_REPLACED HSA_USED
-#define HSA_TRACED(table, slot, name, operation, parameters, ...) int(*name) parameters;
+#define HSA_TRACED(table, slot, name, parameters, ...) int(*name) parameters;
 typedef struct {
 #include "backends/rocm/hsa/functions.def"
 } gs_hsa_functions;
@@ -17,11 +17,10 @@ extern gs_hsa_functions gs_rocr;
 
 #define HSA_USED(...)
 #define HSA_REPLACED(table, slot, result, name, parameters) result gs_traced_##name parameters;
-#define HSA_TRACED(table, slot, name, operation, parameters, ...) int gs_traced_##name parameters;
+#define HSA_TRACED(table, slot, name, parameters, ...) int gs_traced_##name parameters;
 #include "backends/rocm/hsa/functions.def"
 
-#define GS_HSA_BEGIN(call, operation, name) \
-  gs_begin(call, GS_API, GS_HSA, operation, GS_NAME(#name))
+#define GS_HSA_BEGIN(call, name) gs_begin_function(call, GS_API, GS_FUNCTION(GS_HSA, #name))
 
 // Ends the call, as an error if `status` is one, and returns `status`.
 int gs_hsa_end(gs_call *call, int status);

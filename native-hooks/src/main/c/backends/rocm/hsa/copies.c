@@ -29,14 +29,15 @@ static gs_hsa_work copy_between(gs_hsa_handle from_agent, gs_hsa_handle to_agent
 }
 
 // The work is followed before it is submitted, because its signal may be gone right afterwards.
-static void begin_copy(gs_call *call, gs_name name, gs_hsa_work work, gs_hsa_signal signal) {
+static void begin_copy(gs_call *call, gs_function function, gs_hsa_work work,
+                       gs_hsa_signal signal) {
   bool serves_opencl = gs_hsa_serves_opencl();
   bool timed = signal && work.copy.bytes && gs_tracing(GS_DEVICE) && !serves_opencl;
   if (serves_opencl) gs_hsa_describe_command(gs_current_origin(GS_COPY), &work);
   gs_record *outer = enclosing_hip_copy();
   if (outer && !gs_name_in(outer, &GS_COPY_DIRECTION))
     gs_put(outer, &GS_COPY_DIRECTION, work.copy.direction);
-  gs_begin(call, GS_API, GS_HSA, GS_COPY, name);
+  gs_begin_function(call, GS_API, function);
   gs_put(&call->record, &GS_COPY_BYTES, (int64_t)work.copy.bytes);
   gs_put(&call->record, &GS_COPY_DIRECTION, work.copy.direction);
   if (timed && !gs_wants_device_times(call)) {
@@ -60,8 +61,8 @@ int gs_traced_hsa_amd_memory_async_copy(void *to, gs_hsa_handle to_agent, void *
                                         gs_hsa_handle from_agent, size_t bytes, uint32_t count,
                                         void *dependencies, gs_hsa_signal signal) {
   gs_call call;
-  begin_copy(&call, GS_NAME("hsa_amd_memory_async_copy"), copy_between(from_agent, to_agent, bytes),
-             signal);
+  begin_copy(&call, GS_FUNCTION(GS_HSA, "hsa_amd_memory_async_copy"),
+             copy_between(from_agent, to_agent, bytes), signal);
   return end_copy(&call, signal,
                   gs_rocr.hsa_amd_memory_async_copy(to, to_agent, from, from_agent, bytes, count,
                                                     dependencies, signal));
@@ -72,7 +73,7 @@ int gs_traced_hsa_amd_memory_async_copy_on_engine(void *to, gs_hsa_handle to_age
                                                   uint32_t count, void *dependencies,
                                                   gs_hsa_signal signal, int engine, bool force) {
   gs_call call;
-  begin_copy(&call, GS_NAME("hsa_amd_memory_async_copy_on_engine"),
+  begin_copy(&call, GS_FUNCTION(GS_HSA, "hsa_amd_memory_async_copy_on_engine"),
              copy_between(from_agent, to_agent, bytes), signal);
   return end_copy(
       &call, signal,
@@ -91,7 +92,7 @@ int gs_traced_hsa_amd_memory_async_copy_rect(void *to, void *to_offset, void *fr
                gs_hsa_direction_named(direction)},
   };
   gs_call call;
-  begin_copy(&call, GS_NAME("hsa_amd_memory_async_copy_rect"), work, signal);
+  begin_copy(&call, GS_FUNCTION(GS_HSA, "hsa_amd_memory_async_copy_rect"), work, signal);
   return end_copy(
       &call, signal,
       gs_rocr.hsa_amd_memory_async_copy_rect(to, to_offset, from, from_offset, range, agent,

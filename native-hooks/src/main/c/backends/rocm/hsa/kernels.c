@@ -45,7 +45,7 @@ static int remove_symbol(gs_hsa_handle executable, gs_hsa_handle symbol, void *u
 
 int gs_traced_hsa_executable_freeze(gs_hsa_handle executable, const char *options) {
   gs_call call;
-  GS_HSA_BEGIN(&call, GS_BUILD, hsa_executable_freeze);
+  GS_HSA_BEGIN(&call, hsa_executable_freeze);
   int status = gs_hsa_end(&call, gs_rocr.hsa_executable_freeze(executable, options));
   if (!status && gs_tracing(GS_DEVICE)) {
     gs_rocr.hsa_executable_iterate_symbols(executable, add_symbol, NULL);
@@ -56,7 +56,7 @@ int gs_traced_hsa_executable_freeze(gs_hsa_handle executable, const char *option
 int gs_traced_hsa_executable_destroy(gs_hsa_handle executable) {
   if (executable) gs_rocr.hsa_executable_iterate_symbols(executable, remove_symbol, NULL);
   gs_call call;
-  GS_HSA_BEGIN(&call, GS_OTHER, hsa_executable_destroy);
+  GS_HSA_BEGIN(&call, hsa_executable_destroy);
   return gs_hsa_end(&call, gs_rocr.hsa_executable_destroy(executable));
 }
 

@@ -23,7 +23,7 @@ static uint16_t counting_device(gs_hsa_handle pool) {
   int gs_traced_##name parameters {                                             \
     uint16_t device = counting_device(pool);                                    \
     gs_call call;                                                               \
-    GS_HSA_BEGIN(&call, GS_ALLOC, name);                                        \
+    GS_HSA_BEGIN(&call, name);                                                  \
     int status = gs_rocr.name arguments;                                        \
     gs_put(&call.record, &GS_MEMORY_BYTES, (int64_t)bytes);                     \
     if (!status) gs_put(&call.record, &GS_MEMORY_ADDRESS, (intptr_t)*out);      \
@@ -39,7 +39,7 @@ DEFINE_ALLOCATION(hsa_amd_memory_pool_allocate,
 #define DEFINE_FREE(name)                                        \
   int gs_traced_##name(void *address) {                          \
     gs_call call;                                                \
-    GS_HSA_BEGIN(&call, GS_FREE, name);                          \
+    GS_HSA_BEGIN(&call, name);                                   \
     gs_put(&call.record, &GS_MEMORY_ADDRESS, (intptr_t)address); \
     gs_object freed = gs_take_object(address);                   \
     int status = gs_rocr.name(address);                          \
@@ -72,7 +72,7 @@ static gs_shared_origin take_pin(const void *address) {
 int gs_traced_hsa_amd_memory_unlock(void *address) {
   gs_shared_origin before = gs_adopt(take_pin(address));
   gs_call call;
-  GS_HSA_BEGIN(&call, GS_OTHER, hsa_amd_memory_unlock);
+  GS_HSA_BEGIN(&call, hsa_amd_memory_unlock);
   gs_adopt(before);
   return gs_hsa_end(&call, gs_rocr.hsa_amd_memory_unlock(address));
 }

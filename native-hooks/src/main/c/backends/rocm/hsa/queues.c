@@ -164,7 +164,7 @@ int gs_traced_hsa_queue_create(gs_hsa_handle agent, uint32_t size, uint32_t type
                                void *data, uint32_t scratch, uint32_t lds, gs_hsa_queue **queue) {
   const gs_hsa_agent *gpu = followed_gpu(agent);
   gs_call call;
-  GS_HSA_BEGIN(&call, GS_OTHER, hsa_queue_create);
+  GS_HSA_BEGIN(&call, hsa_queue_create);
   int status = gs_rocr.hsa_queue_create(agent, size, type, on_error, data, scratch, lds, queue);
   if (!status) gs_put(&call.record, &GS_QUEUE_ID, (int64_t)(*queue)->id);
   if (!status && gpu) follow(*queue, type, gpu);
@@ -176,7 +176,7 @@ int gs_traced_hsa_amd_queue_create(gs_hsa_handle agent, gs_hsa_queue_request *re
                                    uint32_t count) {
   const gs_hsa_agent *gpu = followed_gpu(agent);
   gs_call call;
-  GS_HSA_BEGIN(&call, GS_OTHER, hsa_amd_queue_create);
+  GS_HSA_BEGIN(&call, hsa_amd_queue_create);
   int status = gs_rocr.hsa_amd_queue_create(agent, requests, count);
   for (uint32_t i = 0; !status && i < count; i++) {
     const gs_hsa_queue_request *r = &requests[i];
@@ -192,7 +192,7 @@ int gs_traced_hsa_queue_destroy(gs_hsa_queue *queue) {
   gs_hsa_gate *gate = gate_of(queue);
   if (gate) unlink_gate(gate);
   gs_call call;
-  GS_HSA_BEGIN(&call, GS_OTHER, hsa_queue_destroy);
+  GS_HSA_BEGIN(&call, hsa_queue_destroy);
   int status = gs_rocr.hsa_queue_destroy(queue);
   if (gate && !status) {
     gs_hsa_end_track(track_of(gate));

@@ -20,26 +20,26 @@ DEFINE_STORE(hsa_signal_store_screlease)
 DEFINE_STORE(hsa_signal_silent_store_relaxed)
 DEFINE_STORE(hsa_signal_silent_store_screlease)
 
-static bool begin_wait(gs_call *call, gs_name name) {
+static bool begin_wait(gs_call *call, gs_function function) {
   bool outermost = !gs_current_call() && !gs_current_origin(GS_SYNC);
   if (outermost && gs_this_thread_owner() != GS_APPLICATION_THREAD) {
     gs_count_loss(GS_LOSS_BACKGROUND_WAIT, 1);
     return false;
   }
-  gs_begin(call, GS_API, GS_HSA, GS_SYNC, name);
+  gs_begin_function(call, GS_API, function);
   // Within another call, that one knows whether the wait ends the batch. In an upload it does not.
   if (outermost) call->record.flags |= GS_SYNCHRONISES;
   return true;
 }
 
-#define DEFINE_WAIT(result, name, parameters, arguments) \
-  result gs_traced_##name parameters {                   \
-    gs_call call;                                        \
-    bool traced = begin_wait(&call, GS_NAME(#name));     \
-    result outcome = gs_rocr.name arguments;             \
-    if (traced) gs_end(&call);                           \
-    gs_hsa_after_wait();                                 \
-    return outcome;                                      \
+#define DEFINE_WAIT(result, name, parameters, arguments)         \
+  result gs_traced_##name parameters {                           \
+    gs_call call;                                                \
+    bool traced = begin_wait(&call, GS_FUNCTION(GS_HSA, #name)); \
+    result outcome = gs_rocr.name arguments;                     \
+    if (traced) gs_end(&call);                                   \
+    gs_hsa_after_wait();                                         \
+    return outcome;                                              \
   }
 DEFINE_WAIT(int64_t, hsa_signal_wait_relaxed,
             (gs_hsa_signal signal, int condition, int64_t value, uint64_t timeout, int state),

@@ -22,7 +22,7 @@ public abstract class Advice {
   private final @Nullable Class<?> template;
   private int id;
 
-  /** Names the two values that {@link Call} offers. A boolean or an int arrives as a Boolean. */
+  /** Names the two values that {@link Call} offers. A boolean or an int arrives boxed. */
   protected Advice(int first, int second) {
     this.first = first;
     this.second = second;

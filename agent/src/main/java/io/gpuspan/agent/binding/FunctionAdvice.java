@@ -6,6 +6,7 @@ import io.gpuspan.hooks.record.EntryPoint;
 import io.gpuspan.model.api.CallKind;
 import io.gpuspan.model.api.GpuFunction;
 import io.gpuspan.model.api.StatusNames;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import net.bytebuddy.jar.asm.Type;
@@ -20,26 +21,34 @@ public final class FunctionAdvice extends Advice {
   private static final String UNKNOWN_ERROR = "_OTHER";
 
   private static final int BLOCKING_PARAMETER = 2;
+  private static final int MEMCPY_DEVICE_TO_HOST = 2;
   private static final Map<String, FunctionAdvice> SHARED = new ConcurrentHashMap<>();
 
   private final String method;
   private final GpuFunction function;
   private final boolean creates;
+  private final boolean takesDirection;
   private final boolean returnsStatus;
   private final EntryPoint entry;
   private final EntryPoint blockingEntry;
 
   private FunctionAdvice(
-      String binding, String owner, String method, GpuFunction function, int errorParameter) {
-    super(errorParameter, function.mayBlock() ? BLOCKING_PARAMETER : NOTHING);
+      String binding,
+      String owner,
+      String method,
+      GpuFunction function,
+      int errorParameter,
+      int waitParameter) {
+    super(errorParameter, waitParameter);
     this.method = method;
     this.function = function;
-    creates = function.creates();
+    creates = function.has(GpuFunction.Trait.CREATES);
+    takesDirection = function.takesDirection();
     returnsStatus = function.returnsStatus();
     String name = owner + "." + function.name();
     entry = new EntryPoint(binding, name, function.operation(), function.kind(), null);
     blockingEntry =
-        function.mayBlock()
+        waitParameter != NOTHING
             ? new EntryPoint(binding, name, function.operation(), CallKind.SYNCHRONISING, null)
             : entry;
   }
@@ -63,12 +72,23 @@ public final class FunctionAdvice extends Advice {
       return null;
     }
     int last = Type.getArgumentCount(descriptor) - 1;
-    int errorParameter = function.creates() && last >= 0 ? last : NOTHING;
-    String key = binding + " " + owner + " " + method + " " + errorParameter;
+    int errorParameter = function.has(GpuFunction.Trait.CREATES) && last >= 0 ? last : NOTHING;
+    int waitParameter = waitParameter(function, descriptor);
+    String key = binding + " " + owner + " " + method + " " + errorParameter + " " + waitParameter;
     if (!SHARED.containsKey(key)) {
-      SHARED.putIfAbsent(key, new FunctionAdvice(binding, owner, method, function, errorParameter));
+      SHARED.putIfAbsent(
+          key, new FunctionAdvice(binding, owner, method, function, errorParameter, waitParameter));
     }
     return SHARED.get(key);
+  }
+
+  /** Returns the index of the parameter that says whether a call waits for a download. */
+  private static int waitParameter(GpuFunction function, String descriptor) {
+    if (!function.takesDirection()) {
+      return function.takesBlockingFlag() ? BLOCKING_PARAMETER : NOTHING;
+    }
+    int index = List.of(Type.getArgumentTypes(descriptor)).lastIndexOf(Type.INT_TYPE);
+    return index < 0 ? NOTHING : index;
   }
 
   @Override
@@ -78,8 +98,14 @@ public final class FunctionAdvice extends Advice {
 
   /** The same for a binding whose Java code may block. See {@link Call#begin}. */
   public void enter(Call call, boolean mayPark) {
-    call.begin(
-        call.second() instanceof Boolean waits && waits ? blockingEntry : entry, method, mayPark);
+    call.begin(waits(call.second()) ? blockingEntry : entry, method, mayPark);
+  }
+
+  private boolean waits(@Nullable Object argument) {
+    if (argument instanceof Integer number) { // a cl_bool is an int in JavaCPP
+      return takesDirection ? number == MEMCPY_DEVICE_TO_HOST : number != 0;
+    }
+    return argument instanceof Boolean flag && flag;
   }
 
   @Override

@@ -56,7 +56,11 @@ final class AdvisedCode extends MethodVisitor {
     }
     if (sort == Type.OBJECT || sort == Type.ARRAY) {
       super.visitVarInsn(Opcodes.ALOAD, slot);
-    } else if (sort == Type.BOOLEAN || sort == Type.INT) { // a cl_bool is an int in JavaCPP
+    } else if (sort == Type.INT) {
+      super.visitVarInsn(Opcodes.ILOAD, slot);
+      super.visitMethodInsn(
+          Opcodes.INVOKESTATIC, "java/lang/Integer", "valueOf", "(I)Ljava/lang/Integer;", false);
+    } else if (sort == Type.BOOLEAN) {
       super.visitVarInsn(Opcodes.ILOAD, slot);
       super.visitMethodInsn(
           Opcodes.INVOKESTATIC, "java/lang/Boolean", "valueOf", "(Z)Ljava/lang/Boolean;", false);

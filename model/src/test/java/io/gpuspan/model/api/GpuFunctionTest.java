@@ -1,43 +1,47 @@
 package io.gpuspan.model.api;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.gpuspan.model.Operation;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvFileSource;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class GpuFunctionTest {
   @ParameterizedTest
+  @CsvFileSource(resources = "/functions.txt")
+  void tellsWhatAFunctionDoes(String expected) {
+    String name = expected.split(" ", -1)[1];
+    GpuFunction function = GpuFunction.of(GpuApi.ofRuntimeOrDriver(name), name);
+
+    String traits = function.traits().stream().sorted().map(t -> " " + t).collect(joining());
+    assertThat(function.api().label() + " " + name + " " + function.operation() + traits)
+        .isEqualTo(expected);
+  }
+
+  @ParameterizedTest
   @CsvSource({
-    "clEnqueueNDRangeKernel,      LAUNCH, PLAIN,         true",
-    "clEnqueueWriteBufferRect,    COPY,   PLAIN,         true",
-    "clEnqueueWaitForEvents,      OTHER,  PLAIN,         true",
-    "clSetKernelArg,              OTHER,  CHATTY,        true",
-    "clCreateBuffer,              ALLOC,  PLAIN,         false",
-    "clCreateKernelsInProgram,    OTHER,  PLAIN,         true",
-    "hipModuleLaunchKernel,       LAUNCH, PLAIN,         true",
-    "hipMemcpyDtoHAsync,          COPY,   PLAIN,         true",
-    "hipGraphAddMemcpyNode,       OTHER,  PLAIN,         true",
-    "hipMemRetainAllocationHandle, OTHER, PLAIN,         true",
-    "hipGetLastError,             OTHER,  CHATTY,        false",
-    "cuMemcpyDtoH_v2,             COPY,   SYNCHRONISING, true",
-    "cuMemFreeHost,               FREE,   PLAIN,         true",
-    "cudaDeviceSynchronize,       SYNC,   SYNCHRONISING, true",
-    "cuvsCagraSearch,             OTHER,  PLAIN,         true",
-    "cuvsCagraIndexParamsCreate,  OTHER,  CHATTY,        true",
-    "cuvsStreamSync,              SYNC,   SYNCHRONISING, true",
-    "cuvsGetLogLevel,             OTHER,  CHATTY,        false",
-    "hsa_signal_load_relaxed,     OTHER,  CHATTY,        false",
-    "hsa_signal_wait_scacquire,   SYNC,   SYNCHRONISING, false",
-    "hsa_executable_load_agent_code_object, BUILD, PLAIN, true"
+    "clFinish,             SYNCHRONISING, false, true",
+    "clCreateBuffer,       PLAIN,         false, false",
+    "cuMemcpyDtoH_v2,      SYNCHRONISING, false, true",
+    "cuMemcpyHtoD_v2,      PLAIN,         false, true",
+    "cuMemcpy,             PLAIN,         false, true",
+    "cudaMemcpy,           PLAIN,         true,  true",
+    "cudaMemcpyAsync,      PLAIN,         false, true",
+    "cudaMemcpyPeer,       PLAIN,         false, true",
+    "hipMemcpyWithStream,  PLAIN,         true,  true",
+    "cuvsCagraSearch,      PLAIN,         false, true",
+    "cuvsCagraIndexParamsCreate, CHATTY,  false, true",
+    "cuvsStreamSync,       SYNCHRONISING, false, true",
+    "cuvsGetLogLevel,      CHATTY,        false, false"
   })
-  void tellsWhatAFunctionDoes(
-      String name, Operation operation, CallKind kind, boolean returnsStatus) {
+  void tellsABindingHowToTreatACall(
+      String name, CallKind kind, boolean takesDirection, boolean returnsStatus) {
     GpuFunction function = GpuFunction.named(name);
 
-    assertThat(function.operation()).isEqualTo(operation);
     assertThat(function.kind()).isEqualTo(kind);
+    assertThat(function.takesDirection()).isEqualTo(takesDirection);
     assertThat(function.returnsStatus()).isEqualTo(returnsStatus);
     assertThat(GpuApi.isInitial(name.charAt(0))).isTrue();
   }

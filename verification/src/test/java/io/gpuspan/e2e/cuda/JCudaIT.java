@@ -180,6 +180,27 @@ class JCudaIT {
         .allMatch(type -> type.matches("cudaError[A-Z]\\w+"));
   }
 
+  static final class RuntimeCopies {
+    public static void main(String[] args) {
+      Pointer host = Pointer.to(new int[1]);
+      JCuda.cudaMemcpy(new Pointer(), host, 4, cudaMemcpyKind.cudaMemcpyHostToDevice);
+      JCuda.cudaMemcpy(new Pointer(), new Pointer(), 4, cudaMemcpyKind.cudaMemcpyDeviceToDevice);
+      JCuda.cudaMemcpy(host, new Pointer(), 4, cudaMemcpyKind.cudaMemcpyDeviceToHost);
+      JCuda.cudaMemcpy(new Pointer(), host, 4, cudaMemcpyKind.cudaMemcpyHostToDevice);
+    }
+  }
+
+  @Test
+  void aCopyEndsItsBatchOnlyIfItIsADownload() {
+    Jvm jvm = CudaDouble.beneath(Jvm.app(Jdk.JDK17, RuntimeCopies.class), 12);
+    Spans copies = jvm.run().assertSuccess().spans().layer("java").operation("copy");
+
+    String first = copies.iterator().next().traceId();
+    assertThat(copies)
+        .extracting(copy -> copy.traceId().equals(first))
+        .containsExactly(true, true, true, false);
+  }
+
   @Test
   void theDemoExplainsThatItNeedsAGpu() throws IOException {
     Jvm demo = Jvm.app(Jdk.JDK17, CudaSaxpy.class);

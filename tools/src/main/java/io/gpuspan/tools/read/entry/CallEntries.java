@@ -8,7 +8,6 @@ import io.gpuspan.model.api.GpuFunction;
 import io.gpuspan.model.api.StatusNames;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the entry for a call, going by the name of its function or ioctl. */
@@ -22,15 +21,6 @@ public final class CallEntries {
       Operation operation,
       @Nullable String direction,
       boolean pins) {}
-
-  private static final Pattern PINS =
-      Pattern.compile(
-          "^(hsaKmtRegisterMemory|hsa_amd_memory_lock|(hip|cuda|cuMem)Host(Malloc|Alloc|Register)"
-              + "|cudaMallocHost|cuMemAllocHost)|_GEM_USERPTR$");
-
-  /** These return a text or a structure. */
-  private static final Pattern NO_STATUS =
-      Pattern.compile("Error(Name|String)|ApiName|NameRef|CreateChannelDesc");
 
   private final Map<String, Function> known = new HashMap<>();
 
@@ -57,10 +47,7 @@ public final class CallEntries {
   public static @Nullable String failure(String name, long result) {
     int status = (int) result; // The rest of a register may hold anything.
     GpuFunction function = status == 0 ? null : GpuFunction.named(name);
-    return function != null
-            && function.returnsStatus()
-            && !NO_STATUS.matcher(name).find()
-            && function.isFailure(status)
+    return function != null && function.returnsStatus() && function.isFailure(status)
         ? StatusNames.name(function.api(), status)
         : null;
   }
@@ -76,7 +63,8 @@ public final class CallEntries {
             ? api.layer()
             : name.startsWith("ioctl") || NodeCalls.namesAPath(name) ? Layer.DRIVER : Layer.API;
     // Other libraries in AMD's logs name their functions as HIP does.
-    Operation operation = GpuFunction.of(api == null ? GpuApi.HIP : api, plain).operation();
+    GpuFunction function = GpuFunction.of(api == null ? GpuApi.HIP : api, plain);
+    Operation operation = function.operation();
     String direction = operation == Operation.COPY ? DeviceEntries.direction(name) : null;
     return new Function(
         name,
@@ -84,6 +72,6 @@ public final class CallEntries {
         api == null ? null : api.label(),
         operation,
         direction,
-        PINS.matcher(name).find());
+        function.has(GpuFunction.Trait.PINS));
   }
 }
