@@ -41,7 +41,8 @@ static gs_name by_text(demangler *function, const char *symbol) {
 
   const void *key = (const void *)gs_hash_bytes(GS_EMPTY_HASH, symbol, strlen(symbol));
   gs_name name = (gs_name)gs_handle_get(&known, key);
-  if (!name && (name = intern_demangled(function, symbol))) gs_handle_put(&known, key, name);
+  if (!name && (name = intern_demangled(function, symbol)))
+    gs_handle_cache(&known, key, name, NULL);
   return name;
 }
 
@@ -54,6 +55,6 @@ gs_name gs_demangled(const char *symbol) {
   // The demangler may yet be found, and a text that was cut would never compare equal.
   bool lasts = (function || strncmp(symbol, "_Z", 2) != 0) && strlen(symbol) <= GS_MAX_NAME_BYTES;
   gs_name text = lasts ? gs_intern(symbol) : 0;
-  if (text && name) gs_handle_put(&by_address, symbol, (uint64_t)text << 32 | name);
+  if (text && name) gs_handle_cache(&by_address, symbol, (uint64_t)text << 32 | name, NULL);
   return name;
 }

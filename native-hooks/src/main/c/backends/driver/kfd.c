@@ -7,13 +7,13 @@
 #include "backends/driver/kfd_abi.h"
 #include "backends/driver/numbers.h"
 #include "record/fields.h"
-#include "tables/address_map.h"
+#include "tables/handle_map.h"
 
 static gs_field FLAGS = {.attribute = "gpu.driver.flags", .type = GS_STRING};
 static gs_field GPU_ID = {.attribute = "gpu.driver.gpu_id", .type = GS_INTEGER};
 
 // Mapping and freeing name memory only by its handle.
-static gs_address_map sizes = GS_EMPTY_ADDRESS_MAP;
+static gs_handle_map sizes;
 
 // The argument as a `type`, or NULL if this is another ioctl or too short to be one.
 #define ARGUMENT_OF(number, type)                                                              \
@@ -54,18 +54,18 @@ static void describe_allocation(gs_record *record, const gs_kfd_allocation *memo
   gs_put(record, &FLAGS, memory_flag_names(memory->flags));
   if (!made) return;
   if (memory->flags & 1u << GS_KFD_USERPTR) gs_put(record, &GS_MEMORY_PINNED, true);
-  gs_address_put(&sizes, memory->handle, memory->size);
+  gs_handle_put(&sizes, (const void *)memory->handle, memory->size);
 }
 
 static void describe_mapping(gs_record *record, const gs_kfd_mapping *mapping, bool done) {
-  put_bytes(record, gs_address_get(&sizes, mapping->handle));
+  put_bytes(record, gs_handle_get(&sizes, (const void *)mapping->handle));
   const uint32_t *ids = (const uint32_t *)(uintptr_t)mapping->device_ids_array_ptr;
   if (done && mapping->n_devices == 1) gs_put(record, &GPU_ID, ids[0]);
 }
 
 uint64_t gs_kfd_before(uint32_t request, const void *argument) {
   const uint64_t *handle = ARGUMENT_OF(AMDKFD_IOC_FREE_MEMORY_OF_GPU, uint64_t);
-  return handle ? gs_address_remove(&sizes, *handle) : 0;
+  return handle ? gs_handle_take(&sizes, (const void *)*handle) : 0;
 }
 
 void gs_kfd_describe(gs_record *record, uint32_t request, const void *argument, bool succeeded,

@@ -6,12 +6,12 @@
 
 #include "backends/driver/threads.h"
 #include "interpose/backend.h"
-#include "tables/address_map.h"
+#include "tables/handle_map.h"
 
 static atomic_bool reports;
 
 // From each unfinished command's event to its origin, which the entry holds.
-static gs_address_map origins = GS_EMPTY_ADDRESS_MAP;
+static gs_handle_map origins;
 
 // Of a queue's thread.
 static _Thread_local struct {
@@ -63,7 +63,7 @@ static int create_thread(pthread_t *thread, const pthread_attr_t *attributes, vo
 static void event_created(const gs_amd_agent *agent, cl_event event, cl_uint command_type) {
   (void)agent, (void)command_type;
   gs_shared_origin origin = gs_share_origin();
-  if (gs_hold_origin(origin) && !gs_address_put(&origins, (uintptr_t)event, origin)) {
+  if (gs_hold_origin(origin) && !gs_handle_put(&origins, event, origin)) {
     gs_drop_origin(origin);
   }
 }
@@ -79,13 +79,13 @@ static void status_changed(const gs_amd_agent *agent, cl_event event, cl_int sta
   (void)agent, (void)time;
   if (status == OCL_SUBMITTED) {
     own.is_busy = true;
-    turn_to(gs_address_get(&origins, (uintptr_t)event));
+    turn_to(gs_handle_get(&origins, event));
   }
   if (status > OCL_COMPLETE) return;
   own.is_busy = false;
   const gs_cl_queue *queue = own_queue();
   own.ended_in_release = queue && gs_origin_lasts(queue->released_by);
-  turn_to(gs_address_remove(&origins, (uintptr_t)event));
+  turn_to(gs_handle_take(&origins, event));
   gs_drop_origin_soon(own.origin);
 }
 

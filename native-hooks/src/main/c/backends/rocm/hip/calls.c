@@ -111,7 +111,8 @@ static gs_handle_map last_names;
 static void put_kernel(gs_call *call, const void *function, const char *symbol) {
   gs_name name = gs_demangled(symbol);
   gs_put(&call->record, &GS_KERNEL_NAME, name);
-  if (gs_handle_get(&last_names, function) != name) gs_handle_put(&last_names, function, name);
+  if (gs_handle_get(&last_names, function) != name)
+    gs_handle_cache(&last_names, function, name, NULL);
 }
 
 // The words of functions.def.

@@ -5,13 +5,11 @@
 
 #include "backends/demangle.h"
 #include "backends/rocm/hsa/calls.h"
-#include "tables/address_map.h"
 #include "tables/handle_map.h"
 
 // Both by kernel_object. Libraries such as rocBLAS load many thousands of kernels and run a few,
 // so a kernel is described only when it is first dispatched.
-static gs_address_map symbols = GS_EMPTY_ADDRESS_MAP;
-static gs_handle_map descriptions;  // takes no lock, since each dispatch asks it
+static gs_handle_map symbols, descriptions;
 
 typedef union {
   gs_hsa_kernel kernel;
@@ -31,14 +29,14 @@ static uint64_t kernel_object_of(gs_hsa_handle symbol) {
 
 static int add_symbol(gs_hsa_handle executable, gs_hsa_handle symbol, void *unused) {
   (void)executable, (void)unused;
-  gs_address_put(&symbols, kernel_object_of(symbol), symbol);
+  gs_handle_put(&symbols, (const void *)kernel_object_of(symbol), symbol);
   return 0;
 }
 
 static int remove_symbol(gs_hsa_handle executable, gs_hsa_handle symbol, void *unused) {
   (void)executable, (void)unused;
   uint64_t object = kernel_object_of(symbol);
-  gs_address_remove(&symbols, object);
+  gs_handle_remove(&symbols, (const void *)object);
   gs_handle_remove(&descriptions, (const void *)object);
   return 0;
 }
@@ -106,7 +104,7 @@ void gs_hsa_count_registers(gs_hsa_kernel *kernel, const gs_hsa_kernel_descripto
 
 gs_hsa_kernel gs_hsa_kernel_at(uint64_t kernel_object, const gs_hsa_agent *gpu) {
   description found = {.word = gs_handle_get(&descriptions, (const void *)kernel_object)};
-  gs_hsa_handle symbol = found.word ? 0 : gs_address_get(&symbols, kernel_object);
+  gs_hsa_handle symbol = found.word ? 0 : gs_handle_get(&symbols, (const void *)kernel_object);
   if (symbol) {
     found.kernel.name = name_of(symbol);
     const gs_hsa_kernel_descriptor *descriptor = descriptor_of(kernel_object);
@@ -117,6 +115,6 @@ gs_hsa_kernel gs_hsa_kernel_at(uint64_t kernel_object, const gs_hsa_agent *gpu) 
 }
 
 void gs_hsa_forget_kernels(void) {
-  gs_address_clear(&symbols);
+  gs_handle_clear(&symbols);
   gs_handle_clear(&descriptions);
 }
