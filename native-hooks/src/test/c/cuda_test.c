@@ -257,7 +257,9 @@ static void calls_that_enqueue_nothing_leave_nothing_waiting(void) {
   flush();
   assert(is_text(only("cuLaunchKernel")->error, "CUDA_ERROR_INVALID_VALUE"));
   assert(is_text(number_in(only("cuLaunchKernel"), "gpu.kernel.name"), "wide"));
-  assert(!gs_batches_pending() && !gs_cuda_work_outstanding() && !all_losses());
+  assert(!gs_batches_pending());
+  poll_cupti();
+  assert(!gs_cuda_work_outstanding() && !all_losses());
 }
 
 static void chatty_calls_show_only_when_they_fail(void) {
@@ -321,7 +323,7 @@ static void work_without_times_is_counted(void) {
 }
 
 static void a_stalled_drain_loses_work_and_counts_it(void) {
-  enum { LAUNCHES = 90000 };  // more than both the buffers and the table of origins hold
+  enum { LAUNCHES = 140000 };  // more than both the buffers and the pending list hold
   setenv("CUDA_DOUBLE_CUPTI_VERSION", "26", 1);  // 12.8, which crashes if it gets no buffer
   start();
   for (int launched = 0; launched < LAUNCHES; launched += 1000) {
@@ -329,7 +331,7 @@ static void a_stalled_drain_loses_work_and_counts_it(void) {
     assert(!CUDA(cuCtxSynchronize)());
   }
   poll_cupti();
-  assert(gs_loss_total(GS_LOSS_RUNTIME_DROPPED) && gs_loss_total(GS_LOSS_NO_ORIGIN));
+  assert(gs_loss_total(GS_LOSS_RUNTIME_DROPPED));
   assert(count_in(GS_DEVICE) + all_losses() == LAUNCHES);
   assert(!launch("afterwards") && !CUDA(cuCtxSynchronize)());
   assert(!poll_last());

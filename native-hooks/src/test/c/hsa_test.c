@@ -7,12 +7,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "backends/rocm/hsa/flights.h"
+#include "backends/rocm/hsa/completion.h"
 #include "backends/rocm/hsa/gate.h"
 #include "backends/rocm/hsa/packets.h"
 #include "backends/rocm/hsa/queues.h"
 #include "backends/rocm/hsa/tool.h"
 #include "interpose/interpose.h"
+#include "record/pending.h"
 #include "record/sampling.h"
 #include "rocm/rocr_double.h"
 #include "support/notices.h"
@@ -319,7 +320,7 @@ static void a_wait_that_was_not_measured_is_absent(void) {
   gs_begin(&call, GS_API, GS_HIP, GS_COPY, GS_NAME("hipMemcpy"));
   assert(gs_expect_device_work(&work.origin));
   gs_end(&call);
-  gs_hsa_compare_clocks();
+  gs_hsa_compare_clocks(now);
   gs_hsa_write_work(&work, (gs_hsa_times){ticks, ticks + WORK_NS}, now + SECOND);
   collect();
   assert(only("copy")->start == now && number_in(only("copy"), "gpu.queue.wait_ns") == GS_ABSENT);
@@ -569,15 +570,15 @@ static void finished_work_makes_room_without_the_drain_thread(void) {
   gs_set_policy(GS_OFF, 0);
   gs_times_everything = true;
   uint64_t before = count_of(series(GS_KERNEL_DURATION, GS_HSA, KERNEL));
-  for (int i = 0; i < GS_HSA_MAX_FLIGHTS + 5; i++) enqueue(DISPATCH, 0), run_packets();
+  for (int i = 0; i < GS_MAX_PENDING + 5; i++) enqueue(DISPATCH, 0), run_packets();
   collect();
   assert(gs_loss_total(GS_LOSS_TOO_MUCH_IN_FLIGHT) == 0);
-  assert(count_of(series(GS_KERNEL_DURATION, GS_HSA, KERNEL)) == before + GS_HSA_MAX_FLIGHTS + 5);
+  assert(count_of(series(GS_KERNEL_DURATION, GS_HSA, KERNEL)) == before + GS_MAX_PENDING + 5);
   gs_set_policy(GS_ALL, 0);
 }
 
 static void counts_what_is_past_the_limit_and_frees_a_destroyed_queues_work(void) {
-  for (int i = 0; i < GS_HSA_MAX_FLIGHTS + 5; i++) enqueue(DISPATCH, 0);
+  for (int i = 0; i < GS_MAX_PENDING + 5; i++) enqueue(DISPATCH, 0);
   assert(gs_loss_total(GS_LOSS_TOO_MUCH_IN_FLIGHT) == 5);
   create_queue();
   collect_and_check();

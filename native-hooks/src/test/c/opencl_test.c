@@ -216,15 +216,15 @@ static void commands_in_flight_are_bounded(void) {
   cl_command_queue queue = new_queue(0, 0);
   cl_event first = launch(queue);
   runtime.completes_at_once = true;
-  for (int i = 1; i < GS_CL_MAX_IN_FLIGHT + 10; i++) launch(queue);
-  assert(runtime.live_events == GS_CL_MAX_IN_FLIGHT);
+  for (int i = 1; i < GS_MAX_PENDING + 10; i++) launch(queue);
+  assert(runtime.live_events == GS_MAX_PENDING);
   assert(gs_loss_total(GS_LOSS_TOO_MUCH_IN_FLIGHT) == 10);
 
   // A launch that finds no room makes some, without waiting for a poll.
   complete(first, 1, 1);
   launch(queue);
   assert(runtime.live_events == 1 && gs_loss_total(GS_LOSS_TOO_MUCH_IN_FLIGHT) == 10);
-  assert(poll_commands() == GS_CL_MAX_IN_FLIGHT + 1);
+  assert(poll_commands() == GS_MAX_PENDING + 1);
 }
 
 static cl_bitfield properties_of(cl_command_queue queue) {

@@ -11,8 +11,8 @@ aarch64_ROOT := $(PLATFORMS_CACHE)/glibc-2.17/aarch64-conda-linux-gnu/sysroot
 
 # What depends on the C library, and for AArch64 what else needs no vendor's library.
 amd64_TESTS := interpose library flight exit stress
-aarch64_TESTS := $(amd64_TESTS) batch buffer calls context lane metrics opencl outstanding requests \
-	sampling tables
+aarch64_TESTS := $(amd64_TESTS) batch buffer calls context lane metrics opencl outstanding pending \
+	requests sampling tables
 
 # $(call test_on,PROCESSOR,LAUNCHER)
 test_on = $(MAKE) test BUILD=$(BUILD)/old-$(1) TESTS='$($(1)_TESTS)' RUN='$(2)' SANITIZED=asan \

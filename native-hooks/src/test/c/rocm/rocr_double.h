@@ -5,7 +5,7 @@
 
 #include "backends/rocm/hsa/calls.h"
 
-enum { CPU = 1, GPU, MAX_QUEUE_SIZE = 1 << 16, WORK_NS = 1000 };
+enum { CPU = 1, GPU, MAX_QUEUE_SIZE = 1 << 18, WORK_NS = 1000 };
 
 // How far its clock is ahead of gs_now.
 #define CLOCK_OFFSET UINT64_C(777000000000)

@@ -175,7 +175,7 @@ static bool starts_in_turn(const gs_cl_queue *queue, cl_uint wait_count, const c
     if (number && gs_mark_of(waits[i]).queue == number) continue;
     if (!waits[i] || gs_cl_status_of(queue->device, waits[i]) != OCL_COMPLETE) return false;
   }
-  return queue->in_order;
+  return queue->commands.in_order;
 }
 
 // On PoCL and Intel's runtime for CPUs, a buffer's event times only a marker after its last

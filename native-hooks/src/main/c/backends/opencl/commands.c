@@ -1,22 +1,8 @@
 #include "backends/opencl/commands.h"
 #include "backends/opencl/flushes.h"
 #include "backends/polling.h"
-#include "tables/pool.h"
 
 #include <errno.h>
-#include <limits.h>
-
-enum {
-  // Collecting stops at an in-order queue's first unfinished command, and on another queue after
-  // passing this many. A sweep looks further, so that a stuck one holds up no other for long; but
-  // not far down an in-order queue, where only a failure can overtake it.
-  IN_ORDER_SWEEP_PATIENCE = 32,
-  CALLER_PATIENCE = 4,
-  POLL_PATIENCE = 256,
-  SWEEP_NS = 250 * 1000 * 1000,
-  // How long the exit lets a collection on another thread go on.
-  CLOSING_NS = 200 * 1000 * 1000,
-};
 
 typedef struct {
   cl_event event;
@@ -24,27 +10,10 @@ typedef struct {
   uint64_t call_end;
   gs_cl_device *device;
   uint32_t queue_id;
-  _Atomic uint32_t next;
+  cl_int status;
   gs_cl_work work;
 } command;
-
-// Commands are named by their index, and 0 is none. Pages are touched only as the pool is used.
-static command pool[GS_CL_MAX_IN_FLIGHT + 1];
-static gs_pool numbers;
-
-static _Atomic bool closed;
-
-static uint32_t next_of(uint32_t index) {
-  return atomic_load_explicit(&pool[index].next, memory_order_relaxed);
-}
-
-static void set_next(uint32_t index, uint32_t next) {
-  atomic_store_explicit(&pool[index].next, next, memory_order_relaxed);
-}
-
-static _Atomic uint32_t *link_of(uint32_t index) { return &pool[index].next; }
-
-bool gs_cl_timing(void) { return gs_tracing(GS_DEVICE) && !closed; }
+_Static_assert(sizeof(command) <= GS_PENDING_BYTES, "a command fits its place");
 
 void gs_cl_put_work(gs_record *record, const gs_cl_work *work) {
   if (work->operation == GS_LAUNCH) {
@@ -59,31 +28,6 @@ void gs_cl_put_work(gs_record *record, const gs_cl_work *work) {
 static void release_events(cl_event event, const gs_cl_work *work) {
   gs_cl.clReleaseEvent(event);
   if (work->opening) gs_cl.clReleaseEvent(work->opening);
-}
-
-void gs_cl_follow(gs_cl_queue *queue, cl_event event, const gs_cl_work *work, gs_call *call) {
-  uint32_t index = gs_pool_take(&numbers, GS_CL_MAX_IN_FLIGHT, link_of);
-  if (!index) {  // the drain thread is short of processor time
-    gs_cl_collect(queue);
-    index = gs_pool_take(&numbers, GS_CL_MAX_IN_FLIGHT, link_of);
-  }
-  command *added = &pool[index];
-  if (!index) {
-    gs_count_loss(GS_LOSS_TOO_MUCH_IN_FLIGHT, 1);
-    release_events(event, work);
-    gs_end(call);
-    return;
-  }
-  gs_expect_device_work(&added->origin);
-  gs_end(call);
-  added->event = event;
-  added->call_end = call->record.end;
-  added->device = queue->device;
-  added->queue_id = queue->id;
-  added->work = *work;
-  uint32_t newest = queue->newest;
-  do set_next(index, newest);
-  while (!atomic_compare_exchange_weak(&queue->newest, &newest, index));
 }
 
 static void start_record(gs_record *record, const command *done) {
@@ -144,123 +88,69 @@ static void write_finished(const command *done, uint64_t now) {
 }
 
 // A failed command has no times. Its span marks the moment that the failure was seen.
-static void write_failed(const command *done, cl_int status) {
+static void write_failed(const command *done) {
   gs_record record;
   start_record(&record, done);
-  record.error = gs_cl_error_name(status);
+  record.error = gs_cl_error_name(done->status);
   record.start = record.end = gs_now();
   gs_write(&done->origin, &record);
 }
 
-// Records the command and releases its event, if it has finished.
-static bool retire(const command *pending, uint64_t now) {
-  cl_int status = gs_cl_status_of(pending->device, pending->event);
-  if (status > OCL_COMPLETE) return false;
-  if (status == OCL_COMPLETE) {
-    write_finished(pending, now);
+static bool is_done(void *pending, bool is_oldest) {
+  command *asked = pending;
+  asked->status = gs_cl_status_of(asked->device, asked->event);
+  if (asked->status > OCL_COMPLETE && is_oldest) gs_cl_seen_unfinished(asked->origin.mark);
+  return asked->status <= OCL_COMPLETE;
+}
+
+static void write_and_release(void *pending, uint64_t now) {
+  const command *done = pending;
+  if (done->status == OCL_COMPLETE) {
+    write_finished(done, now);
   } else {
-    write_failed(pending, status);
+    write_failed(done);
   }
-  release_events(pending->event, &pending->work);
-  return true;
+  release_events(done->event, &done->work);
 }
 
-// Moves the stack of new commands to the end of the queue's list, oldest first.
-static void take_in(gs_cl_queue *queue) {
-  uint32_t newest = atomic_exchange(&queue->newest, 0), reversed = 0;
-  if (!newest) return;
-  for (uint32_t index = newest, next; index; reversed = index, index = next) {
-    next = next_of(index);
-    set_next(index, reversed);
+static gs_pending_source source = {.is_done = is_done, .write = write_and_release};
+
+bool gs_cl_timing(void) { return gs_tracing(GS_DEVICE) && !source.is_closed; }
+
+void gs_cl_follow(gs_cl_queue *queue, cl_event event, const gs_cl_work *work, gs_call *call) {
+  command *added = gs_pending_new();
+  if (!added) {  // the drain thread is short of processor time
+    gs_cl_collect(queue);
+    added = gs_pending_new();
   }
-  if (queue->oldest) {
-    set_next(queue->last, reversed);
-  } else {
-    queue->oldest = reversed;
+  if (!added) {
+    gs_count_loss(GS_LOSS_TOO_MUCH_IN_FLIGHT, 1);
+    release_events(event, work);
+    gs_end(call);
+    return;
   }
-  queue->last = newest;
-}
-
-// Retires finished commands, oldest first, until it meets more than `patience` unfinished ones.
-static void retire_finished(gs_cl_queue *queue, unsigned patience) {
-  take_in(queue);
-  uint64_t now = gs_now();
-  uint32_t oldest = queue->oldest, kept = 0, first_freed = 0, last_freed = 0;
-  for (uint32_t index = oldest, next; index; index = next) {
-    next = next_of(index);
-    if (!retire(&pool[index], now)) {
-      if (!kept) gs_cl_seen_unfinished(pool[index].origin.mark);
-      if (!patience--) break;
-      kept = index;
-      continue;
-    }
-    if (kept) {
-      set_next(kept, next);
-    } else {
-      oldest = next;
-    }
-    if (!next) queue->last = kept;
-    if (first_freed) {
-      set_next(last_freed, index);
-    } else {
-      first_freed = index;
-    }
-    last_freed = index;
-  }
-  queue->oldest = oldest;
-  if (first_freed) gs_pool_return(&numbers, first_freed, last_freed, link_of);
-}
-
-static bool claim(gs_cl_queue *queue) { return !atomic_exchange(&queue->collecting, true); }
-
-static unsigned sweep_patience(const gs_cl_queue *queue) {
-  return queue->in_order ? IN_ORDER_SWEEP_PATIENCE : UINT_MAX;
-}
-
-static void collect(gs_cl_queue *queue, unsigned patience) {
-  if (!(queue->newest || queue->oldest) || !claim(queue)) return;
-  if (!closed) retire_finished(queue, patience);
-  queue->collecting = false;
+  gs_expect_device_work(&added->origin);
+  gs_end(call);
+  added->event = event;
+  added->call_end = call->record.end;
+  added->device = queue->device;
+  added->queue_id = queue->id;
+  added->work = *work;
+  gs_pending_add(&source, &queue->commands, added);
 }
 
 void gs_cl_collect(gs_cl_queue *queue) {
-  if (!(queue->newest || queue->oldest) || !gs_enter_runtime()) return;
+  if (!gs_pending_any(&queue->commands) || !gs_enter_runtime()) return;
   int saved = errno;
-  collect(queue, queue->in_order ? 0 : CALLER_PATIENCE);
+  gs_pending_collect(&queue->commands);
   gs_leave_runtime();
   errno = saved;
 }
 
-// Stops collection for good. What is unfinished then is counted by the pipeline, and never
-// released.
-static void close_queues(void) {
-  if (atomic_exchange(&closed, true)) return;
-  uint64_t deadline = gs_now() + CLOSING_NS;
-  size_t count;
-  gs_cl_queue *queues = gs_cl_all_queues(&count);
-  for (gs_cl_queue *queue = queues; queue < queues + count; queue++) {
-    bool claimed;
-    while (!(claimed = claim(queue)) && gs_now() < deadline) {
-      nanosleep(&(struct timespec){.tv_nsec = 100 * 1000}, NULL);
-    }
-    if (claimed) retire_finished(queue, sweep_patience(queue));
-  }
-}
-
 void gs_cl_poll(bool last) {
-  static uint64_t last_sweep;
   static bool guarded;
-  if (last) {
-    close_queues();
-    return;
-  }
   size_t count;
-  gs_cl_queue *queues = gs_cl_all_queues(&count);
-  if (count) gs_guard_exit(&guarded);
-  uint64_t now = gs_now();
-  bool sweep = now - last_sweep >= SWEEP_NS;
-  if (sweep) last_sweep = now;
-  for (gs_cl_queue *queue = queues; queue < queues + count; queue++) {
-    collect(queue, sweep ? sweep_patience(queue) : queue->in_order ? 0 : POLL_PATIENCE);
-  }
+  gs_cl_all_queues(&count);
+  if (count && !last) gs_guard_exit(&guarded);
+  gs_pending_poll(&source, last);
 }

@@ -1,11 +1,11 @@
-// Commands in flight. Each holds a reference to its event until that is seen to have finished,
-// and then becomes a device record. No thread ever waits, for an event or for another thread.
+// Pending commands. Each holds a reference to its event until that is seen to have finished, and
+// then becomes a device record.
 #ifndef GPUSPAN_OPENCL_COMMANDS_H
 #define GPUSPAN_OPENCL_COMMANDS_H
 
 #include "backends/opencl/queues.h"
 
-enum { GS_CL_MAX_IN_FLIGHT = 1 << 17, GS_CL_MAX_DIMENSIONS = 3 };
+enum { GS_CL_MAX_DIMENSIONS = 3 };
 
 // What a command does. A member that is 0 is unknown or does not apply.
 typedef struct {

@@ -41,7 +41,7 @@ gs_cl_queue *gs_cl_add_queue(cl_command_queue handle, cl_device_id device, cl_bi
     queue->device = known;
     queue->forcing = forcing;
     queue->profiles = properties & OCL_QUEUE_PROFILING_ENABLE;
-    queue->in_order = !(properties & OCL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    queue->commands.in_order = !(properties & OCL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     queue->references = 1;
     queue->made_by = gs_current_origin(GS_OTHER);
   }
@@ -80,7 +80,7 @@ uint16_t gs_cl_queue_number(cl_command_queue handle) {
                                                 .label = queue->id,
                                                 .device = queue->device->number,
                                                 .api = GS_OPENCL,
-                                                .in_order = queue->in_order});
+                                                .in_order = queue->commands.in_order});
   gs_cl_queue_is_on(number, queue->device);
   return number;
 }

@@ -3,6 +3,7 @@
 #define GPUSPAN_OPENCL_QUEUES_H
 
 #include "backends/opencl/devices.h"
+#include "record/pending.h"
 
 enum { GS_CL_MAX_QUEUES = 4096 };
 
@@ -15,23 +16,19 @@ typedef enum {
 } gs_cl_forcing;
 
 // A slot outlives its queue, because the queue's events can, and serves another queue only when
-// all slots have been used. Commands in flight do not depend on it, so they may stay in its lists.
+// all slots have been used. Pending commands do not depend on it, so they may stay in its list.
 typedef struct {
   _Alignas(64) _Atomic uint32_t id;
   _Atomic(gs_cl_device *) device;
   _Atomic int references;  // the application's
   _Atomic gs_cl_forcing forcing;
-  _Atomic bool profiles, in_order;
+  _Atomic bool profiles;
   cl_command_queue handle;
 
   // What its thread may be working for, where the runtime gives it one (amd.c).
   _Atomic gs_shared_origin made_by, released_by;
 
-  // The commands in flight (commands.c).
-  _Atomic uint32_t newest;  // a stack that enqueuing threads push on
-  _Atomic uint32_t oldest;  // a list that belongs to the thread that set `collecting`
-  uint32_t last;            // that list's end
-  _Atomic bool collecting;
+  gs_pending_list commands;
 } gs_cl_queue;
 
 // Notes a new queue with the properties that the runtime got. Returns NULL if there is no room.

@@ -13,7 +13,7 @@
 #include "backends/polling.h"
 #include "backends/rocm/hip/virtual.h"
 #include "backends/rocm/hsa/calls.h"
-#include "backends/rocm/hsa/flights.h"
+#include "backends/rocm/hsa/completion.h"
 #include "backends/rocm/hsa/profilers.h"
 #include "backends/rocm/hsa/queues.h"
 #include "backends/rocm/hsa/tool.h"

@@ -1,7 +1,7 @@
 #include "backends/rocm/hsa/copies.h"
 
 #include "backends/rocm/hsa/calls.h"
-#include "backends/rocm/hsa/flights.h"
+#include "backends/rocm/hsa/completion.h"
 #include "record/adoption.h"
 
 gs_name gs_hsa_direction_named(int kind) {

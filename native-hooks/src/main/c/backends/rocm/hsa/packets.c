@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "backends/rocm/hsa/calls.h"
-#include "backends/rocm/hsa/flights.h"
+#include "backends/rocm/hsa/completion.h"
 #include "record/adoption.h"
 
 enum { RELEASE_SCOPE_SHIFT = 11, SYSTEM_SCOPE = 2 };

@@ -1,7 +1,7 @@
 #include "backends/rocm/hsa/queues.h"
 
 #include "backends/rocm/hsa/calls.h"
-#include "backends/rocm/hsa/flights.h"
+#include "backends/rocm/hsa/completion.h"
 #include "backends/rocm/hsa/gate.h"
 
 enum { MAX_QUEUES = GS_HSA_TRACKS - 1 };

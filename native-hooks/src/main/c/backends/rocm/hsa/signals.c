@@ -1,7 +1,7 @@
 // Waits, doorbells, and the calls after which a borrowed signal no longer holds its work's times.
 #include "backends/driver/threads.h"
 #include "backends/rocm/hsa/calls.h"
-#include "backends/rocm/hsa/flights.h"
+#include "backends/rocm/hsa/completion.h"
 #include "backends/rocm/hsa/queues.h"
 
 int gs_traced_hsa_signal_destroy(gs_hsa_signal signal) {

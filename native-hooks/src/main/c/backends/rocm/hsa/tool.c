@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "backends/rocm/hsa/calls.h"
-#include "backends/rocm/hsa/flights.h"
+#include "backends/rocm/hsa/completion.h"
 #include "backends/rocm/hsa/profilers.h"
 #include "backends/rocm/hsa/queues.h"
 #include "record/absence.h"

@@ -23,8 +23,8 @@ static struct {
   double ns_per_tick;
 } moment;
 
-void gs_hsa_compare_clocks(void) {
-  if (moment.ns && gs_now() - moment.ns < COMPARISON_PERIOD_NS) return;
+void gs_hsa_compare_clocks(uint64_t now) {
+  if (moment.ns && now < moment.ns + COMPARISON_PERIOD_NS) return;
   uint64_t frequency = 0, narrowest = UINT64_MAX;
   gs_rocr.hsa_system_get_info(GS_HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY, &frequency);
   // The thread may be preempted between the readings, so the closest of a few is kept.

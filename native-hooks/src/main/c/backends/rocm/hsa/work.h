@@ -25,7 +25,7 @@ typedef struct {
 } gs_hsa_work;
 
 // Prepares for gs_hsa_write_work. Both are for one thread at a time.
-void gs_hsa_compare_clocks(void);
+void gs_hsa_compare_clocks(uint64_t now);
 
 // `ticks` are on ROCr's clock. `seen` is when the host first saw that the work had finished.
 void gs_hsa_write_work(const gs_hsa_work *work, gs_hsa_times ticks, uint64_t seen);

@@ -4,13 +4,13 @@
 // of gpuspan's. The application's own signal is only borrowed: it stays in the packet and is never
 // written, and its times are read before the application resets, reuses or destroys it. So nothing
 // that the application waits for depends on gpuspan.
-#ifndef GPUSPAN_ROCM_HSA_FLIGHTS_H
-#define GPUSPAN_ROCM_HSA_FLIGHTS_H
+#ifndef GPUSPAN_ROCM_HSA_COMPLETION_H
+#define GPUSPAN_ROCM_HSA_COMPLETION_H
 
 #include "backends/rocm/hsa/work.h"
 
 // A track is work that finishes roughly in order: all copies, or one queue's dispatches.
-enum { GS_HSA_COPY_TRACK = 0, GS_HSA_TRACKS = 256, GS_HSA_MAX_FLIGHTS = 1 << 15 };
+enum { GS_HSA_COPY_TRACK = 0, GS_HSA_TRACKS = 256 };
 
 // Takes over the promise of `work`'s span. `signal` is the application's, or 0. Returns the
 // completion signal to submit. It takes no lock but that of a signal which it borrows.
@@ -22,8 +22,7 @@ void gs_hsa_cancel(gs_hsa_signal signal);
 // To be called before the application changes a signal. It takes no lock for most signals.
 void gs_hsa_give_back(gs_hsa_signal signal);
 
-// Notes which work has finished by now, because the application has just waited for some. It takes
-// no lock if none is followed.
+// Notes which work has finished by now, because the application has just waited for some.
 void gs_hsa_after_wait(void);
 
 // Gives up on a track's unfinished work, once its queue is gone.
