@@ -2,6 +2,7 @@ package io.gpuspan.agent.binding;
 
 import io.gpuspan.agent.advice.Advice;
 import io.gpuspan.agent.advice.Call;
+import io.gpuspan.agent.advice.PlainFunction;
 import io.gpuspan.hooks.record.EntryPoint;
 import io.gpuspan.model.api.CallKind;
 import io.gpuspan.model.api.GpuFunction;
@@ -24,13 +25,12 @@ public final class FunctionAdvice extends Advice {
   private static final int MEMCPY_DEVICE_TO_HOST = 2;
   private static final Map<String, FunctionAdvice> SHARED = new ConcurrentHashMap<>();
 
-  private final String method;
   private final GpuFunction function;
   private final boolean creates;
   private final boolean takesDirection;
   private final boolean returnsStatus;
-  private final EntryPoint entry;
-  private final EntryPoint blockingEntry;
+  private final PlainFunction usual;
+  private final PlainFunction blocking;
 
   private FunctionAdvice(
       String binding,
@@ -40,17 +40,18 @@ public final class FunctionAdvice extends Advice {
       int errorParameter,
       int waitParameter) {
     super(errorParameter, waitParameter);
-    this.method = method;
     this.function = function;
     creates = function.has(GpuFunction.Trait.CREATES);
     takesDirection = function.takesDirection();
     returnsStatus = function.returnsStatus();
     String name = owner + "." + function.name();
-    entry = new EntryPoint(binding, name, function.operation(), function.kind(), null);
-    blockingEntry =
-        waitParameter != NOTHING
-            ? new EntryPoint(binding, name, function.operation(), CallKind.SYNCHRONISING, null)
-            : entry;
+    CallKind ifBlocking = waitParameter != NOTHING ? CallKind.SYNCHRONISING : function.kind();
+    usual =
+        new PlainFunction(
+            new EntryPoint(binding, name, function.operation(), function.kind(), null), method);
+    blocking =
+        new PlainFunction(
+            new EntryPoint(binding, name, function.operation(), ifBlocking, null), method);
   }
 
   /**
@@ -98,7 +99,17 @@ public final class FunctionAdvice extends Advice {
 
   /** The same for a binding whose Java code may block. See {@link Call#begin}. */
   public void enter(Call call, boolean mayPark) {
-    call.begin(waits(call.second()) ? blockingEntry : entry, method, mayPark);
+    PlainFunction chosen = choose(call.second());
+    call.begin(chosen.entry(), chosen.method(), mayPark);
+  }
+
+  @Override
+  protected @Nullable PlainFunction asPlainFunction(@Nullable Object second) {
+    return returnsStatus && !creates ? choose(second) : null;
+  }
+
+  private PlainFunction choose(@Nullable Object second) {
+    return waits(second) ? blocking : usual;
   }
 
   private boolean waits(@Nullable Object argument) {
