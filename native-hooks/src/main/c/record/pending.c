@@ -34,7 +34,8 @@ static _Atomic uint32_t *link_of(uint32_t number) { return &places[number].next;
 
 uint32_t gs_pending_number(const void *command) { return (const struct place *)command - places; }
 
-void *gs_pending_new(void) {
+// Flattened, so that the pool calls no link_of on a launch.
+__attribute__((flatten)) void *gs_pending_new(void) {
   uint32_t number = gs_pool_take(&pool, GS_MAX_PENDING, link_of);
   return number ? &places[number] : NULL;
 }

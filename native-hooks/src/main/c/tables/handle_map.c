@@ -92,10 +92,20 @@ void gs_handle_cache(gs_handle_map *map, const void *handle, uint64_t value, gs_
   fill(chosen, handle, value);
 }
 
-uint64_t gs_handle_get(gs_handle_map *map, const void *handle) {
+__attribute__((noinline)) static uint64_t search(gs_handle_map *map, const void *handle) {
   entry *e = find(map, handle, (uintptr_t)handle);
   uint64_t value = e ? e->value : 0;
   return e && e->handle == (uintptr_t)handle ? value : 0;  // unless given to another meanwhile
+}
+
+// A launch asks several maps, and nearly always for the first entry of a bucket.
+uint64_t gs_handle_get(gs_handle_map *map, const void *handle) {
+  entry *first = bucket_of(map, 0, handle);
+  if (first->handle == (uintptr_t)handle && (uintptr_t)handle > CLAIMED) {
+    uint64_t value = first->value;
+    if (first->handle == (uintptr_t)handle) return value;
+  }
+  return search(map, handle);
 }
 
 uint64_t gs_handle_take(gs_handle_map *map, const void *handle) {

@@ -15,7 +15,8 @@ typedef struct {
 } command;
 _Static_assert(sizeof(command) <= GS_PENDING_BYTES, "a command fits its place");
 
-void gs_cl_put_work(gs_record *record, const gs_cl_work *work) {
+// Every launch runs this, and the linker would not inline its gs_put.
+__attribute__((flatten)) void gs_cl_put_work(gs_record *record, const gs_cl_work *work) {
   if (work->operation == GS_LAUNCH) {
     gs_put(record, &GS_KERNEL_NAME, work->name);
     return;
