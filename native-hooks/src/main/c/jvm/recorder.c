@@ -2,6 +2,7 @@
 #include <jni.h>
 
 #include "flight/texts.h"
+#include "jvm/pins.h"
 #include "jvm/source_map.h"
 #include "jvm/threads.h"
 #include "jvm/walk.h"
@@ -62,6 +63,7 @@ JNIEXPORT jboolean METHOD(install, jint layers, jlong bytes, jstring options) {
   gs_times_everything = true;  // until the drain thread has read the settings
   bool started = gs_stop_in_forked_children() && gs_start(layers, bytes, text);
   (*env)->ReleaseStringUTFChars(env, options, text);
+  if (started) gs_count_pins(env);
   return started;
 }
 
@@ -75,10 +77,14 @@ JNIEXPORT jlong METHOD(now) { return gs_now(); }
 
 JNIEXPORT void METHOD(awaitWake) {
   gs_await_wake();
+  gs_keep_room();
   gs_start_backstop();
 }
 
-JNIEXPORT jboolean METHOD(wake) { return gs_wake(); }
+JNIEXPORT jboolean METHOD(wake) {
+  gs_on_first_use = NULL;  // this is the exit
+  return gs_wake();
+}
 
 JNIEXPORT void METHOD(stop) { gs_stop(); }
 

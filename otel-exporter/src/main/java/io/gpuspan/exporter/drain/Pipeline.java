@@ -3,6 +3,7 @@ package io.gpuspan.exporter.drain;
 import io.gpuspan.exporter.otlp.StandardSettings;
 import io.gpuspan.exporter.sampling.Sample;
 import io.gpuspan.exporter.sampling.Sampler;
+import io.gpuspan.hooks.Pins;
 import io.gpuspan.hooks.record.RecordSource;
 import io.gpuspan.hooks.record.Recorder;
 import java.time.Duration;
@@ -130,6 +131,21 @@ public final class Pipeline implements Worker.Job {
 
   @Override
   public long step() throws InterruptedException {
+    if (!isAwake) {
+      recorder.awaitWake();
+      isAwake = true;
+    }
+    synchronized (closeLock) {
+      if (neverUsed) {
+        return Worker.DONE;
+      }
+    }
+    if (shuttingDown || closing) {
+      Pins.ignore();
+    }
+    if (drain == null && !Pins.leaveRoom()) {
+      return Pins.PAUSE_NS;
+    }
     Drain running = drain != null ? drain : setUp();
     if (running == null) {
       recorder.stop();
@@ -147,7 +163,9 @@ public final class Pipeline implements Worker.Job {
       running.hurry();
       hurried = true;
     }
-    management.poll();
+    if (Pins.leaveRoom()) {
+      management.poll();
+    }
     return running.cycle();
   }
 
@@ -156,17 +174,8 @@ public final class Pipeline implements Worker.Job {
     recorder.stop();
   }
 
-  /** Waits for the first use of a GPU. Returns null if there is nothing to trace. */
-  private @Nullable Drain setUp() throws InterruptedException {
-    if (!isAwake) {
-      recorder.awaitWake();
-      isAwake = true;
-    }
-    synchronized (closeLock) {
-      if (neverUsed) {
-        return null;
-      }
-    }
+  /** Returns null if there is nothing to trace. */
+  private @Nullable Drain setUp() {
     Headroom.require();
     // The application may have set properties of its own since the start.
     ResolvedSettings resolved = new ResolvedSettings(settings, StandardSettings.read());
