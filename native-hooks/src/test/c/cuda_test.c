@@ -257,7 +257,9 @@ static void calls_that_enqueue_nothing_leave_nothing_waiting(void) {
   flush();
   assert(is_text(only("cuLaunchKernel")->error, "CUDA_ERROR_INVALID_VALUE"));
   assert(is_text(number_in(only("cuLaunchKernel"), "gpu.kernel.name"), "wide"));
-  assert(!gs_batches_pending() && !gs_cuda_work_outstanding() && !all_losses());
+  assert(!gs_batches_pending());
+  poll_cupti();
+  assert(!gs_cuda_work_outstanding() && !all_losses());
 }
 
 static void chatty_calls_show_only_when_they_fail(void) {
@@ -321,7 +323,7 @@ static void work_without_times_is_counted(void) {
 }
 
 static void a_stalled_drain_loses_work_and_counts_it(void) {
-  enum { LAUNCHES = 90000 };  // more than both the buffers and the table of origins hold
+  enum { LAUNCHES = 140000 };  // more than both the buffers and the pending list hold
   setenv("CUDA_DOUBLE_CUPTI_VERSION", "26", 1);  // 12.8, which crashes if it gets no buffer
   start();
   for (int launched = 0; launched < LAUNCHES; launched += 1000) {
@@ -329,7 +331,7 @@ static void a_stalled_drain_loses_work_and_counts_it(void) {
     assert(!CUDA(cuCtxSynchronize)());
   }
   poll_cupti();
-  assert(gs_loss_total(GS_LOSS_RUNTIME_DROPPED) && gs_loss_total(GS_LOSS_NO_ORIGIN));
+  assert(gs_loss_total(GS_LOSS_RUNTIME_DROPPED));
   assert(count_in(GS_DEVICE) + all_losses() == LAUNCHES);
   assert(!launch("afterwards") && !CUDA(cuCtxSynchronize)());
   assert(!poll_last());
@@ -644,16 +646,17 @@ static void the_real_cuptis_names_are_understood(void) {
       {DRIVER(cuLaunchKernelEx_ptsz), "cuLaunchKernelEx", GS_LAUNCH, GS_CUDA_KERNEL, 0},
       {DRIVER(cuLaunchHostFunc), "cuLaunchHostFunc", GS_OTHER, 0, 0},
       {DRIVER(cuMemcpyDtoHAsync_v2_ptsz), "cuMemcpyDtoHAsync", GS_COPY,
-       GS_CUDA_TRANSFER | GS_CUDA_DOWNLOADS, 1},
+       GS_CUDA_TRANSFER | GS_FN_DOWNLOADS, 1},
       {DRIVER(cuMemAlloc_v2), "cuMemAlloc", GS_ALLOC, 0, 2},
       {DRIVER(cuMemAlloc), "cuMemAlloc", GS_ALLOC, 0, 0},  // has 32-bit parameters
-      {DRIVER(cuMemHostAlloc), "cuMemHostAlloc", GS_ALLOC, GS_CUDA_PINS, 1},
+      {DRIVER(cuMemHostAlloc), "cuMemHostAlloc", GS_ALLOC, GS_FN_PINS, 1},
       {DRIVER(cuLibraryLoadData), "cuLibraryLoadData", GS_BUILD, GS_CUDA_OUTLIVES_CONTEXT, 0},
       {DRIVER(cuGraphAddMemcpyNode), "cuGraphAddMemcpyNode", GS_OTHER, GS_CUDA_CHATTY, 0},
       {DRIVER(cuGetProcAddress_v2), NULL, 0, 0, 0},
-      {RUNTIME(cudaMemcpy_ptds_v7000), "cudaMemcpy", GS_COPY, GS_CUDA_TRANSFER | GS_CUDA_BLOCKS, 2},
+      {RUNTIME(cudaMemcpy_ptds_v7000), "cudaMemcpy", GS_COPY, GS_CUDA_TRANSFER | GS_FN_BLOCKS, 2},
       {RUNTIME(cudaMemcpy2DAsync_v3020), "cudaMemcpy2DAsync", GS_COPY, GS_CUDA_TRANSFER, 3},
       {RUNTIME(cudaMemcpyBatchAsync_v12080), "cudaMemcpyBatchAsync", GS_COPY, GS_CUDA_MANY, 0},
+      {RUNTIME(cudaHostRegister_v4000), "cudaHostRegister", GS_OTHER, GS_FN_PINS, 1},
       {RUNTIME(cudaMallocAsync_ptsz_v11020), "cudaMallocAsync", GS_ALLOC, GS_CUDA_OUTLIVES_CONTEXT,
        2},
       {RUNTIME(cudaFreeHost_v3020), "cudaFreeHost", GS_FREE, 0, 0},
@@ -672,7 +675,8 @@ static void the_real_cuptis_names_are_understood(void) {
     bool right = !function ? !EXPECTED[i].name
                            : EXPECTED[i].name && is_text(function->name, EXPECTED[i].name) &&
                                  function->operation == EXPECTED[i].operation &&
-                                 (function->traits & ~STREAM_TRAITS) == EXPECTED[i].traits &&
+                                 (function->traits & ~(STREAM_TRAITS | GS_FN_CHATTY)) ==
+                                     EXPECTED[i].traits &&
                                  !(function->traits & GS_CUDA_PER_THREAD) == !strstr(name, "_pt") &&
                                  function->signature.count == EXPECTED[i].arguments;
     if (!right) fprintf(stderr, "misjudged %s\n", name);

@@ -13,7 +13,7 @@
 #include "backends/polling.h"
 #include "backends/rocm/hip/virtual.h"
 #include "backends/rocm/hsa/calls.h"
-#include "backends/rocm/hsa/flights.h"
+#include "backends/rocm/hsa/completion.h"
 #include "backends/rocm/hsa/profilers.h"
 #include "backends/rocm/hsa/queues.h"
 #include "backends/rocm/hsa/tool.h"
@@ -58,7 +58,7 @@ static int (*real_hsa_init)(void);
 
 static int traced_hsa_init(void) {
   gs_call call;
-  GS_HSA_BEGIN(&call, GS_OTHER, hsa_init);
+  GS_HSA_BEGIN(&call, hsa_init);
   int status = gs_hsa_end(&call, real_hsa_init());
   if (!status) gs_hsa_expect_tables();
   return status;

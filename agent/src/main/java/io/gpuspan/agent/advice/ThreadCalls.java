@@ -53,7 +53,7 @@ final class ThreadCalls {
       advice.enter(top);
     } else {
       noted = id;
-      notedSecond = Boolean.TRUE.equals(second);
+      notedSecond = plain.entry().kind() == CallKind.SYNCHRONISING;
     }
   }
 

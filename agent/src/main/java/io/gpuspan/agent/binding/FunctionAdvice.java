@@ -7,6 +7,7 @@ import io.gpuspan.hooks.record.EntryPoint;
 import io.gpuspan.model.api.CallKind;
 import io.gpuspan.model.api.GpuFunction;
 import io.gpuspan.model.api.StatusNames;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import net.bytebuddy.jar.asm.Type;
@@ -21,22 +22,30 @@ public final class FunctionAdvice extends Advice {
   private static final String UNKNOWN_ERROR = "_OTHER";
 
   private static final int BLOCKING_PARAMETER = 2;
+  private static final int MEMCPY_DEVICE_TO_HOST = 2;
   private static final Map<String, FunctionAdvice> SHARED = new ConcurrentHashMap<>();
 
   private final GpuFunction function;
   private final boolean creates;
+  private final boolean takesDirection;
   private final boolean returnsStatus;
   private final PlainFunction usual;
   private final PlainFunction blocking;
 
   private FunctionAdvice(
-      String binding, String owner, String method, GpuFunction function, int errorParameter) {
-    super(errorParameter, function.mayBlock() ? BLOCKING_PARAMETER : NOTHING);
+      String binding,
+      String owner,
+      String method,
+      GpuFunction function,
+      int errorParameter,
+      int waitParameter) {
+    super(errorParameter, waitParameter);
     this.function = function;
-    creates = function.creates();
+    creates = function.has(GpuFunction.Trait.CREATES);
+    takesDirection = function.takesDirection();
     returnsStatus = function.returnsStatus();
     String name = owner + "." + function.name();
-    CallKind ifBlocking = function.mayBlock() ? CallKind.SYNCHRONISING : function.kind();
+    CallKind ifBlocking = waitParameter != NOTHING ? CallKind.SYNCHRONISING : function.kind();
     usual =
         new PlainFunction(
             new EntryPoint(binding, name, function.operation(), function.kind(), null), method);
@@ -64,12 +73,23 @@ public final class FunctionAdvice extends Advice {
       return null;
     }
     int last = Type.getArgumentCount(descriptor) - 1;
-    int errorParameter = function.creates() && last >= 0 ? last : NOTHING;
-    String key = binding + " " + owner + " " + method + " " + errorParameter;
+    int errorParameter = function.has(GpuFunction.Trait.CREATES) && last >= 0 ? last : NOTHING;
+    int waitParameter = waitParameter(function, descriptor);
+    String key = binding + " " + owner + " " + method + " " + errorParameter + " " + waitParameter;
     if (!SHARED.containsKey(key)) {
-      SHARED.putIfAbsent(key, new FunctionAdvice(binding, owner, method, function, errorParameter));
+      SHARED.putIfAbsent(
+          key, new FunctionAdvice(binding, owner, method, function, errorParameter, waitParameter));
     }
     return SHARED.get(key);
+  }
+
+  /** Returns the index of the parameter that says whether a call waits for a download. */
+  private static int waitParameter(GpuFunction function, String descriptor) {
+    if (!function.takesDirection()) {
+      return function.takesBlockingFlag() ? BLOCKING_PARAMETER : NOTHING;
+    }
+    int index = List.of(Type.getArgumentTypes(descriptor)).lastIndexOf(Type.INT_TYPE);
+    return index < 0 ? NOTHING : index;
   }
 
   @Override
@@ -89,7 +109,14 @@ public final class FunctionAdvice extends Advice {
   }
 
   private PlainFunction choose(@Nullable Object second) {
-    return second instanceof Boolean waits && waits ? blocking : usual;
+    return waits(second) ? blocking : usual;
+  }
+
+  private boolean waits(@Nullable Object argument) {
+    if (argument instanceof Integer number) { // a cl_bool is an int in JavaCPP
+      return takesDirection ? number == MEMCPY_DEVICE_TO_HOST : number != 0;
+    }
+    return argument instanceof Boolean flag && flag;
   }
 
   @Override
