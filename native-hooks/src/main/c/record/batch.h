@@ -56,9 +56,9 @@ typedef struct gs_batch {
   struct {
     gs_chain records;  // of its device work, and of the calls that other threads made for it
     uint64_t id;       // 0 once the batch is gone, which device work can outlive
-    uint64_t end, ns[2], spans;
-    uint32_t timed[2], stored, lost, too_many, settled, holds;
-    bool closed, with_drain;
+    uint64_t end, ns[2], spans, too_many;
+    uint32_t timed[2], stored, lost, settled;
+    uint32_t holds : 30, closed : 1, with_drain : 1;
   } device;
   _Atomic uint32_t next;
 } gs_batch;

@@ -102,7 +102,11 @@ class TemplatesTest {
 
     @Override
     protected Object onExit(Throwable thrown, Object result, long number, int advice) {
-      heard.add(thrown == null ? "ended" : "threw " + thrown.getClass().getSimpleName());
+      if (thrown != null) {
+        heard.add("threw " + thrown.getClass().getSimpleName());
+      } else {
+        heard.add(result == NUMBER ? "returned " + number : "ended");
+      }
       return result;
     }
   }
