@@ -5,6 +5,7 @@
 
 #include "jvm/eden.h"
 #include "record/clock.h"
+#include "record/thread.h"
 
 enum {
   RESERVE_BYTES = 6 << 20,  // setting up and the first report of a stall take most of this
@@ -25,7 +26,7 @@ static _Thread_local uint16_t depth, stripe;
 
 static bool counts;
 static atomic_bool keeps_room;
-static _Atomic uint64_t measured_at;
+static _Atomic uint64_t measured_at[2];  // by other threads, and by those that use a GPU
 
 // As of the latest pin: the use of the heap at which a collection may be due, and what is kept
 // free.
@@ -65,7 +66,18 @@ static void make_room(JNIEnv *env) {
       eden = measure();
     }
   }
-  measured_at = gs_now();
+}
+
+// Only a GPU call is expected to hold its pin for long, so no other thread pays for a collection.
+static void prepare(JNIEnv *env) {
+  bool uses_gpu = gs_this_thread.usual_lane || gs_this_thread.lane;
+  if (gs_now() - measured_at[uses_gpu] <= FRESH_NS) return;
+  if (uses_gpu) {
+    make_room(env);
+  } else {
+    measure();
+  }
+  measured_at[uses_gpu] = gs_now();
 }
 
 static void count_thread(int change) {
@@ -79,7 +91,7 @@ static void count_thread(int change) {
 
 static void begin_pin(JNIEnv *env) {
   if (depth++) return;
-  if (keeps_room && gs_now() - measured_at > FRESH_NS) make_room(env);
+  if (keeps_room) prepare(env);
   if (!stripe) {
     unsigned seen = threads_seen++;
     stripe = 1 + (seen < OWN_STRIPES ? seen : OWN_STRIPES + seen % (STRIPES - OWN_STRIPES));

@@ -112,8 +112,8 @@ __attribute__((flatten)) JNIEXPORT jlong METHOD(enter, jlong lane, jlong shape, 
   return (jlong)gs_java_enter_packed((gs_lane *)lane, &call);
 }
 
-__attribute__((flatten)) JNIEXPORT jboolean METHOD(exit, jlong lane, jint error, jint site,
-                                                   jint details, jboolean fell_back) {
+JNIEXPORT jboolean METHOD(exit, jlong lane, jint error, jint site, jint details,
+                          jboolean fell_back) {
   gs_java_outcome outcome = {error, site, details, fell_back};
   return gs_java_exit((gs_lane *)lane, &outcome);
 }

@@ -94,8 +94,7 @@ static void begin(gs_call *call, gs_layer layer, gs_api api, gs_operation operat
   call->entry = gs_history_begin(lane, record);
 }
 
-__attribute__((flatten)) void gs_begin(gs_call *call, gs_layer layer, gs_api api,
-                                       gs_operation operation, gs_name name) {
+void gs_begin(gs_call *call, gs_layer layer, gs_api api, gs_operation operation, gs_name name) {
   begin(call, layer, api, operation, name, 0);
 }
 
@@ -178,7 +177,7 @@ static void add_own_call(gs_call *call, bool outermost_api) {
 
 static bool is_adopted(const gs_call *call) { return call && call->lane && call->lane->adopted; }
 
-__attribute__((flatten)) void gs_end(gs_call *call) {
+void gs_end(gs_call *call) {
   gs_record *record = &call->record;
   gs_thread *thread = call->thread;
   gs_lane *lane = call->lane;

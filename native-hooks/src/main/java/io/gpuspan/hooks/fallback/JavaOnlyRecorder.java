@@ -62,7 +62,11 @@ public final class JavaOnlyRecorder implements Recorder, RecordSource {
   private final RateLimit spans = new RateLimit(2000, 20_000);
   private final Random random = new Random();
   private final CountDownLatch woken = new CountDownLatch(1);
-  private RateLimit traces = spans;
+
+  // Each call outside a request is a trace, so one limit would leave the requests nothing.
+  private RateLimit requests = spans;
+  private RateLimit otherTraces = spans;
+
   private SampleMode mode = SampleMode.AUTO;
   private double amount;
   private long slowNs;
@@ -194,7 +198,7 @@ public final class JavaOnlyRecorder implements Recorder, RecordSource {
   /** A request that the application has sampled is decided on once, and no ratio applies to it. */
   private boolean decide(Batch batch, long now) {
     Boolean known = decisions.get(batch.get(Word.TRACE_LOW));
-    boolean isKept = known != null ? known : isWithinLimit(now);
+    boolean isKept = known != null ? known : isWithinLimit(requests, now);
     decisions.put(batch.get(Word.TRACE_LOW), isKept);
     if (decisions.size() > REMEMBERED_TRACES) {
       decisions.remove(decisions.keySet().iterator().next());
@@ -204,10 +208,10 @@ public final class JavaOnlyRecorder implements Recorder, RecordSource {
 
   private boolean admit(long now) {
     boolean hasRatio = mode == SampleMode.RATIO || mode == SampleMode.AUTO_RATIO;
-    return (!hasRatio || random.nextDouble() < amount) && isWithinLimit(now);
+    return (!hasRatio || random.nextDouble() < amount) && isWithinLimit(otherTraces, now);
   }
 
-  private boolean isWithinLimit(long now) {
+  private boolean isWithinLimit(RateLimit traces, long now) {
     return switch (mode) {
       case ALL, RATIO -> true;
       case OFF -> false;
@@ -236,7 +240,8 @@ public final class JavaOnlyRecorder implements Recorder, RecordSource {
   public synchronized void setPolicy(SampleMode mode, double amount) {
     this.mode = mode;
     this.amount = amount;
-    traces = new RateLimit(amount, Math.max(1, amount));
+    requests = new RateLimit(amount, Math.max(1, amount));
+    otherTraces = new RateLimit(amount, Math.max(1, amount));
   }
 
   @Override
