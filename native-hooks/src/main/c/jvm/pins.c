@@ -41,9 +41,9 @@ static bool is_any_pinned(void) {
 
 static gs_eden measure(void) {
   gs_eden eden = gs_read_eden();
-  // G1's figure falls by a whole region at a time, so an earlier pin may have known better.
+  // G1's figure falls by a whole region at a time, so a later pin would only raise the limit.
   bool is_same_eden = atomic_exchange(&collections, eden.collections) == eden.collections;
-  if (!is_same_eden || !is_any_pinned() || limit < eden.heap_used + eden.room) {
+  if (!is_same_eden || !is_any_pinned()) {
     limit = eden.heap_used + eden.room;
   }
   reserve = eden.room_when_empty / 2 < RESERVE_BYTES ? eden.room_when_empty / 2 : RESERVE_BYTES;
