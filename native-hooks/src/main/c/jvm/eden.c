@@ -1,7 +1,8 @@
 #include "jvm/eden.h"
 
-#include <dlfcn.h>
 #include <string.h>
+
+#include "jvm/hotspot.h"
 
 // The starts of HotSpot's PerfDataPrologue and PerfDataEntry, which monitoring tools rely on.
 typedef struct {
@@ -20,28 +21,9 @@ typedef struct {
 
 enum { G1_PINS_REGIONS_SINCE = 22 };
 
-static void *hotspot;
 static jlong (*total_memory)(void), (*free_memory)(void), (*max_memory)(void);
-static const volatile int64_t *capacity, *eden_used, *others_used[3], *survivors, *collections;
+static const volatile int64_t *capacity, *others_used[3], *survivors;
 static int64_t region;
-
-static uint64_t exported(const char *name) {
-  const uint64_t *value = dlsym(hotspot, name);
-  return value ? *value : 0;
-}
-
-static uintptr_t static_field(const char *type, const char *field) {
-  const char *row = (const char *)exported("gHotSpotVMStructs");
-  uint64_t stride = exported("gHotSpotVMStructEntryArrayStride");
-  uint64_t type_at = exported("gHotSpotVMStructEntryTypeNameOffset");
-  uint64_t field_at = exported("gHotSpotVMStructEntryFieldNameOffset");
-  for (; row && stride && *(char **)(row + type_at); row += stride) {
-    if (!strcmp(*(char **)(row + type_at), type) && !strcmp(*(char **)(row + field_at), field)) {
-      return **(uintptr_t **)(row + exported("gHotSpotVMStructEntryAddressOffset"));
-    }
-  }
-  return 0;
-}
 
 static const void *counter(const prologue *all, const char *name) {
   const char *at = (const char *)all + all->first_at;
@@ -53,40 +35,30 @@ static const void *counter(const prologue *all, const char *name) {
 }
 
 bool gs_find_eden(JavaVM *vm, int java_version) {
-  Dl_info library;
-  if (!dladdr((const void *)(*vm)->GetEnv, &library) ||
-      !(hotspot = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD))) {
-    return false;
-  }
-  const prologue *all = (const prologue *)static_field("PerfMemory", "_prologue");
+  if (!gs_open_hotspot(vm)) return false;
+  const prologue *all = (const prologue *)gs_hotspot_static("PerfMemory", "_prologue");
   const char *policy = all && all->major == 2 ? counter(all, "sun.gc.policy.name") : NULL;
   if (!policy) return false;
-  if (!strcmp(policy, "GarbageFirst") && (java_version >= G1_PINS_REGIONS_SINCE ||
-                                          !(region = static_field("HeapRegion", "GrainBytes")))) {
+  if (!strcmp(policy, "GarbageFirst") &&
+      (java_version >= G1_PINS_REGIONS_SINCE ||
+       !(region = gs_hotspot_static("HeapRegion", "GrainBytes")))) {
     return false;
   }
-  return (total_memory = dlsym(hotspot, "JVM_TotalMemory")) &&
-         (free_memory = dlsym(hotspot, "JVM_FreeMemory")) &&
-         (max_memory = dlsym(hotspot, "JVM_MaxMemory")) &&
+  return (total_memory = gs_hotspot_symbol("JVM_TotalMemory")) &&
+         (free_memory = gs_hotspot_symbol("JVM_FreeMemory")) &&
+         (max_memory = gs_hotspot_symbol("JVM_MaxMemory")) &&
          (capacity = counter(all, "sun.gc.generation.0.space.0.capacity")) &&
-         (eden_used = counter(all, "sun.gc.generation.0.space.0.used")) &&
-         (collections = counter(all, "sun.gc.collector.0.invocations")) &&
          (survivors = counter(all, "sun.gc.generation.0.space.2.capacity")) &&
          (others_used[0] = counter(all, "sun.gc.generation.0.space.1.used")) &&
          (others_used[1] = counter(all, "sun.gc.generation.0.space.2.used")) &&
          (others_used[2] = counter(all, "sun.gc.generation.1.space.0.used"));
 }
 
-int64_t gs_heap_used(void) { return total_memory() - free_memory(); }
-
 gs_eden gs_read_eden(void) {
-  int64_t heap = gs_heap_used(), size = *capacity, used = *eden_used;
-  if (region) {
-    // Left out: the region in use, and the 5% that G1 gives only once a collection is due.
-    size -= region * (1 + ((size + *survivors) / region + 20) / 21);
-  } else {
-    used = heap - *others_used[0] - *others_used[1] - *others_used[2];  // its own counter lags
-  }
-  return (gs_eden){size - used, size,         region,
-                   heap,        *collections, heap - used > max_memory() / 4 * 3};
+  // Eden's own counter lags, under G1 by up to two regions. The others change only when they must.
+  int64_t outside = *others_used[0] + *others_used[1] + *others_used[2];
+  int64_t used = total_memory() - free_memory() - outside, size = *capacity;
+  // G1's figure includes a twentieth that it gives only once a collection is due.
+  if (region) size -= region * (((size + *survivors) / region + 20) / 21);
+  return (gs_eden){size - used, size, outside > max_memory() / 4 * 3};
 }

@@ -7,10 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-// In bytes. G1 tells of whole regions only, so the truth is up to `region` more.
 typedef struct {
-  int64_t room, room_when_empty, region;
-  int64_t heap_used, collections;
+  int64_t room, room_when_empty;  // in bytes
   bool is_heap_short;
 } gs_eden;
 
@@ -19,6 +17,5 @@ bool gs_find_eden(JavaVM *vm, int java_version);
 
 // Only after that, and on a thread that may call JNI.
 gs_eden gs_read_eden(void);
-int64_t gs_heap_used(void);
 
 #endif

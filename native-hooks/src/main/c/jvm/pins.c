@@ -14,6 +14,8 @@ enum {
   FRESH_NS = 500 * 1000,
   STRIPES = 64,
   OWN_STRIPES = 48,
+  ANY_PIN = 1,
+  GPU_PIN = 1 << 16,  // by a thread that uses a GPU, which alone is expected to hold it for long
 };
 
 static struct JNINativeInterface_ real;
@@ -23,67 +25,48 @@ static struct JNINativeInterface_ real;
 static struct { alignas(64) atomic_int count; } pinning[STRIPES];
 static atomic_uint threads_seen;
 static _Thread_local uint16_t depth, stripe;
+static _Thread_local int kind;
 
 static bool counts;
 static atomic_bool keeps_room;
-static _Atomic uint64_t measured_at[2];  // by other threads, and by those that use a GPU
+static _Atomic uint64_t measured_at;
 
-// As of the latest pin: the use of the heap at which a collection may be due, and what is kept
-// free.
-static _Atomic int64_t limit, reserve, collections;
-
-static bool is_any_pinned(void) {
+static bool is_pinned(int least_kind) {
   for (int i = 0; i < STRIPES; i++) {
-    if (pinning[i].count) return true;
+    if (pinning[i].count >= least_kind) return true;
   }
   return false;
 }
 
-static gs_eden measure(void) {
+static int64_t reserve_of(gs_eden eden) {
+  int64_t half = eden.room_when_empty / 2;
+  return half < LEAST_RESERVE_BYTES ? 0 : half < RESERVE_BYTES ? half : RESERVE_BYTES;
+}
+
+static bool needs_room(void) {
   gs_eden eden = gs_read_eden();
-  // G1's figure falls by a whole region at a time, so a later pin would only raise the limit.
-  bool is_same_eden = atomic_exchange(&collections, eden.collections) == eden.collections;
-  if (!is_same_eden || !is_any_pinned()) {
-    limit = eden.heap_used + eden.room;
-  }
-  reserve = eden.room_when_empty / 2 < RESERVE_BYTES ? eden.room_when_empty / 2 : RESERVE_BYTES;
-  return eden;
+  return reserve_of(eden) && eden.room < reserve_of(eden) && !eden.is_heap_short;
 }
 
 // Only garbage brings on a young collection; System.gc() would be a full one.
-static void make_room(JNIEnv *env) {
-  gs_eden eden = measure();
-  if (eden.room < reserve && reserve >= LEAST_RESERVE_BYTES && !eden.is_heap_short &&
-      !(*env)->ExceptionCheck(env)) {
-    int64_t left = RESERVE_BYTES + eden.region + FILLER_BYTES;
-    for (; left > 0 && eden.room < reserve && !is_any_pinned(); left -= FILLER_BYTES) {
-      jbyteArray filler = (*env)->NewByteArray(env, FILLER_BYTES);
-      if (!filler) {
-        (*env)->ExceptionClear(env);
-        break;
-      }
-      (*env)->DeleteLocalRef(env, filler);
-      eden = measure();
+__attribute__((noinline)) static void make_room(JNIEnv *env) {
+  if ((*env)->ExceptionCheck(env)) return;
+  for (int left = 2 * RESERVE_BYTES / FILLER_BYTES; left && needs_room() && !is_pinned(GPU_PIN);
+       left--) {
+    jbyteArray filler = (*env)->NewByteArray(env, FILLER_BYTES);
+    if (!filler) {
+      (*env)->ExceptionClear(env);
+      break;
     }
+    (*env)->DeleteLocalRef(env, filler);
   }
-}
-
-// Only a GPU call is expected to hold its pin for long, so no other thread pays for a collection.
-static void prepare(JNIEnv *env) {
-  bool uses_gpu = gs_this_thread.usual_lane || gs_this_thread.lane;
-  if (gs_now() - measured_at[uses_gpu] <= FRESH_NS) return;
-  if (uses_gpu) {
-    make_room(env);
-  } else {
-    measure();
-  }
-  measured_at[uses_gpu] = gs_now();
+  measured_at = gs_now();
 }
 
 static void count_thread(int change) {
   atomic_int *count = &pinning[stripe - 1].count;
   if (stripe <= OWN_STRIPES) {
-    atomic_store_explicit(count, change > 0, memory_order_release);
+    atomic_store_explicit(count, change > 0 ? change : 0, memory_order_release);
   } else {
     *count += change;
   }
@@ -91,16 +74,17 @@ static void count_thread(int change) {
 
 static void begin_pin(JNIEnv *env) {
   if (depth++) return;
-  if (keeps_room) prepare(env);
+  kind = gs_this_thread.usual_lane || gs_this_thread.lane ? GPU_PIN : ANY_PIN;
+  if (kind == GPU_PIN && keeps_room && gs_now() - measured_at > FRESH_NS) make_room(env);
   if (!stripe) {
     unsigned seen = threads_seen++;
     stripe = 1 + (seen < OWN_STRIPES ? seen : OWN_STRIPES + seen % (STRIPES - OWN_STRIPES));
   }
-  count_thread(1);
+  count_thread(kind);
 }
 
 static void end_pin(void) {
-  if (depth && !--depth) count_thread(-1);
+  if (depth && !--depth) count_thread(-kind);
 }
 
 static void *JNICALL pin_array(JNIEnv *env, jarray array, jboolean *is_copy) {
@@ -150,15 +134,13 @@ void gs_count_pins(JNIEnv *env) {
   (*jvmti)->Deallocate(jvmti, (unsigned char *)table);
 }
 
-void gs_keep_room(void) {
-  if (counts) measure();
-  keeps_room = counts;
-}
+void gs_keep_room(void) { keeps_room = counts; }
 
 // Routine work leaves three quarters of the reserve to an incident, which leaves an eighth.
 JNIEXPORT jlong JNICALL Java_io_gpuspan_hooks_Pins_spare(JNIEnv *env, jclass type,
                                                          jboolean is_urgent) {
   (void)env, (void)type;
-  if (!keeps_room || reserve < LEAST_RESERVE_BYTES || !is_any_pinned()) return INT64_MAX;
-  return limit - gs_heap_used() - reserve / 8 * (is_urgent ? 1 : 6);
+  if (!keeps_room || !is_pinned(ANY_PIN)) return INT64_MAX;
+  gs_eden eden = gs_read_eden();
+  return reserve_of(eden) ? eden.room - reserve_of(eden) / 8 * (is_urgent ? 1 : 6) : INT64_MAX;
 }

@@ -1,8 +1,8 @@
 #include "jvm/threads.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
+#include "jvm/hotspot.h"
 #include "record/loss.h"
 #include "record/stacks.h"
 #include "tables/hash.h"
@@ -12,47 +12,10 @@ atomic_bool gs_has_critical_downcalls;
 static JavaVM *vm;
 static jvmtiEnv *jvmti;
 static jfieldID id_field, address_field;
-static void *hotspot;
 
 // A thread's JNIEnv lies inside its JavaThread, at `env_at`. The other two are counted from it.
 static ptrdiff_t env_at, state_at, id_at;
 static int32_t in_native;
-
-static uint64_t exported(const char *name) {
-  const uint64_t *value = dlsym(hotspot, name);
-  return value ? *value : 0;
-}
-
-static bool is_text(const char *entry, const char *offset_name, const char *text) {
-  const char *found = *(const char *const *)(entry + exported(offset_name));
-  return found && !strcmp(found, text);
-}
-
-// Each table ends with an entry whose first member is NULL. Returns 0 for an unknown field.
-static ptrdiff_t offset_of(const char *field) {
-  const char *entry = (const char *)exported("gHotSpotVMStructs");
-  uint64_t stride = exported("gHotSpotVMStructEntryArrayStride");
-  uint64_t type_at = exported("gHotSpotVMStructEntryTypeNameOffset");
-  for (; entry && stride && *(const char *const *)(entry + type_at); entry += stride) {
-    if (!strcmp(*(const char *const *)(entry + type_at), "JavaThread") &&
-        is_text(entry, "gHotSpotVMStructEntryFieldNameOffset", field)) {
-      return *(const int64_t *)(entry + exported("gHotSpotVMStructEntryOffsetOffset"));
-    }
-  }
-  return 0;
-}
-
-static int32_t constant(const char *name) {
-  const char *entry = (const char *)exported("gHotSpotVMIntConstants");
-  uint64_t stride = exported("gHotSpotVMIntConstantEntryArrayStride");
-  uint64_t name_at = exported("gHotSpotVMIntConstantEntryNameOffset");
-  for (; entry && stride && *(const char *const *)(entry + name_at); entry += stride) {
-    if (!strcmp(*(const char *const *)(entry + name_at), name)) {
-      return *(const int32_t *)(entry + exported("gHotSpotVMIntConstantEntryValueOffset"));
-    }
-  }
-  return 0;
-}
 
 static uint64_t thread_id(void) {
   JNIEnv *env;
@@ -95,12 +58,7 @@ static uint64_t unknown_thread_id(void) {
 
 // Returns HotSpot's JavaThread, or NULL. Its address is believable only if `env` lies inside it.
 static const char *find_java_thread(JNIEnv *env, jobject thread) {
-  Dl_info library;
-  if (!(address_field = long_field(env, "eetop")) ||
-      !dladdr((const void *)(*vm)->GetEnv, &library) ||
-      !(hotspot = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD))) {
-    return NULL;
-  }
+  if (!(address_field = long_field(env, "eetop")) || !gs_open_hotspot(vm)) return NULL;
   env_at = (intptr_t)env - (*env)->GetLongField(env, thread, address_field);
   return env_at > 0 && env_at <= 1 << 14 ? (const char *)env - env_at : NULL;
 }
@@ -110,9 +68,9 @@ void gs_learn_threads(jvmtiEnv *environment, JNIEnv *env, jobject thread) {
   jvmti = environment;
   const char *java_thread = (*env)->GetJavaVM(env, &vm) ? NULL : find_java_thread(env, thread);
   if (!java_thread) return;
-  ptrdiff_t state = offset_of("_thread_state"), id = offset_of("_monitor_owner_id");
-  int32_t native = constant("_thread_in_native");
-  dlerror();
+  ptrdiff_t state = gs_hotspot_offset("JavaThread", "_thread_state");
+  ptrdiff_t id = gs_hotspot_offset("JavaThread", "_monitor_owner_id");
+  int32_t native = gs_hotspot_constant("_thread_in_native");
   if (state && native && *(const int32_t *)(java_thread + state) == native) {
     state_at = java_thread + state - (const char *)env;
     in_native = native;
