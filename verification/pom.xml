@@ -38,7 +38,6 @@
       <groupId>org.bytedeco</groupId>
       <artifactId>opencl</artifactId>
       <version>3.0-${javacpp.version}</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.bytedeco</groupId>

@@ -3,6 +3,7 @@
 #   make standin   the stand-in for the kernel driver, its topology, and the demo's kernel for it
 #   make tests     those, the tests' kernels, and their JNI library for each release of ROCm
 #   make ranges    for the tests of ranges, into verification/target/ranges
+#   make idle      for the benchmarks, an OpenCL driver that does nothing, into verification/target/idle
 
 OUT := ../../../target/rocm
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/gpuspan
@@ -86,4 +87,11 @@ $(RANGES)/libnamed-%.so: ranges/named.c opencl/application.c opencl/application.
 	$(SHARED) -I$(JAVA_HOME)/include -I$(JAVA_HOME)/include/linux -o $@ $(filter %.c,$^) \
 		$($*_FLAGS) $(ALSO) -lOpenCL -ldl
 
-.PHONY: standin tests ranges
+IDLE := ../../../target/idle
+idle:
+	mkdir -p $(IDLE)
+	$(SHARED) -o $(IDLE)/libidle.so idle/runtime.c
+	$(SHARED) -I$(JAVA_HOME)/include -I$(JAVA_HOME)/include/linux -o $(IDLE)/libown.so idle/own.c -lOpenCL
+	echo $(abspath $(IDLE))/libidle.so > $(IDLE)/idle.icd
+
+.PHONY: standin tests ranges idle

@@ -16,7 +16,9 @@ import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Warmup;
 
-/** JMH: the time and garbage of JOCL calls that do next to nothing, so that the agent's show. */
+/**
+ * JMH: the time and garbage of JOCL calls on a driver that does nothing, so that the agent's show.
+ */
 @State(Scope.Thread)
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
@@ -36,8 +38,8 @@ public class AdviceBenchmark {
 
   /** Is recorded, in a batch that is not kept. */
   @Benchmark
-  public int recordedCall() {
-    return CL.clFlush(launcher.queue);
+  public void launch() {
+    launcher.launch();
   }
 
   /** Writes nothing, unless it fails. */

@@ -16,6 +16,7 @@ public final class Bench {
   private enum Figure {
     MICROSECONDS("us", "%.3fx", (traced, bare) -> traced / bare),
     NANOSECONDS("ns", "%+.0f ns", (traced, bare) -> traced - bare),
+    INSTRUCTIONS("", "%+.0f instructions", (traced, bare) -> traced - bare),
     BYTES("B", "%+.0f B", (traced, bare) -> traced - bare),
     MILLISECONDS("ms", "%+.0f ms", (traced, bare) -> traced - bare),
     WALL_TIME("ms", "%+.0f ms", (traced, bare) -> traced - bare),
@@ -48,16 +49,23 @@ public final class Bench {
   private static final String OPENCL = Workloads.class.getName();
   private static final String SERVICE = ServiceWorkload.class.getName();
   private static final String FIRST_CALL = FirstCall.class.getName();
+  private static final String OWN_SHARE = OwnShare.class.getName();
   private static final String HIP = HipWorkload.class.getName();
 
   private Bench() {}
 
   private static Row row(String name) throws IOException, InterruptedException {
+    if (name.startsWith("own-")) {
+      return new Row(Figure.NANOSECONDS, "", OWN_SHARE, name.substring("own-".length()), "time");
+    }
     return switch (name) {
+      // Counting is so slow that every launch would be within the budgets for a second.
+      case "instructions" ->
+          new Row(Figure.INSTRUCTIONS, "sample=off,stall=off", OWN_SHARE, "jocl", name);
+      case "empty-file" -> launches("sample=all,file=/dev/null", 0, 1);
       case "empty" -> launches("", 0, 1);
       case "empty-metrics" -> launches("metrics=true", 0, 1);
       case "empty-all" -> launches("sample=all", 0, 1);
-      case "empty-library" -> launches("libraries=" + Launcher.class.getName(), 0, 1);
       case "service" -> new Row(Figure.NANOSECONDS, "", SERVICE);
       case "service-metrics" -> new Row(Figure.NANOSECONDS, "metrics=true", SERVICE);
       case "service-all" -> new Row(Figure.NANOSECONDS, "sample=all", SERVICE);

@@ -3,6 +3,9 @@ package io.gpuspan.bench;
 import com.aparapi.Kernel;
 import com.aparapi.Range;
 import com.sun.jna.Function;
+import org.bytedeco.javacpp.IntPointer;
+import org.bytedeco.javacpp.PointerPointer;
+import org.bytedeco.opencl.global.OpenCL;
 import org.lwjgl.opencl.CL10;
 
 /**
@@ -37,20 +40,15 @@ public final class FirstCall {
     }
   }
 
-  /** By name, since only the tests are compiled against JavaCPP. */
   private static final class ThroughJavaCpp {
-    static void call() throws ReflectiveOperationException {
-      Class<?> pointers = Class.forName("org.bytedeco.javacpp.PointerPointer");
-      Class<?> ints = Class.forName("org.bytedeco.javacpp.IntPointer");
-      Class.forName("org.bytedeco.opencl.global.OpenCL")
-          .getMethod("clGetPlatformIDs", int.class, pointers, ints)
-          .invoke(null, 0, null, ints.getConstructor(long.class).newInstance(1L));
+    static void call() {
+      OpenCL.clGetPlatformIDs(0, (PointerPointer<?>) null, new IntPointer(1));
     }
   }
 
   private FirstCall() {}
 
-  public static void main(String[] args) throws ReflectiveOperationException {
+  public static void main(String[] args) {
     long start = System.nanoTime();
     switch (args[0]) {
       case "jocl" -> new Launcher(0).launchAndFinish(1);

@@ -30,10 +30,12 @@ final class Launcher {
       }
       """;
 
+  final cl_context context;
+  final cl_mem state;
   final cl_command_queue queue;
   final cl_kernel kernel;
   private final long[] one = {1};
-  private final cl_mem state;
+  private final Pointer memory;
 
   /** With no steps the kernel is empty. */
   @SuppressWarnings("deprecation") // clCreateCommandQueue works on every OpenCL version
@@ -43,35 +45,43 @@ final class Launcher {
     CL.clGetPlatformIDs(1, platform, null);
     cl_device_id[] device = new cl_device_id[1];
     CL.clGetDeviceIDs(platform[0], CL_DEVICE_TYPE_ALL, 1, device, null);
-    cl_context context = CL.clCreateContext(null, 1, device, null, null, null);
+    context = CL.clCreateContext(null, 1, device, null, null, null);
     queue = CL.clCreateCommandQueue(context, device[0], 0, null);
     cl_program program =
         CL.clCreateProgramWithSource(context, 1, new String[] {SOURCE}, null, null);
     CL.clBuildProgram(program, 0, null, null, null, null);
     kernel = CL.clCreateKernel(program, steps == 0 ? "empty" : "spin", null);
     state = CL.clCreateBuffer(context, CL_MEM_READ_WRITE, Sizeof.cl_uint, null, null);
+    memory = Pointer.to(state);
     if (steps > 0) {
-      CL.clSetKernelArg(kernel, 0, Sizeof.cl_mem, Pointer.to(state));
+      CL.clSetKernelArg(kernel, 0, Sizeof.cl_mem, memory);
       CL.clSetKernelArg(kernel, 1, Sizeof.cl_uint, Pointer.to(new int[] {steps}));
     }
   }
 
+  void launch() {
+    CL.clEnqueueNDRangeKernel(queue, kernel, 1, null, one, one, 0, null, null);
+  }
+
   void launchAndFinish(int launches) {
     for (int i = 0; i < launches; i++) {
-      CL.clEnqueueNDRangeKernel(queue, kernel, 1, null, one, one, 0, null, null);
+      launch();
     }
     CL.clFinish(queue);
   }
 
-  /** Sets each launch's arguments and takes its event, as services do. It needs steps. */
+  /** Sets a launch's arguments and takes its event, as services do. It needs steps. */
+  void serve(Pointer steps) {
+    CL.clSetKernelArg(kernel, 0, Sizeof.cl_mem, memory);
+    CL.clSetKernelArg(kernel, 1, Sizeof.cl_uint, steps);
+    cl_event event = new cl_event();
+    CL.clEnqueueNDRangeKernel(queue, kernel, 1, null, one, one, 0, null, event);
+    CL.clReleaseEvent(event);
+  }
+
   void serveAndFinish(int launches, Pointer steps) {
-    Pointer memory = Pointer.to(state);
     for (int i = 0; i < launches; i++) {
-      CL.clSetKernelArg(kernel, 0, Sizeof.cl_mem, memory);
-      CL.clSetKernelArg(kernel, 1, Sizeof.cl_uint, steps);
-      cl_event event = new cl_event();
-      CL.clEnqueueNDRangeKernel(queue, kernel, 1, null, one, one, 0, null, event);
-      CL.clReleaseEvent(event);
+      serve(steps);
     }
     CL.clFinish(queue);
   }

@@ -3,6 +3,7 @@ package io.gpuspan.bench;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
 
@@ -17,13 +18,17 @@ record Pace(long warmUpMs, int slices, long sliceMs) {
    * done in it. Returns the lower quartile, which a busy neighbour hardly moves.
    */
   double nanosPerRound(List<Runnable> rounds) throws InterruptedException {
+    return nanosPerRound(rounds, Thread::new);
+  }
+
+  double nanosPerRound(List<Runnable> rounds, ThreadFactory factory) throws InterruptedException {
     LongAdder done = new LongAdder();
     AtomicBoolean stop = new AtomicBoolean();
     List<Thread> threads = new ArrayList<>();
     for (Runnable round : rounds) {
       round.run();
       threads.add(
-          new Thread(
+          factory.newThread(
               () -> {
                 while (!stop.get()) {
                   round.run();

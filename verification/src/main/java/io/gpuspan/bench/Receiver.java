@@ -24,8 +24,11 @@ final class Receiver implements AutoCloseable {
     server.start();
   }
 
-  /** Returns the agent's flag for exporting to this receiver. */
+  /** Returns the agent's flag for exporting to this receiver, unless it is to write a file. */
   String agentFlag(String jar, String moreOptions) {
+    if (moreOptions.contains("file=")) {
+      return "-javaagent:" + jar + "=" + moreOptions;
+    }
     return "-javaagent:%s=endpoint=http://localhost:%d%s"
         .formatted(
             jar, server.getAddress().getPort(), moreOptions.isEmpty() ? "" : "," + moreOptions);
