@@ -1,5 +1,5 @@
 // Calls that one thread makes for another's.
-#include "record/adoption.h"
+#include "calls/adoption.h"
 
 #include <sched.h>
 

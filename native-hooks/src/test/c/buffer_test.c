@@ -2,7 +2,7 @@
 #include <errno.h>
 
 #include "lifecycle/collect.h"
-#include "record/switches.h"
+#include "record/settings.h"
 #include "support/calls.h"
 
 enum { BUFFER_BYTES = 64 << 10 };

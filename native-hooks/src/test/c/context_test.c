@@ -1,8 +1,8 @@
 // Native calls that no Java call surrounds: their span, their line, and when a stack is taken.
-#include "record/absence.h"
-#include "record/contexts.h"
-#include "record/stacks.h"
+#include "calls/gpu_use.h"
 #include "support/calls.h"
+#include "threads/contexts.h"
+#include "threads/stacks.h"
 
 enum { LINE = 77, JAVA_THREAD = 5 };
 

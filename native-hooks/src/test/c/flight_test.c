@@ -8,10 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "device/objects.h"
 #include "flight/folder.h"
 #include "flight/owners.h"
-#include "record/busy.h"
-#include "record/objects.h"
+#include "metrics/busy.h"
 #include "support/calls.h"
 
 static char folder[] = "target/native/recorders-XXXXXX", path[PATH_MAX];

@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "calls/gpu_use.h"
 #include "interpose/dlsym_stub.h"
-#include "record/absence.h"
 #include "support/check.h"
 #include "support/notices.h"
 

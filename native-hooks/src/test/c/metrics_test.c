@@ -1,6 +1,6 @@
 // The metrics count every operation, kept or not.
-#include "record/exponential.h"
-#include "record/switches.h"
+#include "metrics/exponential.h"
+#include "record/settings.h"
 #include "support/calls.h"
 
 enum { THREADS = 64, ROUNDS = 500 };

@@ -1,8 +1,8 @@
 // What each queue is known to have outstanding, and the failures that name it.
 #include <string.h>
 
-#include "record/objects.h"
-#include "record/switches.h"
+#include "device/objects.h"
+#include "record/settings.h"
 #include "support/calls.h"
 
 static uint16_t new_queue(bool in_order, bool fails_late) {
@@ -81,7 +81,7 @@ static void a_late_report_never_ends_the_command_that_has_its_entry_now(void) {
   gs_origin first = enqueue(queue, "first", true);
   gs_queue_waited(queue, gs_now(), gs_now(), false);
   gs_origin second = enqueue(queue, "second", true);
-  CHECK(first.mark.command == second.mark.command);
+  CHECK(first.position.command == second.position.command);
   run_kernel(first, "first", 0, US);
   CHECK(outstanding("second") == 1);
 }
@@ -104,7 +104,7 @@ static void any_number_of_queues_can_come_and_go(void) {
   gs_origin hung = enqueue(new_queue(true, false), "hung", true);
   for (int i = 0; i < 5 * GS_MAX_QUEUES; i++) {
     uint16_t queue = new_queue(true, false);
-    CHECK(queue && queue != hung.mark.queue);
+    CHECK(queue && queue != hung.position.queue);
     enqueue(queue, "abandoned", false);
   }
   CHECK(outstanding("hung") == 1);
@@ -178,8 +178,8 @@ static void share_queues(int thread) {
     gs_origin origin = enqueue(queue, i % 2 ? "odd" : "even", i % 5 == 0);
     const void *handle = (const void *)(0x10000 + (i * 8 + thread) * 16);
     uint16_t owner = gs_count_object(GS_OPENCL, GS_MEMORY, GS_NAME("make"), 0, 64);
-    gs_file_object(handle, (gs_object){.bytes = 64, .owner = owner, .mark = origin.mark});
-    gs_mark_pending(gs_mark_of(handle), gs_now());
+    gs_file_object(handle, (gs_object){.bytes = 64, .owner = owner, .position = origin.position});
+    gs_position_pending(gs_position_of(handle), gs_now());
     run_kernel(origin, "odd", 0, US);
     if (i % 7 == 0) gs_queue_waited(queue, gs_now(), gs_now(), false);
     gs_release_object(handle);

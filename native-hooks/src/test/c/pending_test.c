@@ -1,5 +1,5 @@
 // The list of pending device work, with a back end whose commands end when the test says so.
-#include "record/pending.h"
+#include "device/pending.h"
 
 #include "support/calls.h"
 

@@ -1,5 +1,5 @@
 // What ranges write into batches, and what they do to them. RangeNestingTest has the trees.
-#include "record/ranges.h"
+#include "calls/ranges.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -7,14 +7,14 @@
 #include <unistd.h>
 
 #include "backends/ranges/strings.h"
+#include "calls/emission.h"
 #include "flight/texts.h"
 #include "interpose/dlsym_stub.h"
 #include "lifecycle/collect.h"
-#include "record/contexts.h"
-#include "record/emission.h"
-#include "record/switches.h"
+#include "record/settings.h"
 #include "support/calls.h"
 #include "support/notices.h"
+#include "threads/contexts.h"
 
 static const char DEFAULT[] = "", OTHER[] = "other";
 

@@ -1,7 +1,7 @@
 // Which batches are kept: by the policy, by their trace's fate, or as an exception.
 #include <string.h>
 
-#include "record/switches.h"
+#include "record/settings.h"
 #include "support/calls.h"
 
 static void start_sampling(gs_sample_mode mode, double amount) {

@@ -3,7 +3,7 @@
 #include <sched.h>
 
 #include "lifecycle/collect.h"
-#include "record/switches.h"
+#include "record/settings.h"
 #include "support/calls.h"
 
 enum { WORKERS = 8, STEPS = 3000, IN_FLIGHT = 64 };

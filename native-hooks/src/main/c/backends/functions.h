@@ -2,7 +2,7 @@
 #ifndef GPUSPAN_BACKENDS_FUNCTIONS_H
 #define GPUSPAN_BACKENDS_FUNCTIONS_H
 
-#include "record/trace.h"
+#include "device/work.h"
 
 // The traits, which the table explains.
 enum {

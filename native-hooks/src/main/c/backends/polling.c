@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "record/trace.h"
+#include "calls/trace.h"
 
 // A poll may be stuck in the runtime.
 enum { EXIT_PATIENCE_NS = 200 * 1000 * 1000 };

@@ -29,17 +29,17 @@ uint16_t gs_stream_queue(gs_stream_place place, const void *stream) {
 void gs_stream_destroyed(const void *stream) { gs_queue_forget(gs_queue_find((uintptr_t)stream)); }
 
 void gs_event_recorded(const void *event, uint16_t queue, uint64_t start) {
-  gs_set_mark(event, (gs_mark){.start = start, .queue = queue});
+  gs_set_position(event, (gs_position){.start = start, .queue = queue});
 }
 
 void gs_stream_answered(uint16_t queue, uint64_t start, bool is_ready) {
   if (is_ready) {
     gs_queue_waited(queue, start, gs_now(), false);
   } else {
-    gs_mark_pending((gs_mark){.start = start, .queue = queue}, start);
+    gs_position_pending((gs_position){.start = start, .queue = queue}, start);
   }
 }
 
 void gs_event_answered(const void *event, bool is_ready) {
-  (is_ready ? gs_mark_reached : gs_mark_pending)(gs_mark_of(event), gs_now());
+  (is_ready ? gs_position_reached : gs_position_pending)(gs_position_of(event), gs_now());
 }

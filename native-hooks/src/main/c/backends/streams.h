@@ -2,8 +2,8 @@
 #ifndef GPUSPAN_BACKENDS_STREAMS_H
 #define GPUSPAN_BACKENDS_STREAMS_H
 
-#include "record/objects.h"
-#include "record/trace.h"
+#include "calls/trace.h"
+#include "device/objects.h"
 
 // Stands for a stream that the call's arguments do not reveal.
 #define GS_UNKNOWN_STREAM ((const void *)3)

@@ -53,8 +53,8 @@ void gs_flight_close(void);
 // Notes that the first `count` items of a section may have been written.
 void gs_flight_use(gs_section section, uint32_t count);
 
-static inline void gs_flight_count(uint64_t *counter) {
-  __atomic_store_n(counter, __atomic_load_n(counter, __ATOMIC_RELAXED) + 1, __ATOMIC_RELAXED);
+static inline void gs_flight_count(uint64_t *counter, uint64_t added) {
+  __atomic_store_n(counter, __atomic_load_n(counter, __ATOMIC_RELAXED) + added, __ATOMIC_RELAXED);
 }
 
 static inline void gs_entry_clear(gs_entry *entry) {

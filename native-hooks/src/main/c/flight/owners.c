@@ -123,7 +123,7 @@ uint16_t gs_owner_add(gs_owner_key key, gs_allocation allocation) {
     key.site = key.function = 0;
     if (!(number = lock_owner(key, GS_MAX_OWNERS))) return 0;
   }
-  gs_flight_count(&gs_flight->header.allocations);
+  gs_flight_count(&gs_flight->header.allocations, 1);
   if (allocation.bytes) gs_device_holds(key.device, (int64_t)allocation.bytes);
   gs_owner *owner = &gs_flight->owners[number - 1];
   atomic_store_explicit(&known[number - 1].holds, true, memory_order_relaxed);
@@ -140,9 +140,14 @@ uint16_t gs_owner_add(gs_owner_key key, gs_allocation allocation) {
   return number;
 }
 
+uint64_t gs_owner_objects(gs_owner_key key) {
+  uint16_t number = (uint16_t)gs_handle_get(&numbers, handle_of(key));
+  return number ? counted(&gs_flight->owners[number - 1].objects) : 0;
+}
+
 gs_owner_key gs_owner_remove(uint16_t number, uint64_t bytes) {
   gs_owner *owner = &gs_flight->owners[number - 1];
-  gs_flight_count(&gs_flight->header.frees);
+  gs_flight_count(&gs_flight->header.frees, 1);
   gs_owner_key key = known[number - 1].key;
   if (bytes) gs_device_holds(key.device, -(int64_t)bytes);
   gs_lock(&known[number - 1].lock);

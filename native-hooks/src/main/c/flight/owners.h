@@ -32,4 +32,7 @@ gs_owner_key gs_owner_remove(uint16_t owner, uint64_t bytes);
 // in all, and what they hold together in `total`.
 size_t gs_largest_owners(uint8_t api, gs_owner *largest, size_t room, uint64_t *total);
 
+// About how many objects are counted against the key.
+uint64_t gs_owner_objects(gs_owner_key key);
+
 #endif

@@ -13,14 +13,11 @@ enum {
   MAX_LISTED = GS_MAX_COMMANDS / 4,  // of one queue
   KEPT_OLDEST = 8,                   // when that is reached; the rest are the newest
   ENDED_SUSPECTS = 8,
-  FOLLOWED_PER_SECOND = 200,
-  FOLLOWED_IN_A_BURST = 32,
 };
 
 // Both are numbered from 1. A queue's lock guards it and its commands, here and in the file.
 typedef struct {
   _Alignas(64) gs_brief_lock lock;
-  _Atomic uint64_t follows_spent;
   uint16_t oldest, newest, listed, followed;
   uint64_t unlisted_until;
   gs_queue_description description;
@@ -98,7 +95,8 @@ static uint16_t take_entry(queue *q) {
   return q->listed < MAX_LISTED ? gs_pool_take(&spares, GS_MAX_COMMANDS, link_of) : 0;
 }
 
-static uint16_t list(queue *q, gs_entry *call, uint32_t batch, bool may_repeat) {
+__attribute__((noinline)) static uint16_t list(queue *q, gs_entry *call, uint32_t batch,
+                                               bool may_repeat) {
   uint16_t number = take_entry(q);
   if (!number) {
     if (q->listed < MAX_LISTED) ran_out = true;
@@ -126,10 +124,11 @@ static uint16_t list(queue *q, gs_entry *call, uint32_t batch, bool may_repeat) 
   return number;
 }
 
-static bool is_listed(gs_mark mark) {
-  return mark.command &&
-         atomic_load_explicit(&commands[mark.command].queue, memory_order_relaxed) == mark.queue &&
-         entry_of(mark.command)->id == mark.call;
+static bool is_listed(gs_position position) {
+  return position.command &&
+         atomic_load_explicit(&commands[position.command].queue, memory_order_relaxed) ==
+             position.queue &&
+         entry_of(position.command)->id == position.call;
 }
 
 static void remember_suspect(queue *q, const gs_entry *entry) {
@@ -211,14 +210,13 @@ static uint16_t reclaim(void) {
   return 0;
 }
 
-uint16_t gs_queue_add(const gs_queue_description *description) {
+__attribute__((noinline)) uint16_t gs_queue_add(const gs_queue_description *description) {
   pthread_mutex_lock(&adding);
   uint16_t number = gs_queue_find(description->key);
   if (!number && (number = queue_count < GS_MAX_QUEUES ? ++queue_count : reclaim())) {
     queue *q = lock(number);
     q->description = *description;
     forget_suspects(q);
-    q->follows_spent = 0;
     *stored(q) = (gs_queue){.label = description->label,
                             .api = description->api,
                             .device = description->device,
@@ -241,15 +239,6 @@ void gs_queue_forget(uint16_t number) {
   unlock(q);
 }
 
-bool gs_queue_may_follow(uint16_t number, uint64_t now) {
-  const uint64_t cost = 1000 * MS / FOLLOWED_PER_SECOND;
-  _Atomic uint64_t *spent = &queues[number].follows_spent;
-  uint64_t until = atomic_load_explicit(spent, memory_order_relaxed);
-  if (!number || until >= now + FOLLOWED_IN_A_BURST * cost) return false;
-  atomic_store_explicit(spent, (until > now ? until : now) + cost, memory_order_relaxed);
-  return true;
-}
-
 // Commands
 
 uint16_t gs_command_begin(uint16_t number, gs_entry *call, uint32_t batch) {
@@ -259,26 +248,27 @@ uint16_t gs_command_begin(uint16_t number, gs_entry *call, uint32_t batch) {
   return added;
 }
 
-static void end_if_done(queue *q, gs_mark mark, uint64_t now) {
-  const command *own = &commands[mark.command];
-  if (own->promised || !own->any_done || !entry_of(mark.command)->end) return;
-  end(q, mark.command, false, now);
-  if (q->description.in_order) end_until(q, mark.start, false, now);
+static void end_if_done(queue *q, gs_position position, uint64_t now) {
+  const command *own = &commands[position.command];
+  if (own->promised || !own->any_done || !entry_of(position.command)->end) return;
+  end(q, position.command, false, now);
+  if (q->description.in_order) end_until(q, position.start, false, now);
 }
 
-void gs_command_returned(gs_mark mark, const gs_entry *call, bool is_outstanding) {
-  queue *q = lock(mark.queue);
-  if (!is_listed(mark)) {
-    stored(q)->unlisted -= !mark.command && !is_outstanding && stored(q)->unlisted;
+__attribute__((noinline)) void gs_command_returned(gs_position position, const gs_entry *call,
+                                                   bool is_outstanding) {
+  queue *q = lock(position.queue);
+  if (!is_listed(position)) {
+    stored(q)->unlisted -= !position.command && !is_outstanding && stored(q)->unlisted;
   } else if (!is_outstanding) {
-    unlist(q, mark.command);
+    unlist(q, position.command);
   } else {
-    gs_entry *entry = entry_of(mark.command);
+    gs_entry *entry = entry_of(position.command);
     entry->subject = call->subject;
     entry->bytes = call->bytes;
     entry->operation = call->operation;
     __atomic_store_n(&entry->end, call->end, __ATOMIC_RELEASE);
-    end_if_done(q, mark, call->end);
+    end_if_done(q, position, call->end);
   }
   unlock(q);
 }
@@ -299,55 +289,56 @@ void gs_command_add(uint16_t number, gs_entry *call, uint32_t batch) {
   unlock(q);
 }
 
-void gs_command_expect(gs_mark mark) {
-  if (!mark.command) return;
-  queue *q = lock(mark.queue);
-  if (is_listed(mark) && !commands[mark.command].promised++) {
+void gs_command_expect(gs_position position) {
+  if (!position.command) return;
+  queue *q = lock(position.queue);
+  if (is_listed(position) && !commands[position.command].promised++) {
     q->followed++;
-    entry_of(mark.command)->followed = true;
+    entry_of(position.command)->followed = true;
   }
   unlock(q);
 }
 
-void gs_command_settle(gs_mark mark, gs_piece_outcome outcome, uint64_t now) {
-  if (!mark.queue) return;
-  queue *q = lock(mark.queue);
-  command *own = &commands[mark.command];
-  if (is_listed(mark) && own->promised) {
+void gs_command_settle(gs_position position, gs_piece_outcome outcome, uint64_t now) {
+  if (!position.queue) return;
+  queue *q = lock(position.queue);
+  command *own = &commands[position.command];
+  if (is_listed(position) && own->promised) {
     own->any_done |= outcome != GS_PIECE_UNKNOWN;
     own->any_failed |= outcome == GS_PIECE_FAILED;
     if (!--own->promised) {
       q->followed--;
-      entry_of(mark.command)->followed = false;
+      entry_of(position.command)->followed = false;
     }
-    end_if_done(q, mark, now);
+    end_if_done(q, position, now);
   } else if (outcome != GS_PIECE_UNKNOWN && stored(q)->unlisted &&
-             mark.start >= stored(q)->unlisted_from && mark.start <= q->unlisted_until) {
+             position.start >= stored(q)->unlisted_from && position.start <= q->unlisted_until) {
     stored(q)->unlisted--;
     stored(q)->progress_at = now;
-    if (q->description.in_order) end_until(q, mark.start, false, now);
+    if (q->description.in_order) end_until(q, position.start, false, now);
   }
   unlock(q);
 }
 
 // What the runtime tells
 
-void gs_mark_reached(gs_mark mark, uint64_t now) {
-  if (!mark.queue) return;
-  queue *q = lock(mark.queue);
-  if (is_listed(mark)) end(q, mark.command, true, now);
-  if (q->description.in_order) clear(q, mark.start, now);
+void gs_position_reached(gs_position position, uint64_t now) {
+  if (!position.queue) return;
+  queue *q = lock(position.queue);
+  if (is_listed(position)) end(q, position.command, true, now);
+  if (q->description.in_order) clear(q, position.start, now);
   unlock(q);
 }
 
-void gs_mark_pending(gs_mark mark, uint64_t now) {
-  if (!mark.queue) return;
-  queue *q = lock(mark.queue);
-  note_busy(q, mark.start, now);
+void gs_position_pending(gs_position position, uint64_t now) {
+  if (!position.queue) return;
+  queue *q = lock(position.queue);
+  note_busy(q, position.start, now);
   unlock(q);
 }
 
-void gs_queue_waited(uint16_t number, uint64_t start, uint64_t now, bool only_in_order) {
+__attribute__((noinline)) void gs_queue_waited(uint16_t number, uint64_t start, uint64_t now,
+                                               bool only_in_order) {
   if (!number) return;
   queue *q = lock(number);
   if (!only_in_order || q->description.in_order) clear(q, start, now);
@@ -369,7 +360,7 @@ void gs_some_queue_is_busy(uint8_t api, uint64_t now) {
     if (q->description.api == api && q->followed && !count++) found = number;
     unlock(q);
   }
-  if (count == 1) gs_mark_pending((gs_mark){.start = now, .queue = found}, now);
+  if (count == 1) gs_position_pending((gs_position){.start = now, .queue = found}, now);
 }
 
 // Readers
@@ -400,10 +391,10 @@ void gs_read_suspects(uint8_t api, gs_suspect_reader *read, void *reader) {
 uint32_t gs_command_batch(uint32_t index, uint64_t call, uint64_t *batch_id) {
   uint16_t number = index < GS_MAX_COMMANDS ? commands[index + 1].queue : 0;
   if (!number) return 0;
-  gs_mark mark = {.call = call, .queue = number, .command = (uint16_t)(index + 1)};
+  gs_position position = {.call = call, .queue = number, .command = (uint16_t)(index + 1)};
   queue *q = lock(number);
-  uint32_t batch = is_listed(mark) ? commands[mark.command].batch : 0;
-  if (batch) *batch_id = entry_of(mark.command)->batch;
+  uint32_t batch = is_listed(position) ? commands[position.command].batch : 0;
+  if (batch) *batch_id = entry_of(position.command)->batch;
   unlock(q);
   return batch;
 }

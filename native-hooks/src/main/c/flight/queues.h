@@ -25,31 +25,28 @@ uint16_t gs_queue_add(const gs_queue_description *description);
 // For a queue that has been destroyed. Its followed commands stay until they end.
 void gs_queue_forget(uint16_t queue);
 
-// Whether a command enqueued now is among the few a second that are followed just to see it end.
-bool gs_queue_may_follow(uint16_t queue, uint64_t now);
-
 // The place in a queue that a call has reached. It stays safe to use after its command has gone.
 typedef struct {
   uint64_t call, start;
   uint16_t queue, command;  // the command is 0 if the call made none, or it is unlisted
-} gs_mark;
+} gs_position;
 
 // Adds the command of a call that is still in progress. It needs gs_command_returned. If it is
 // `followed`, one piece of it is expected already.
 uint16_t gs_command_begin(uint16_t queue, gs_entry *call, uint32_t batch);
-void gs_command_returned(gs_mark mark, const gs_entry *call, bool is_outstanding);
+void gs_command_returned(gs_position position, const gs_entry *call, bool is_outstanding);
 
-// Adds one that has returned, is not followed, and needs no mark.
+// Adds one that has returned, is not followed, and needs no position.
 void gs_command_add(uint16_t queue, gs_entry *call, uint32_t batch);
 
 // A back end will report one more piece of the command. Then it does, or gives up.
 typedef enum { GS_PIECE_DONE, GS_PIECE_FAILED, GS_PIECE_UNKNOWN } gs_piece_outcome;
-void gs_command_expect(gs_mark mark);
-void gs_command_settle(gs_mark mark, gs_piece_outcome outcome, uint64_t now);
+void gs_command_expect(gs_position position);
+void gs_command_settle(gs_position position, gs_piece_outcome outcome, uint64_t now);
 
-// The runtime says that the queue has come as far as the mark, or that it has not.
-void gs_mark_reached(gs_mark mark, uint64_t now);
-void gs_mark_pending(gs_mark mark, uint64_t now);
+// The runtime says that the queue has come as far as the position, or that it has not.
+void gs_position_reached(gs_position position, uint64_t now);
+void gs_position_pending(gs_position position, uint64_t now);
 
 // A wait that began at `start` has succeeded. With `only_in_order` it was for one command alone.
 void gs_queue_waited(uint16_t queue, uint64_t start, uint64_t now, bool only_in_order);

@@ -4,7 +4,7 @@
 #define GPUSPAN_INTERPOSE_BACKEND_H
 
 #include "interpose/library.h"
-#include "record/switches.h"
+#include "record/settings.h"
 
 // What to tell a runtime that loads its tools by name. The file is gone by then, but the dynamic
 // loader still knows the library by its soname.

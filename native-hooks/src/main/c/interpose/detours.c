@@ -3,7 +3,7 @@
 #include <stddef.h>
 
 #include "record/loss.h"
-#include "record/switches.h"
+#include "record/settings.h"
 
 #define DETOURS 1024
 #define TEXT(number) #number

@@ -8,11 +8,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "calls/gpu_use.h"
 #include "interpose/detours.h"
 #include "interpose/dlsym_stub.h"
 #include "interpose/namespaces.h"
 #include "interpose/signals.h"
-#include "record/absence.h"
 #include "record/loss.h"
 
 typedef enum { ABSENT, REFUSED, FOUND } provider_state;

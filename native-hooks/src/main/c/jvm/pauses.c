@@ -3,7 +3,7 @@
 #include <jvmti.h>
 #include <pthread.h>
 
-#include "record/trace.h"
+#include "calls/trace.h"
 
 static _Atomic uint64_t pause_start;
 

@@ -5,7 +5,7 @@
 
 #include "jvm/eden.h"
 #include "record/clock.h"
-#include "record/thread.h"
+#include "threads/thread.h"
 
 enum {
   RESERVE_BYTES = 6 << 20,  // setting up and the first report of a stall take most of this

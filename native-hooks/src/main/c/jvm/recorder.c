@@ -1,20 +1,20 @@
 // The native methods of NativeRecorder.java: what premain and the application's threads call.
 #include <jni.h>
 
+#include "calls/java_calls.h"
+#include "calls/trace.h"
 #include "flight/texts.h"
 #include "jvm/pins.h"
 #include "jvm/source_map.h"
 #include "jvm/threads.h"
 #include "jvm/walk.h"
-#include "lifecycle/backstop.h"
 #include "lifecycle/collect.h"
+#include "lifecycle/stall_notice.h"
 #include "lifecycle/watch.h"
-#include "record/contexts.h"
-#include "record/java_calls.h"
-#include "record/metrics.h"
-#include "record/sampling.h"
-#include "record/switches.h"
-#include "record/trace.h"
+#include "metrics/metrics.h"
+#include "record/settings.h"
+#include "sampling/policy.h"
+#include "threads/contexts.h"
 
 #define METHOD(name, ...) \
   JNICALL Java_io_gpuspan_hooks_NativeRecorder_##name(JNIEnv *env, jobject self, ##__VA_ARGS__)
@@ -78,7 +78,7 @@ JNIEXPORT jlong METHOD(now) { return gs_now(); }
 JNIEXPORT void METHOD(awaitWake) {
   gs_await_wake();
   gs_keep_room();
-  gs_start_backstop();
+  gs_start_stall_notices();
 }
 
 JNIEXPORT jboolean METHOD(wake) {

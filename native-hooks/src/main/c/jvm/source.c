@@ -2,15 +2,15 @@
 #include <jni.h>
 #include <string.h>
 
+#include "calls/trace.h"
 #include "jvm/frames.h"
 #include "jvm/pauses.h"
 #include "jvm/walk.h"
-#include "lifecycle/backstop.h"
 #include "lifecycle/collect.h"
+#include "lifecycle/stall_notice.h"
 #include "lifecycle/watch.h"
-#include "record/sampling.h"
-#include "record/switches.h"
-#include "record/trace.h"
+#include "record/settings.h"
+#include "sampling/policy.h"
 
 #define METHOD(name, ...) \
   JNICALL Java_io_gpuspan_hooks_NativeSource_##name(JNIEnv *env, jobject self, ##__VA_ARGS__)

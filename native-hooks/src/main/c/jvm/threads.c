@@ -4,8 +4,8 @@
 
 #include "jvm/hotspot.h"
 #include "record/loss.h"
-#include "record/stacks.h"
 #include "tables/hash.h"
+#include "threads/stacks.h"
 
 atomic_bool gs_has_critical_downcalls;
 

@@ -6,7 +6,7 @@
 #include "jvm/frames.h"
 #include "jvm/threads.h"
 #include "jvm/walker.h"
-#include "record/thread.h"
+#include "threads/thread.h"
 
 // Each step starts from the top again, and most stacks need only the first.
 enum { FIRST_STEP = 16, MAX_DEPTH = 128 };

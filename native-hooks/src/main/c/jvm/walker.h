@@ -5,7 +5,7 @@
 
 #include <jni.h>
 
-#include "record/stacks.h"
+#include "threads/stacks.h"
 
 typedef struct gs_walk {
   // Runs on the walker's thread, with that thread's JNIEnv, and fills in `count` and `frames`.

@@ -3,11 +3,11 @@
 #include <pthread.h>
 
 #include "backends/polling.h"
+#include "calls/adoption.h"
+#include "calls/trace.h"
 #include "interpose/detours.h"
 #include "interpose/interpose.h"
-#include "record/adoption.h"
-#include "record/stacks.h"
-#include "record/trace.h"
+#include "threads/stacks.h"
 
 // How long device work may hold memory that new batches lack.
 #define PATIENCE_WITHOUT_ROOM_NS UINT64_C(10000000000)
@@ -36,7 +36,7 @@ static void stop_in_child(void) {
 bool gs_stop_in_forked_children(void) { return !pthread_atfork(NULL, NULL, stop_in_child); }
 
 bool gs_start(unsigned layers, size_t buffer_bytes, const char *options) {
-  if (!gs_flight_reserve() || !gs_switches_start(options) || !gs_batches_create(buffer_bytes) ||
+  if (!gs_flight_reserve() || !gs_settings_start(options) || !gs_batches_create(buffer_bytes) ||
       !gs_lanes_create(buffer_bytes))
     return false;
   if (!(layers & (1 << GS_API | 1 << GS_DEVICE | 1 << GS_DRIVER))) {

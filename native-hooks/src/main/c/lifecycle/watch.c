@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "calls/trace.h"
 #include "flight/owners.h"
 #include "flight/texts.h"
-#include "record/switches.h"
-#include "record/trace.h"
+#include "record/settings.h"
 
 static void store(const char *path) {
   const char *problem = gs_flight_store_with_texts(path);

@@ -22,7 +22,7 @@ static uint64_t monotonic(void) {
   return (uint64_t)now.tv_sec * 1000000000u + (uint64_t)now.tv_nsec;
 }
 
-uint64_t gs_system_now(void) {
+__attribute__((noinline)) uint64_t gs_system_now(void) {
   return monotonic() + atomic_load_explicit(&system_origin, memory_order_relaxed);
 }
 

@@ -8,7 +8,7 @@ GS_COMMON_FIELDS(DEFINE)
 #define LIST(number, name, text, kind) [number] = &GS_##name,
 static gs_field *_Atomic fields[UINT8_MAX + 1] = {GS_SHARED_FIELDS(LIST)};
 
-uint8_t gs_field_register(gs_field *field) {
+__attribute__((noinline)) uint8_t gs_field_register(gs_field *field) {
   for (unsigned key = 1; key <= UINT8_MAX; key++) {
     gs_field *holder = NULL;
     if (atomic_compare_exchange_strong(&fields[key], &holder, field) || holder == field) {

@@ -20,7 +20,7 @@ const char *gs_loss_label(gs_loss reason) {
   return reason < GS_LOSS_COUNT ? labels[reason] : NULL;
 }
 
-void gs_notice(const char *format, ...) {
+__attribute__((cold, noinline)) void gs_notice(const char *format, ...) {
   int saved = errno;
   char line[1024] = "gpuspan: ";
   size_t length = strlen(line);

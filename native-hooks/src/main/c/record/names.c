@@ -24,8 +24,8 @@ static void publish_constant(uint32_t id, const char *text, size_t length) {
   gs_flight_add_text(id, text, length, true);
 }
 
-static gs_name intern(const char *text, uint32_t bytes, uint32_t count,
-                      gs_text_listener *listener) {
+__attribute__((noinline)) static gs_name intern(const char *text, uint32_t bytes, uint32_t count,
+                                                gs_text_listener *listener) {
   if (!text) return 0;
   gs_name name =
       gs_intern_in(&names, text, strnlen(text, GS_MAX_NAME_BYTES), bytes, count, listener);

@@ -8,7 +8,7 @@
 //   word 4   start                    by record/clock.h
 //   word 5   end
 //   then     field_count words        key:8 value:56; an array repeats its key
-//   then     message_bytes of UTF-8   about the failure (record/blame.h), padded to a whole word
+//   then     message_bytes of UTF-8   about the failure (calls/blame.h), padded to a whole word
 //
 // In place of keyed fields, a java record has three words: site:32 details:32, the thread's id, and
 // its name. Those and its name and error are numbers that only the Java side can read.
@@ -77,6 +77,15 @@ typedef struct {
 
 _Static_assert(offsetof(gs_record, fields) == GS_HEADER_WORDS * 8, "header layout");
 _Static_assert(sizeof(gs_record) == 256, "record size");
+
+static inline void gs_start_record(gs_record *record, gs_layer layer, gs_api api,
+                                   gs_operation operation, gs_name name) {
+  __builtin_memset(record, 0, offsetof(gs_record, fields));
+  record->layer = layer;
+  record->api = api;
+  record->operation = operation;
+  record->name = name;
+}
 
 static inline size_t gs_record_words(const gs_record *record) {
   return GS_HEADER_WORDS + record->field_count + (record->message_bytes + 7u) / 8;

@@ -3,12 +3,12 @@
 #ifndef GPUSPAN_TEST_SUPPORT_CALLS_H
 #define GPUSPAN_TEST_SUPPORT_CALLS_H
 
+#include "calls/java_calls.h"
 #include "check.h"
 #include "clock.h"
 #include "reader.h"
-#include "record/java_calls.h"
-#include "record/sampling.h"
 #include "run.h"
+#include "sampling/policy.h"
 
 enum { COPY_BYTES = 64, TRACE_HIGH = 0xdef, TRACE_LOW = 0xabc };
 

@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "calls/java_calls.h"
+#include "metrics/metrics.h"
 #include "record/fields.h"
-#include "record/java_calls.h"
-#include "record/metrics.h"
-#include "record/sampling.h"
+#include "sampling/policy.h"
 
 #define SHOW(name) printf(#name " %d\n", GS_##name)
 #define SHOW_FIELD(key, name, attribute, type) printf(#name " %d\n", key);

@@ -5,7 +5,7 @@
 
 #include "check.h"
 #include "lifecycle/collect.h"
-#include "record/sampling.h"
+#include "sampling/policy.h"
 
 enum { MAX_RECORDS = 1 << 19, MAX_HEADERS = 1 << 17 };
 

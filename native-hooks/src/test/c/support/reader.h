@@ -2,7 +2,7 @@
 #ifndef GPUSPAN_TEST_SUPPORT_READER_H
 #define GPUSPAN_TEST_SUPPORT_READER_H
 
-#include "record/trace.h"
+#include "device/work.h"
 
 #define ALL_LAYERS (1u << GS_JAVA | 1u << GS_API | 1u << GS_DEVICE | 1u << GS_DRIVER)
 

@@ -5,7 +5,7 @@
 #include "backends/cuda/libraries.h"
 #include "backends/cuda/origins.h"
 #include "backends/polling.h"
-#include "record/trace.h"
+#include "calls/trace.h"
 
 #define WITHOUT_KERNELS "; CUDA's kernels and copies are not timed, the other layers go on"
 

@@ -14,8 +14,8 @@
 #include "backends/cuda/origins.h"
 #include "backends/demangle.h"
 #include "backends/polling.h"
-#include "record/absence.h"
-#include "record/trace.h"
+#include "calls/gpu_use.h"
+#include "calls/trace.h"
 
 static atomic_bool tried, collecting;
 

@@ -7,7 +7,7 @@
 #include "backends/cuda/device_work.h"
 #include "backends/cuda/libraries.h"
 #include "backends/polling.h"
-#include "record/switches.h"
+#include "record/settings.h"
 
 // CUPTI keeps a buffer while any work in it is unfinished, so they are small. The odd size also
 // tells ours from those of a profiler that came before.

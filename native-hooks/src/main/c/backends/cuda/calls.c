@@ -12,10 +12,10 @@
 #include "backends/cuda/origins.h"
 #include "backends/demangle.h"
 #include "backends/polling.h"
-#include "record/absence.h"
-#include "record/objects.h"
-#include "record/switches.h"
-#include "record/trace.h"
+#include "calls/gpu_use.h"
+#include "calls/trace.h"
+#include "device/objects.h"
+#include "record/settings.h"
 
 // A runtime call makes driver calls, which make none that CUPTI reports.
 enum { MAX_DEPTH = 3 };

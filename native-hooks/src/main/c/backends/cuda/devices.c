@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "backends/cuda/libraries.h"
-#include "record/identity.h"
+#include "device/identity.h"
 #include "record/record.h"
 
 enum { MAX_DEVICES = 64 };

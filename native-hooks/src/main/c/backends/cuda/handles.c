@@ -22,7 +22,7 @@ void gs_cuda_before_call(const gs_cuda_function *function, const cupti_call *dat
   } else if (span && function->operation == GS_SYNC) {
     gs_awaits(span,
               handles.has_stream ? queue_of(function, data, handles)
-              : handles.event    ? gs_mark_of(handles.event).queue
+              : handles.event    ? gs_position_of(handles.event).queue
                                  : 0,
               gs_cuda_device_of(data));
   }

@@ -5,7 +5,7 @@
 
 #include "backends/cuda/abi.h"
 #include "backends/cuda/functions.h"
-#include "record/trace.h"
+#include "device/work.h"
 
 // `span` is NULL for a chatty call. While its stream is `captured` into a graph, nothing runs.
 void gs_cuda_before_call(const gs_cuda_function *function, const cupti_call *data, gs_call *span,

@@ -1,6 +1,6 @@
 #include "backends/cuda/origins.h"
 
-#include "record/pending.h"
+#include "device/pending.h"
 #include "tables/handle_map.h"
 
 #define SECOND UINT64_C(1000000000)

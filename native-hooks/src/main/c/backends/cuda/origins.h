@@ -3,7 +3,7 @@
 #ifndef GPUSPAN_CUDA_ORIGINS_H
 #define GPUSPAN_CUDA_ORIGINS_H
 
-#include "record/trace.h"
+#include "device/work.h"
 
 // How much CUPTI will report for a call.
 typedef enum {

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "record/trace.h"
+#include "calls/trace.h"
 
 enum { MAX_ICDS = 32 };
 

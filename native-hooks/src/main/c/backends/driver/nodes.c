@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "backends/driver/failures.h"
-#include "record/switches.h"
-#include "record/trace.h"
+#include "calls/trace.h"
+#include "record/settings.h"
 
 gs_field GS_DEVICE_NODE = {.attribute = "gpu.device.node", .type = GS_STRING};
 

@@ -4,8 +4,8 @@
 
 #include <pthread.h>
 
+#include "calls/adoption.h"
 #include "interpose/library.h"
-#include "record/adoption.h"
 
 typedef enum { GS_APPLICATION_THREAD, GS_ROCM_THREAD, GS_OPENCL_THREAD } gs_thread_owner;
 
@@ -31,7 +31,7 @@ int gs_start_runtime_thread(const gs_runtime_thread *description, pthread_t *thr
 
 // Marks the threads that the library starts from now on as ROCm's. Nothing tells whom they work
 // for.
-void gs_mark_threads_of(const gs_library *library);
+void gs_position_threads_of(const gs_library *library);
 
 // NULL on the application's threads.
 gs_runtime_thread *gs_this_runtime_thread(void);

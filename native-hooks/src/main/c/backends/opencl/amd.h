@@ -1,5 +1,5 @@
 // AMD's OpenCL gives each queue a thread, which makes the HSA calls of the queue's commands. This
-// finds the origin that such a thread is working for (record/adoption.h):
+// finds the origin that such a thread is working for (calls/adoption.h):
 //
 //   from its start, while the call that makes the queue lasts   that call
 //   from when it takes a command until that has finished        the command

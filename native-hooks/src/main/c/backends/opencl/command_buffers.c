@@ -172,7 +172,7 @@ static cl_command_queue default_queue(const recording *known) {
 static bool starts_in_turn(const gs_cl_queue *queue, cl_uint wait_count, const cl_event *waits) {
   uint16_t number = gs_cl_queue_number(queue->handle);
   for (cl_uint i = 0; waits && i < wait_count; i++) {
-    if (number && gs_mark_of(waits[i]).queue == number) continue;
+    if (number && gs_position_of(waits[i]).queue == number) continue;
     if (!waits[i] || gs_cl_status_of(queue->device, waits[i]) != OCL_COMPLETE) return false;
   }
   return queue->commands.in_order;

@@ -76,7 +76,7 @@ static void write_finished(const command *done, uint64_t now) {
   if (!queued || !start || end < start || !is_possible(done, wait + (end - start), now)) {
     gs_count_loss(GS_LOSS_NO_DEVICE_TIME, 1);
     gs_settle(&done->origin);
-    gs_mark_reached(done->origin.mark, now);
+    gs_position_reached(done->origin.position, now);
     return;
   }
   gs_record record;
@@ -100,7 +100,7 @@ static void write_failed(const command *done) {
 static bool is_done(void *pending, bool is_oldest) {
   command *asked = pending;
   asked->status = gs_cl_status_of(asked->device, asked->event);
-  if (asked->status > OCL_COMPLETE && is_oldest) gs_cl_seen_unfinished(asked->origin.mark);
+  if (asked->status > OCL_COMPLETE && is_oldest) gs_cl_seen_unfinished(asked->origin.position);
   return asked->status <= OCL_COMPLETE;
 }
 

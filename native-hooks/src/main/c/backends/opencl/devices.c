@@ -8,7 +8,7 @@
 
 #include "backends/opencl/platforms.h"
 #include "backends/rocm/hsa/agents.h"
-#include "record/identity.h"
+#include "device/identity.h"
 
 enum { NVIDIA = 0x10DE, MAX_NESTING = 16 };
 

@@ -2,6 +2,7 @@
 #include "backends/opencl/enqueue.h"
 
 #include "backends/opencl/events.h"
+#include "backends/opencl/flushes.h"
 #include "backends/opencl/kernels.h"
 #include "backends/opencl/memory.h"
 #include "backends/opencl/svm.h"
@@ -16,8 +17,9 @@ static _Thread_local gs_cl_queue *recent_queue;
 // What `kernel` means in a wrapper that has no such parameter.
 static const cl_kernel kernel = NULL;
 
-cl_event *gs_cl_begin_enqueue(gs_cl_enqueue *e, gs_function function, cl_uint wait_count,
-                              cl_command_queue handle, gs_name launched, cl_event *event) {
+__attribute__((flatten, noinline)) cl_event *gs_cl_begin_enqueue(
+    gs_cl_enqueue *e, gs_function function, cl_uint wait_count, cl_command_queue handle,
+    gs_name launched, cl_event *event) {
   // A map or an unmap counts as a copy until its flags have been looked at.
   gs_operation operation = function.traits & GS_FN_MAPS ? GS_COPY : function.operation;
   bool may_download =
@@ -50,7 +52,7 @@ cl_int gs_cl_end_enqueue(gs_cl_enqueue *e, GS_CL_WAITS) {
   if (wait_count && e->call.record.flags & GS_SYNCHRONISES)
     gs_cl_events_finished(wait_count, waits);
   if (event && event != &e->own_event)
-    gs_cl_event_made(&e->call, *event, gs_mark_command(&e->call));
+    gs_cl_event_made(&e->call, *event, gs_position_of_command(&e->call));
   if (follows) {
     gs_cl_follow(e->queue, *event, &e->work, &e->call);
     if (e->blocked) gs_cl_collect(e->queue);
@@ -177,6 +179,12 @@ GS_CL_EXTENSION_ENQUEUES(EXTENSION_ENQUEUE)
     return mapped;                                       \
   }
 GS_CL_MAPS(MAP)
+
+cl_int gs_clFlush(cl_command_queue queue) {
+  GS_CL_BEGIN(call);
+  gs_cl_queue_flushed(gs_cl_queue_number(queue));
+  return gs_cl_end(&call, gs_cl.clFlush(queue));
+}
 
 // The thread that waited collects what it waited for, while the events are still in its cache.
 static cl_int end_wait(gs_call *call, cl_int result, gs_cl_queue *queue) {

@@ -5,17 +5,17 @@
 #include "backends/opencl/flushes.h"
 #include "backends/opencl/queues.h"
 
-void gs_cl_event_made(const gs_call *call, cl_event event, gs_mark mark) {
+void gs_cl_event_made(const gs_call *call, cl_event event, gs_position position) {
   if (!event) return;
   uint16_t owner = gs_count_object(GS_OPENCL, GS_EVENT, call->record.name, 0, 0);
-  gs_file_object(event, (gs_object){.mark = mark, .owner = owner});
+  gs_file_object(event, (gs_object){.position = position, .owner = owner});
 }
 
 void gs_cl_marker_made(gs_call *call, cl_command_queue queue, const cl_event *event) {
   if (!event) return;
-  gs_mark mark = gs_mark_command(call);
-  mark.queue = gs_cl_queue_number(queue);
-  gs_cl_event_made(call, *event, mark);
+  gs_position position = gs_position_of_command(call);
+  position.queue = gs_cl_queue_number(queue);
+  gs_cl_event_made(call, *event, position);
 }
 
 // What `wait_count` means in a wrapper that has no such parameter.
@@ -56,11 +56,11 @@ cl_int gs_clGetEventInfo(cl_event event, GS_CL_INFO) {
   cl_int result = gs_cl.clGetEventInfo(event, GS_CL_INFO_ARGS), status;
   if (!result && what == OCL_EVENT_COMMAND_EXECUTION_STATUS && value && size >= sizeof status) {
     memcpy(&status, value, sizeof status);  // Java's buffers need not be aligned
-    gs_mark mark = gs_mark_of(event);
-    if (status == OCL_COMPLETE) gs_mark_reached(mark, gs_now());
+    gs_position position = gs_position_of(event);
+    if (status == OCL_COMPLETE) gs_position_reached(position, gs_now());
     if (status > OCL_COMPLETE) {
-      gs_cl_queue_flushed(mark.queue);
-      gs_cl_seen_unfinished(mark);
+      gs_cl_queue_flushed(position.queue);
+      gs_cl_seen_unfinished(position);
     }
   }
   return GS_CL_CHECKED(result);
@@ -69,7 +69,7 @@ cl_int gs_clGetEventInfo(cl_event event, GS_CL_INFO) {
 uint16_t gs_cl_queue_of_events(cl_uint count, const cl_event *events) {
   uint16_t found = 0;
   for (cl_uint i = 0; events && i < count; i++) {
-    uint16_t queue = gs_mark_of(events[i]).queue;
+    uint16_t queue = gs_position_of(events[i]).queue;
     if (found && queue && queue != found) return 0;
     if (queue) found = queue;
   }
@@ -78,5 +78,5 @@ uint16_t gs_cl_queue_of_events(cl_uint count, const cl_event *events) {
 
 void gs_cl_events_finished(cl_uint count, const cl_event *events) {
   uint64_t now = gs_now();
-  for (cl_uint i = 0; events && i < count; i++) gs_mark_reached(gs_mark_of(events[i]), now);
+  for (cl_uint i = 0; events && i < count; i++) gs_position_reached(gs_position_of(events[i]), now);
 }

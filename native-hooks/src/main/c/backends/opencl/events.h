@@ -5,7 +5,7 @@
 #include "backends/opencl/runtime.h"
 
 // Counts the event that the call in progress has given to the application.
-void gs_cl_event_made(const gs_call *call, cl_event event, gs_mark mark);
+void gs_cl_event_made(const gs_call *call, cl_event event, gs_position position);
 
 // The same for a call that may have no command of its own, and may have been given no `event`.
 void gs_cl_marker_made(gs_call *call, cl_command_queue queue, const cl_event *event);

@@ -3,7 +3,7 @@
 
 #include "backends/opencl/command_buffers.h"
 #include "interpose/detours.h"
-#include "record/switches.h"
+#include "record/settings.h"
 
 // A wrapper is only an address, so each copy of a function needs an entry point of its own.
 enum { MAX_COPIES = 8 };

@@ -1,7 +1,5 @@
 #include "backends/opencl/flushes.h"
 
-#include "backends/opencl/queues.h"
-
 static struct {
   _Atomic bool awaits_flushes;
   _Atomic uint64_t latest;
@@ -29,21 +27,16 @@ void gs_cl_queue_flushed(uint16_t queue) {
 
 // A stall is measured from the enqueue, so nothing is said until that long after a flush. AMD ends
 // all the commands of one flush together, so any of them may be the one that hangs.
-void gs_cl_seen_unfinished(gs_mark mark) {
-  if (!queues[mark.queue].awaits_flushes) {
-    gs_mark_pending(mark, gs_now());
+void gs_cl_seen_unfinished(gs_position position) {
+  if (!queues[position.queue].awaits_flushes) {
+    gs_position_pending(position, gs_now());
     return;
   }
-  uint64_t flush = queues[mark.queue].watched;
-  if (flush < mark.start) queues[mark.queue].watched = flush = queues[mark.queue].latest;
+  uint64_t flush = queues[position.queue].watched;
+  if (flush < position.start)
+    queues[position.queue].watched = flush = queues[position.queue].latest;
   uint64_t now = gs_now();
-  if (flush >= mark.start && now >= flush + gs_flight->header.stall_ns) {
-    gs_mark_pending((gs_mark){.start = flush, .queue = mark.queue}, now);
+  if (flush >= position.start && now >= flush + gs_flight->header.stall_ns) {
+    gs_position_pending((gs_position){.start = flush, .queue = position.queue}, now);
   }
-}
-
-cl_int gs_clFlush(cl_command_queue queue) {
-  GS_CL_BEGIN(call);
-  gs_cl_queue_flushed(gs_cl_queue_number(queue));
-  return gs_cl_end(&call, gs_cl.clFlush(queue));
 }

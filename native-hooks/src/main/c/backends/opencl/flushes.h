@@ -19,6 +19,6 @@ void gs_cl_queue_is_on(uint16_t queue, const gs_cl_device *device);
 void gs_cl_queue_flushed(uint16_t queue);
 
 // Tells the watch for stalls of an unfinished command, unless a missing flush may be the reason.
-void gs_cl_seen_unfinished(gs_mark mark);
+void gs_cl_seen_unfinished(gs_position position);
 
 #endif

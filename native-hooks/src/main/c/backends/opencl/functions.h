@@ -294,7 +294,7 @@
   X(void *, clGetExtensionFunctionAddress, (const char *), extensions)                          \
   X(void *, clGetExtensionFunctionAddressForPlatform, (cl_platform_id, const char *),           \
     extensions)                                                                                 \
-  X(cl_int, clFlush, (cl_command_queue), flushes)                                               \
+  X(cl_int, clFlush, (cl_command_queue), enqueue)                                               \
   X(cl_int, clFinish, (cl_command_queue), enqueue)                                              \
   X(cl_int, clWaitForEvents, (cl_uint, const cl_event *), enqueue)                              \
   X(cl_command_queue, clCreateCommandQueue,                                                     \

@@ -3,7 +3,7 @@
 #include <pthread.h>
 
 #include "backends/opencl/flushes.h"
-#include "record/adoption.h"
+#include "calls/adoption.h"
 #include "tables/handle_map.h"
 
 static gs_cl_queue queues[GS_CL_MAX_QUEUES];
@@ -66,7 +66,7 @@ __attribute__((cold, noinline)) static gs_cl_queue *adopt(cl_command_queue handl
   return gs_cl_add_queue(handle, device, properties, GS_CL_NOT_FORCED);
 }
 
-gs_cl_queue *gs_cl_live_queue(cl_command_queue handle) {
+__attribute__((noinline)) gs_cl_queue *gs_cl_live_queue(cl_command_queue handle) {
   gs_cl_queue *queue = gs_cl_find_queue(handle);
   if (queue && queue->references > 0) return queue;
   return handle ? adopt(handle) : NULL;

@@ -3,7 +3,7 @@
 #define GPUSPAN_OPENCL_QUEUES_H
 
 #include "backends/opencl/devices.h"
-#include "record/pending.h"
+#include "device/pending.h"
 
 enum { GS_CL_MAX_QUEUES = 4096 };
 

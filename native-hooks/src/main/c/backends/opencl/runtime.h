@@ -3,8 +3,8 @@
 #define GPUSPAN_OPENCL_RUNTIME_H
 
 #include "backends/functions.h"
-#include "backends/opencl/extensions.h"
-#include "record/objects.h"
+#include "backends/opencl/extension_functions.h"
+#include "device/objects.h"
 
 // gs_cl.clFinish is the loader's function, and gs_clFinish is what the application gets instead.
 #define GS_CL_POINTER(result, name, parameters, ...) result(*name) parameters;

@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "backends/ranges/nvtx_abi.h"
-#include "record/trace.h"
+#include "calls/trace.h"
 
 static char *getenv_for_nvtx(const char *name) {
   char *value = getenv(name);

@@ -1,4 +1,4 @@
-// Each library counts its started ranges by itself. This keeps their ids apart for record/ranges.h.
+// Each library counts its started ranges by itself. This keeps their ids apart for calls/ranges.h.
 #ifndef GPUSPAN_BACKENDS_RANGES_IDS_H
 #define GPUSPAN_BACKENDS_RANGES_IDS_H
 

@@ -2,8 +2,8 @@
 
 #include "backends/ranges/ids.h"
 #include "backends/ranges/strings.h"
+#include "calls/ranges.h"
 #include "interpose/detours.h"
-#include "record/ranges.h"
 
 typedef char narrowed[GS_MAX_RANGE_NAME + 1];
 

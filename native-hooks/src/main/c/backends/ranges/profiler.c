@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "backends/ranges/nvtx_abi.h"
-#include "record/emission.h"
+#include "calls/emission.h"
 #include "record/loss.h"
 
 // For NVTX, this library plays the part that the headers do in any other.

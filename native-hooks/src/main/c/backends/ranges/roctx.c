@@ -3,7 +3,7 @@
 #include "interpose/backend.h"
 
 #include "backends/ranges/ids.h"
-#include "record/ranges.h"
+#include "calls/ranges.h"
 
 // The empty name of the domain gives each library a stack of its own.
 #define ROCTX(library, source, ...)                                            \

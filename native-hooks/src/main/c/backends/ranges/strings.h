@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "record/ranges.h"
+#include "calls/ranges.h"
 
 // Equal texts get one handle. Returns NULL, as NVTX does without a tool, if there is no room.
 const char *gs_register_string(const char *text);

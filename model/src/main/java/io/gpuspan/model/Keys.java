@@ -111,7 +111,7 @@ public final class Keys {
   public static final AttributeKey<Long> LIVE_BYTES = longKey("gpu.memory.live_bytes");
   public static final AttributeKey<Long> PEAK_BYTES = longKey("gpu.memory.peak_bytes");
 
-  // On a failure whose cause lies elsewhere. record/blame.c writes these.
+  // On a failure whose cause lies elsewhere. calls/blame.c writes these.
   public static final AttributeKey<String> MEMORY_HOLDERS = stringKey("gpu.memory.holders");
   public static final AttributeKey<String> OUTSTANDING = stringKey("gpu.error.outstanding");
 

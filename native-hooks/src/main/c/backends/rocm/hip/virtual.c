@@ -1,7 +1,7 @@
 #include "backends/rocm/hip/virtual.h"
 
-#include "record/objects.h"
-#include "record/trace.h"
+#include "calls/trace.h"
+#include "device/objects.h"
 
 int (*gs_real_hsa_amd_vmem_handle_create)(gs_hsa_handle, size_t, int, uint64_t, gs_hsa_handle *);
 int (*gs_real_hsa_amd_vmem_handle_release)(gs_hsa_handle);

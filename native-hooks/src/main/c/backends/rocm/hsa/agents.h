@@ -3,7 +3,7 @@
 #define GPUSPAN_ROCM_HSA_AGENTS_H
 
 #include "backends/rocm/hsa/abi.h"
-#include "record/identity.h"
+#include "device/identity.h"
 #include "record/record.h"
 
 typedef struct {

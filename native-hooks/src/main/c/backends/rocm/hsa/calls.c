@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "backends/driver/threads.h"
-#include "backends/rocm/hsa/memory.h"
 
 gs_hsa_functions gs_rocr;
 
@@ -26,22 +25,3 @@ bool gs_hsa_serves_opencl(void) {
   const gs_call *outer = gs_current_call();
   return outer ? outer->record.api == GS_OPENCL : gs_this_thread_owner() == GS_OPENCL_THREAD;
 }
-
-#define COPIES(bytes) gs_put(record, &GS_COPY_BYTES, (int64_t)(bytes))
-#define COVERS(bytes) gs_put(record, &GS_MEMORY_BYTES, (int64_t)(bytes))
-#define PINS(address, bytes) \
-  COVERS(bytes);             \
-  if (!status) gs_hsa_pinned(record, address)
-
-#define HSA_USED(...)
-#define HSA_REPLACED(...)
-#define HSA_TRACED(table, slot, name, parameters, arguments, description) \
-  int gs_traced_##name parameters {                                       \
-    gs_call call;                                                         \
-    __attribute__((unused)) gs_record *record = &call.record;             \
-    GS_HSA_BEGIN(&call, name);                                            \
-    int status = gs_rocr.name arguments;                                  \
-    description;                                                          \
-    return gs_hsa_end(&call, status);                                     \
-  }
-#include "backends/rocm/hsa/functions.def"

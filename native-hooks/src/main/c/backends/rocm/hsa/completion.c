@@ -3,7 +3,7 @@
 #include <pthread.h>
 
 #include "backends/rocm/hsa/calls.h"
-#include "record/pending.h"
+#include "device/pending.h"
 #include "tables/handle_map.h"
 #include "tables/hash.h"
 

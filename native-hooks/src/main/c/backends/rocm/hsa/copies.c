@@ -2,7 +2,7 @@
 
 #include "backends/rocm/hsa/calls.h"
 #include "backends/rocm/hsa/completion.h"
-#include "record/adoption.h"
+#include "calls/adoption.h"
 
 gs_name gs_hsa_direction_named(int kind) {
   if (kind == 1) return GS_HOST_TO_DEVICE;

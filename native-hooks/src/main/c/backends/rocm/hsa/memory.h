@@ -3,7 +3,7 @@
 #ifndef GPUSPAN_ROCM_HSA_MEMORY_H
 #define GPUSPAN_ROCM_HSA_MEMORY_H
 
-#include "record/objects.h"
+#include "device/objects.h"
 
 void gs_hsa_allocated(gs_record *record, uint16_t device, const void *address, uint64_t bytes);
 

@@ -4,7 +4,7 @@
 
 #include "backends/rocm/hsa/calls.h"
 #include "backends/rocm/hsa/completion.h"
-#include "record/adoption.h"
+#include "calls/adoption.h"
 
 enum { RELEASE_SCOPE_SHIFT = 11, SYSTEM_SCOPE = 2 };
 

@@ -1,6 +1,6 @@
 #include "backends/rocm/hsa/profilers.h"
 
-#include "record/trace.h"
+#include "calls/trace.h"
 
 static _Atomic gs_name waiting, sdk;
 static atomic_bool tools_were_ruled_on;

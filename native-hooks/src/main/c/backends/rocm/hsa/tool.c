@@ -8,9 +8,9 @@
 #include "backends/rocm/hsa/completion.h"
 #include "backends/rocm/hsa/profilers.h"
 #include "backends/rocm/hsa/queues.h"
+#include "calls/gpu_use.h"
 #include "interpose/detours.h"
-#include "record/absence.h"
-#include "record/switches.h"
+#include "record/settings.h"
 
 typedef struct {
   int table, slot;

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "backends/rocm/hsa/calls.h"
-#include "record/adoption.h"
+#include "calls/adoption.h"
 
 #define INTEGER(name, text) static gs_field name = {.attribute = text, .type = GS_INTEGER}
 INTEGER(VGPRS, "gpu.kernel.vgpr_count");

@@ -3,7 +3,7 @@
 #define GPUSPAN_ROCM_HSA_WORK_H
 
 #include "backends/rocm/hsa/kernels.h"
-#include "record/trace.h"
+#include "calls/trace.h"
 
 typedef struct {
   gs_origin origin;

@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
 
-/** A platform thread's {@code gs_note}, by which its calls avoid JNI. See record/note.h. */
+/** A platform thread's {@code gs_note}, by which its calls avoid JNI. See threads/note.h. */
 final class CallNote {
   private static final int NAMES = 0;
   private static final int SHAPE = 1;

@@ -12,7 +12,7 @@ import java.util.List;
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared or changed
 public record ExponentialCounts(int scale, int first, long[] counts) {
-  /** That of record/exponential.h. */
+  /** That of metrics/exponential.h. */
   private static final int COUNTED_SCALE = 3;
 
   /** The specification's default, which receivers are sized for. */

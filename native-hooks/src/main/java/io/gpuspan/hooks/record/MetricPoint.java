@@ -7,7 +7,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One series of a metric, as {@code gs_point} in record/metrics.h has it.
+ * One series of a metric, as {@code gs_point} in metrics/metrics.h has it.
  *
  * @param isOverflow it stands for all series past the limit, and has no labels
  * @param api an index into {@link Record#APIS}

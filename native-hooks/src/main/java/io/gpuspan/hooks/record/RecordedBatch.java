@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A batch as the recorder hands it on: the words of a {@code gs_batch_header} (record/batch.h),
+ * A batch as the recorder hands it on: the words of a {@code gs_batch_header} (batches/batch.h),
  * then its records if it is kept. One whose device work is late comes more than once, each time
  * longer.
  */

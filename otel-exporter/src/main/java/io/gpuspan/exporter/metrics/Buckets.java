@@ -5,7 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
 
-/** A histogram's buckets, as record/metrics.c fills them, and its unit. */
+/** A histogram's buckets, as metrics/metrics.c fills them, and its unit. */
 enum Buckets {
   /** From 1 µs to 50 s in steps of 1, 2, 5. */
   SECONDS(

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -70,18 +71,34 @@ class LayoutIT {
 
   @Test
   void nativeFoldersFormNoCircle() throws IOException {
-    Path root = Folders.ROOT.resolve("native-hooks/src/main/c");
-    Pattern include = Pattern.compile("#include \"((?:backends/)?\\w+)/");
-    Map<String, Set<String>> uses = new TreeMap<>();
-    try (Stream<Path> files = Files.walk(root)) {
-      for (Path file : files.filter(Files::isRegularFile).toList()) {
-        String part = folder(root.relativize(file).toString()).replaceFirst("(?<=rocm)/.*", "");
-        note(uses, part, include, Files.readString(file));
-      }
-    }
+    Map<String, Set<String>> uses =
+        nativeUses(
+            file -> folder(file).replaceFirst("(?<=rocm)/.*", ""), "((?:backends/)?\\w+)/");
     assertThat(uses.get("record")).containsExactly("flight", "tables");
     assertThat(uses.get("flight")).containsExactly("tables");
     assertNoCircle(uses);
+  }
+
+  /** A source and its header count as one. */
+  @Test
+  void nativeFilesFormNoCircle() throws IOException {
+    Map<String, Set<String>> uses =
+        nativeUses(file -> file.replaceFirst("\\.\\w+$", ""), "([\\w/]+)\\.h\"");
+    assertThat(uses.get("calls/trace")).contains("calls/append");
+    assertNoCircle(uses);
+  }
+
+  private static Map<String, Set<String>> nativeUses(UnaryOperator<String> partOf, String included)
+      throws IOException {
+    Path root = Folders.ROOT.resolve("native-hooks/src/main/c");
+    Pattern include = Pattern.compile("#include \"" + included);
+    Map<String, Set<String>> uses = new TreeMap<>();
+    try (Stream<Path> files = Files.walk(root)) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        note(uses, partOf.apply(root.relativize(file).toString()), include, Files.readString(file));
+      }
+    }
+    return uses;
   }
 
   private static void note(Map<String, Set<String>> uses, String user, Pattern use, String text) {

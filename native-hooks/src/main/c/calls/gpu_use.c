@@ -1,0 +1,17 @@
+#include "calls/gpu_use.h"
+
+#include "record/settings.h"
+
+_Atomic uint64_t gs_call_epoch;
+atomic_bool gs_has_unwatched_runtime, gs_cuda_is_loaded, gs_cuda_is_watched;
+
+bool gs_sees_all_calls(void) {
+  return gs_recording && !gs_has_unwatched_runtime &&
+         (gs_tracing(GS_API) || gs_tracing(GS_DEVICE)) &&
+         (gs_cuda_is_watched || !gs_cuda_is_loaded);
+}
+
+bool gs_was_absent(uint64_t epoch, gs_seen_by seen_by) {
+  return seen_by > GS_NEVER_SEEN && epoch == gs_call_epoch && gs_sees_all_calls() &&
+         (seen_by != GS_SEEN_BY_CUPTI || gs_option_enabled("cupti"));
+}

@@ -1,0 +1,50 @@
+// The runtime's live objects, by handle: whom each counts against, and how many references the
+// application has to it. Nothing here calls malloc or changes errno.
+#ifndef GPUSPAN_DEVICE_OBJECTS_H
+#define GPUSPAN_DEVICE_OBJECTS_H
+
+#include "flight/queues.h"
+#include "record/record.h"
+
+enum { GS_MAX_OBJECTS = 1 << 18 };
+
+typedef struct {
+  uint64_t bytes;
+  const void *scope;     // a context whose end frees it too, or NULL
+  gs_position position;  // of an event
+  uint16_t owner;        // 0 if it counts against nobody
+} gs_object;
+
+// Counts an object against the line that this thread is calling from, and returns its owner. Call
+// it before the call ends. `function` made the object.
+uint16_t gs_count_object(gs_api api, gs_object_type type, gs_name function, uint16_t device,
+                         uint64_t bytes);
+
+// Stops counting it.
+void gs_object_gone(gs_object object);
+
+// Files an object, with one reference. Without room it is no longer counted.
+void gs_file_object(const void *handle, gs_object object);
+
+// Both at once, for what is neither memory nor an event of a command.
+void gs_object_made(gs_api api, gs_object_type type, gs_name function, const void *handle);
+
+void gs_retain_object(const void *handle);
+
+// Drops a reference. If it was the last, takes the object out and returns it, still counted; else
+// returns zeros. Call it before the runtime, which may at once give the handle to another thread.
+gs_object gs_take_object(const void *handle);
+
+// Ends a free that began with gs_take_object: puts the bytes on its record, or the object back.
+void gs_end_free(gs_record *call, const void *handle, gs_object object, bool succeeded);
+
+static inline void gs_release_object(const void *handle) { gs_object_gone(gs_take_object(handle)); }
+
+// For all of a context's objects.
+void gs_release_scope(const void *scope);
+
+// An event's position. It is all zeros if the event or its place is not known.
+gs_position gs_position_of(const void *event);
+void gs_set_position(const void *event, gs_position position);
+
+#endif

@@ -1,0 +1,32 @@
+// One decision for each of the application's traces, whatever its batches, spans and threads.
+#ifndef GPUSPAN_SAMPLING_REQUESTS_H
+#define GPUSPAN_SAMPLING_REQUESTS_H
+
+#include <stdint.h>
+
+// What becomes of the application's trace, in the order of TraceFate.java.
+typedef enum {
+  GS_NO_TRACE,
+  GS_KEEP,
+  GS_SUMMARISE,
+  GS_OVER_LIMIT,
+  GS_UNSAMPLED,
+  GS_UNDECIDED,
+} gs_trace_fate;
+
+// The application's span around a call, which is 0 outside one, and a handle of Java's for what
+// else the thread is working for (Labels.java).
+typedef struct {
+  uint64_t trace_high, trace_low, span, fate, labels;
+} gs_context;
+
+// Under a limit, a trace's batches after this many spans are summarised.
+enum { GS_MAX_REQUEST_SPANS = 10000 };
+
+// Returns the fate of a batch that opens in a trace that the application has sampled.
+gs_trace_fate gs_request_decide(const gs_context *context, uint64_t now);
+
+// Counts the spans of a kept batch. If a rare kernel kept it, the rest of its trace is kept too.
+void gs_request_charge(const gs_context *context, uint64_t spans);
+
+#endif
