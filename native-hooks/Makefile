@@ -20,7 +20,8 @@ TESTS ?= $(patsubst src/test/c/%_test.c,%,$(wildcard src/test/c/*_test.c))
 FLAGS := -std=c11 -D_GNU_SOURCE -Wall -Wextra -Werror -fPIC -fvisibility=hidden -pthread -MMD -MP \
 	-fsigned-char -ftls-model=initial-exec \
 	-Isrc/main/c -I../model/src/main/resources -I$(JAVA_HOME)/include -I$(JAVA_HOME)/include/linux
-OPTIMISED := -O2 -flto -flto-partition=one -fno-plt
+# A vector load of fields that have just been stored one by one waits for the stores to complete.
+OPTIMISED := -O2 -flto -flto-partition=one -fno-plt -fno-tree-vectorize
 amd64_FLAGS := $(OPTIMISED)
 aarch64_FLAGS := $(OPTIMISED)
 asan_FLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all

@@ -90,7 +90,7 @@ static void the_native_call_says_whether_a_java_copy_is_a_download(void) {
 
 static void java_alone(const char *name, gs_operation operation, unsigned flags) {
   gs_java_call call = {.name = gs_intern(name), .operation = operation, .flags = flags};
-  leave(gs_java_enter(NULL, &call, &(gs_context){0}));
+  leave(gs_java_enter(NULL, &call));
 }
 
 static void java_calls_make_batches_without_native_ones(void) {

@@ -8,11 +8,9 @@
 #include "support/calls.h"
 #include "support/notices.h"
 
-static const gs_context NO_SPAN;
-
 static gs_lane *enter_within(gs_lane *lane, uint32_t depth, const char *name, unsigned flags) {
   gs_java_call call = {.depth = depth, .name = gs_intern(name), .flags = flags};
-  return gs_java_enter(lane, &call, &NO_SPAN);
+  return gs_java_enter(lane, &call);
 }
 
 static void native_calls_nest_beneath_java(void) {
@@ -21,7 +19,7 @@ static void native_calls_nest_beneath_java(void) {
   gs_origin origin;
   errno = EXDEV;
   gs_java_call java = {.name = GS_NAME("java"), .kernel = 0x80000001, .operation = GS_LAUNCH};
-  gs_lane *lane = gs_java_enter(NULL, &java, &NO_SPAN);
+  gs_lane *lane = gs_java_enter(NULL, &java);
   CHECK(gs_inside_call() && !gs_current_call());
   gs_begin(&api, GS_API, GS_HIP, GS_LAUNCH, GS_NAME("outer"));
   gs_begin(&driver, GS_DRIVER, GS_KFD, GS_OTHER, GS_NAME("inner"));
@@ -49,10 +47,10 @@ static void a_java_record_holds_what_java_gave(void) {
                        .site = 12,
                        .operation = GS_COPY,
                        .flags = GS_NO_DOWNLOAD};
-  gs_lane *lane = gs_java_enter(NULL, &call, &NO_SPAN);
+  gs_lane *lane = gs_java_enter(NULL, &call);
   pass_time(500);
   gs_java_exit(lane, &(gs_java_outcome){.details = 13});
-  lane = gs_java_enter(NULL, &call, &NO_SPAN);
+  lane = gs_java_enter(NULL, &call);
   gs_java_exit(lane, &(gs_java_outcome){.error = 16, .site = 17, .fell_back = true});
   flush();
 
@@ -92,7 +90,7 @@ static void a_chatty_call_is_recorded_only_as_a_parent_or_a_failure(void) {
   CHECK(!header_count);
 
   gs_java_call chatty = {.name = GS_NAME("CL.getInfo"), .flags = GS_CHATTY};
-  gs_lane *lane = gs_java_enter(NULL, &chatty, &(gs_context){1, 2, 7, GS_KEEP, 0});
+  gs_lane *lane = enter_with(chatty, (gs_context){1, 2, 7, GS_KEEP, 0});
   call("init", GS_OTHER);
   leave(lane);
   gs_java_exit(enter_within(NULL, 0, "bad", GS_CHATTY), &(gs_java_outcome){.error = 1});

@@ -1,5 +1,6 @@
 // Native calls that no Java call surrounds: their span, their line, and when a stack is taken.
 #include "calls/gpu_use.h"
+#include "device/objects.h"
 #include "support/calls.h"
 #include "threads/contexts.h"
 #include "threads/stacks.h"
@@ -76,6 +77,24 @@ static void work_that_is_left_out_is_walked_only_at_a_bounded_rate(void) {
   CHECK(walks == burst + 1);
 }
 
+static gs_object launch_with_event(void) {
+  gs_call call;
+  gs_begin(&call, GS_API, GS_OPENCL, GS_LAUNCH, GS_NAME("launch"));
+  gs_object event = {.owner = gs_count_object(GS_OPENCL, GS_EVENT, GS_NAME("launch"), 0, 0)};
+  gs_end(&call);
+  return event;
+}
+
+static void events_are_walked_for_without_limit_only_when_they_pile_up(void) {
+  start_with_a_jvm(GS_OFF);
+  for (int i = 0; i < 10000; i++) gs_object_gone(launch_with_event());
+  CHECK(walks == 2000);
+  int with_line = 0;
+  for (int i = 0; i < 100; i++)
+    with_line += gs_flight->owners[launch_with_event().owner - 1].site == LINE;
+  CHECK(with_line == 100 - 16);
+}
+
 static void kept_work_always_has_its_line(void) {
   start_with_a_jvm(GS_ALL);
   for (int i = 0; i < 30000; i++) {
@@ -89,7 +108,7 @@ static void kept_work_always_has_its_line(void) {
 
 static bool used_no_gpu(gs_seen_by seen_by, void (*work)(void)) {
   gs_java_call method = {.name = GS_NAME("method"), .seen_by = seen_by};
-  gs_lane *lane = gs_java_enter(NULL, &method, &(gs_context){0});
+  gs_lane *lane = gs_java_enter(NULL, &method);
   if (work) work();
   leave(lane);
   forget();
@@ -113,7 +132,7 @@ static void calls_that_stay_on_the_cpu_leave_the_sample_to_the_gpu(void) {
   start_with_a_jvm(GS_AUTO);
   gs_java_call method = {
       .name = GS_NAME("method"), .seen_by = GS_NEVER_SEEN, .flags = GS_SYNCHRONISES};
-  for (int i = 0; i < 30000; i++) leave(gs_java_enter(NULL, &method, &(gs_context){0}));
+  for (int i = 0; i < 30000; i++) leave(gs_java_enter(NULL, &method));
   flush();
   CHECK(count_in(GS_JAVA) > 10 && count_in(GS_JAVA) + gs_spans_left_out() == 30000);
   CHECK(gs_has_free_spans());
@@ -124,6 +143,7 @@ int main(void) {
   RUN(a_carrier_never_lends_one_virtual_thread_s_span_to_another);
   RUN(scopes_give_way_only_at_the_limit);
   RUN(work_that_is_left_out_is_walked_only_at_a_bounded_rate);
+  RUN(events_are_walked_for_without_limit_only_when_they_pile_up);
   RUN(kept_work_always_has_its_line);
   RUN(absence_is_claimed_only_where_work_would_have_been_seen);
   RUN(calls_that_stay_on_the_cpu_leave_the_sample_to_the_gpu);

@@ -110,7 +110,7 @@ static void launch_endless_kernel(void) {
 
 static void a_kernel_hangs_beneath_its_launch(void) {
   start();
-  gs_lane *lane = gs_java_enter(NULL, &(gs_java_call){.name = GS_NAME("java")}, &(gs_context){0});
+  gs_lane *lane = gs_java_enter(NULL, &(gs_java_call){.name = GS_NAME("java")});
   assert(!launch("_ZN4blur5applyEPfi"));
   gs_java_exit(lane, &(gs_java_outcome){0});
   assert(!CUDA(cuCtxSynchronize)());

@@ -46,8 +46,38 @@ static void chatty_calls_cost_the_history_one_entry_in_all(void) {
   start();
   for (int i = 0; i < 2000; i++) call("kept", GS_OTHER);
   gs_java_call chatty = {.name = GS_NAME("chatty"), .flags = GS_CHATTY};
-  for (int i = 0; i < 2000; i++) leave(gs_java_enter(NULL, &chatty, &(gs_context){0}));
+  for (int i = 0; i < 2000; i++) leave(gs_java_enter(NULL, &chatty));
   CHECK(calls_named("kept", true) == 1023 && !calls_named("chatty", false));
+}
+
+static void leave_note(void) {
+  gs_this_thread.note.call = (gs_java_call){.name = GS_NAME("noted"), .site = GS_NAME("line")};
+}
+
+static void an_unkept_noted_call_shares_the_entry_of_the_runtimes(void) {
+  start();
+  gs_set_policy(GS_OFF, 0);
+  leave_note();
+  gs_call inner;
+  gs_begin(&inner, GS_API, GS_OPENCL, GS_OTHER, GS_NAME("inner"));
+  CHECK(is_text(inner.entry->java_name, "noted") && is_text(inner.entry->site, "line"));
+  call("nested", GS_OTHER);
+  CHECK(!inner.entry[1].java_name);
+  gs_end(&inner);
+  CHECK(inner.entry->java_name && !gs_this_thread.note.lane && !gs_inside_call());
+  CHECK(!calls_named("noted", false) && !calls_named("noted", true));
+  call("later", GS_OTHER);
+  CHECK(!inner.entry[2].java_name && !inner.entry[2].site);
+}
+
+static void a_noted_call_that_outlasts_the_runtimes_has_its_own_entry(void) {
+  start();
+  leave_note();
+  call("inner", GS_OTHER);
+  CHECK(calls_named("noted", false) == 1 && !gs_flight->calls[0].java_name);
+  CHECK(gs_flight->calls[0].parent == gs_flight->calls[1].id);
+  leave(gs_this_thread.note.lane);
+  CHECK(calls_named("noted", true) == 1);
 }
 
 static void a_forked_child_leaves_its_parents_file_alone(void) {
@@ -186,6 +216,8 @@ static void a_long_kernel_reported_late_fills_the_gaps_of_many_short_ones(void) 
 int main(void) {
   RUN(the_history_never_overwrites_a_call_in_progress);
   RUN(chatty_calls_cost_the_history_one_entry_in_all);
+  RUN(an_unkept_noted_call_shares_the_entry_of_the_runtimes);
+  RUN(a_noted_call_that_outlasts_the_runtimes_has_its_own_entry);
   RUN(a_forked_child_leaves_its_parents_file_alone);
   RUN(a_file_that_is_cut_short_is_let_go_of);
   RUN(nothing_in_the_file_can_lead_the_library_astray);

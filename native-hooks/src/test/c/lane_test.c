@@ -52,7 +52,7 @@ static void more_threads_than_the_usual_lanes_can_be_inside_calls(void) {
 static gs_lane *enter_virtual(uint64_t id, const char *name, bool may_move) {
   gs_java_call call = {
       .thread = id, .is_virtual = true, .name = gs_intern(name), .may_move = may_move};
-  return gs_java_enter(NULL, &call, &(gs_context){0});
+  return gs_java_enter(NULL, &call);
 }
 
 static void upload_as(uint64_t id, const char *name) {

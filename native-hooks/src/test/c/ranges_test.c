@@ -107,7 +107,7 @@ static void a_short_range_is_whole_and_its_end_ends_the_batch(void) {
   for (int i = 0; i < 3; i++) step();
   read_batches(0);
   CHECK(!header_count);
-  leave(gs_java_enter(NULL, &(gs_java_call){.flags = GS_CHATTY}, &(gs_context){0}));
+  leave(gs_java_enter(NULL, &(gs_java_call){.flags = GS_CHATTY}));
   pop();
   read_batches(0);
   CHECK(header_count == 1 && has("sort", 1, 0));
@@ -333,7 +333,7 @@ static void a_java_call_is_emitted_only_while_it_cannot_move(void) {
                        .operation = GS_LAUNCH,
                        .is_virtual = true,
                        .may_move = true};
-  gs_lane *lane = gs_java_enter(NULL, &call, &(gs_context){1, 2, 3, GS_UNSAMPLED, 0});
+  gs_lane *lane = enter_with(call, (gs_context){1, 2, 3, GS_UNSAMPLED, 0});
   CHECK(!starts);
   gs_java_attach(lane, true);
   gs_java_attach(lane, false);

@@ -5,7 +5,7 @@
 static gs_trace_fate stage(uint64_t trace, uint64_t span, const char *kernel, int launches) {
   gs_context context = {TRACE_HIGH, trace, span, GS_UNDECIDED, 0};
   gs_java_call call = {.name = GS_NAME("stage"), .operation = GS_LAUNCH};
-  gs_lane *lane = gs_java_enter(NULL, &call, &context);
+  gs_lane *lane = enter_with(call, context);
   for (int i = 0; i < launches; i++) launch_and_run(kernel);
   gs_trace_fate fate = lane->batch->header.context.fate;
   leave(lane);
@@ -47,11 +47,11 @@ static void summaries_are_bounded_and_a_kept_trace_outlasts_a_flood(void) {
   CHECK(hot(1) == GS_KEEP);
   int summarised = 0;
   for (int trace = 2; trace < 100002; trace++) summarised += hot(trace) == GS_SUMMARISE;
-  CHECK(summarised == 4001 && gs_loss_total(GS_LOSS_SUMMARY_LIMIT) == 100000 - 4001);
+  CHECK(summarised == 4000 && gs_loss_total(GS_LOSS_SUMMARY_LIMIT) == 100000 - 4000);
   CHECK(hot(1) == GS_KEEP);
   pass_time(10 * MS);
   for (int trace = 200000; trace < 200100; trace++) summarised += hot(trace) == GS_SUMMARISE;
-  CHECK(summarised == 4001 + 20);
+  CHECK(summarised == 4000 + 20);
 }
 
 static int stages_kept(uint64_t trace) {

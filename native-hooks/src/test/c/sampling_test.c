@@ -141,7 +141,7 @@ static void a_rare_kernel_is_timed(void) {
   CHECK(trees_are("write CL.launch(launch(rare))") && offer("rare", 3) == GS_LEFT_OUT);
 
   gs_java_call named = {.name = GS_NAME("execute"), .kernel = GS_NAME("Blur")};
-  leave(gs_java_enter(NULL, &named, &(gs_context){0}));
+  leave(gs_java_enter(NULL, &named));
   CHECK(verdict() == GS_RARE);
 }
 

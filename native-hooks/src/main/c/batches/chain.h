@@ -22,19 +22,30 @@ bool gs_blocks_create(size_t bytes);
 
 bool gs_chain_append_across_blocks(gs_chain *chain, const gs_record *record, const char *message);
 
+// Where a record of so many words can be written in place, or NULL. gs_chain_extend then adds it.
+static inline gs_record *gs_chain_room(const gs_chain *chain, uint32_t words) {
+  return words <= chain->room ? (gs_record *)chain->next_word : NULL;
+}
+
+static inline void gs_chain_extend(gs_chain *chain, uint32_t words) {
+  chain->next_word += words;
+  chain->room -= words;
+  words += atomic_load_explicit(&chain->words, memory_order_relaxed);
+  atomic_store_explicit(&chain->words, words, memory_order_release);
+}
+
 // Copies in a record and its message_bytes of message. Returns false if the pool is empty.
-static inline bool gs_chain_append(gs_chain *chain, const gs_record *record, const char *message) {
+__attribute__((always_inline)) static inline bool gs_chain_append(gs_chain *chain,
+                                                                  const gs_record *record,
+                                                                  const char *message) {
   uint32_t words = GS_HEADER_WORDS + record->field_count;
-  if (words > chain->room || record->message_bytes) {
+  if (__builtin_expect(words > chain->room || record->message_bytes, 0)) {
     return gs_chain_append_across_blocks(chain, record, message);
   }
   uint64_t *to = chain->next_word;
   __builtin_memcpy(to, record, GS_HEADER_WORDS * 8);
   for (unsigned i = 0; i < record->field_count; i++) to[GS_HEADER_WORDS + i] = record->fields[i];
-  chain->next_word += words;
-  chain->room -= words;
-  words += atomic_load_explicit(&chain->words, memory_order_relaxed);
-  atomic_store_explicit(&chain->words, words, memory_order_release);
+  gs_chain_extend(chain, words);
   return true;
 }
 

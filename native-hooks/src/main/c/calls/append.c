@@ -52,11 +52,14 @@ void gs_lane_add(gs_lane *lane, gs_record *record, const char *message, gs_count
                  bool too_many, bool does_the_work) {
   bool is_span = !(record->flags & GS_CHATTY),
        troubled = record->error || record->flags & GS_FELL_BACK;
-  lane->counts.failures += record->error != 0;
-  lane->waited |= record->flags & GS_SYNCHRONISES;
-  lane->launched |= record->operation == GS_LAUNCH;
-  lane->downloads |= record->operation == GS_COPY && is_download(record);
-  lane->launches += does_the_work && record->operation == GS_LAUNCH;
+  if (record->error) lane->counts.failures++;
+  if (record->flags & GS_SYNCHRONISES) lane->waited = true;
+  if (record->operation == GS_LAUNCH) {
+    lane->launched = true;
+    lane->launches += does_the_work;
+  } else if (record->operation == GS_COPY && is_download(record)) {
+    lane->downloads = true;
+  }
   if (does_the_work && gs_times_everything) gs_count_call(record);
   if (!(record->flags & GS_OF_LIBRARY)) gs_note_gpu_call();
   gs_batch *batch = gs_lane_batch(lane);

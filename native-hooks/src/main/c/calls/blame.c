@@ -103,18 +103,18 @@ typedef struct {
   uint64_t others;
 } suspects;
 
-static void add_suspect(void *reader, const gs_entry *command) {
+static void add_suspect(void *reader, const gs_entry *command, uint64_t count) {
   suspects *all = reader;
   gs_name name =
       command->operation == GS_LAUNCH && command->subject ? command->subject : command->name;
   struct suspect *at = all->named, *end = at + all->count;
   while (at < end && (at->name != name || at->site != command->site)) at++;
   if (!name || at == all->named + MAX_SUSPECTS) {
-    all->others += 1 + command->repeats;
+    all->others += count;
     return;
   }
   if (at == end) all->named[all->count++] = (struct suspect){name, command->site, 0};
-  at->count += 1 + command->repeats;
+  at->count += count;
 }
 
 static void name_suspects(sentence *to, gs_api api) {

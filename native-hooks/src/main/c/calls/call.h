@@ -9,6 +9,7 @@ typedef struct gs_call {
   const char *message;  // optional description of a failure; read by gs_end
 
   bool completed;  // its command had ended when it returned, though it does not end its batch
+  bool has_event;  // by which the application can ask about that command
 
   // The rest is the recorder's own.
   gs_thread *thread;

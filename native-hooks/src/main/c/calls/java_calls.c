@@ -14,6 +14,8 @@
 #include "threads/entries.h"
 #include "threads/stacks.h"
 
+enum { JAVA_WORDS = GS_HEADER_WORDS + GS_JAVA_FIELDS };
+
 // Gives the OS thread's native calls to the lane if its innermost Java call cannot move.
 static void follow(gs_thread *thread, gs_lane *lane) {
   bool attached = lane->java_depth && lane->frames[lane->java_depth - 1].attached;
@@ -21,7 +23,9 @@ static void follow(gs_thread *thread, gs_lane *lane) {
 }
 
 static void pop(gs_thread *thread, gs_lane *lane, uint64_t now) {
-  lane->parent = lane->frames[--lane->java_depth].parent;
+  const gs_java_frame *frame = &lane->frames[--lane->java_depth];
+  lane->parent = frame->parent;
+  lane->java_site = frame->outer_site;
   lane->found_site = 0;
   follow(thread, lane);
   if (--lane->depth) return;
@@ -45,20 +49,17 @@ static void clear_leftover(gs_thread *thread, const gs_java_call *call) {
 }
 
 static void describe(gs_record *record, const gs_java_frame *frame) {
-  record->layer = GS_JAVA;
-  record->api = 0;
-  record->operation = frame->operation;
+  gs_start_record(record, GS_JAVA, 0, frame->operation, frame->name);
   record->flags = frame->flags;
   record->field_count = GS_JAVA_FIELDS;
-  record->message_bytes = 0;
-  record->name = frame->name;
   record->id = frame->id;
   record->parent = frame->parent;
   record->start = frame->start;
 }
 
 // For the calls that are not the usual kind: a binding's, marked with its line.
-__attribute__((noinline)) static void prepare(gs_java_frame *frame, const gs_java_call *call) {
+__attribute__((noinline)) static void prepare(gs_lane *lane, gs_java_frame *frame,
+                                              const gs_java_call *call) {
   if (call->seen_by) {
     frame->flags |= GS_OF_LIBRARY;
     frame->seen_by = call->seen_by;
@@ -67,6 +68,7 @@ __attribute__((noinline)) static void prepare(gs_java_frame *frame, const gs_jav
   if (frame->site) return;
   gs_operation operation = call->seen_by ? GS_LAUNCH : call->operation;
   frame->site = gs_find_site_in_advance(operation, &frame->start, false);
+  if (lane->depth == 1) lane->start = frame->start;
 }
 
 // For a call that begins in a range, or is to be one.
@@ -75,53 +77,71 @@ __attribute__((cold, noinline)) static void enter_ranges(gs_lane *lane, gs_java_
   if (gs_emits_ranges && frame->attached) gs_emit_start(lane, frame);
 }
 
-// `hook_start` is 0 unless a hook begins the call.
-static gs_lane *enter(gs_lane *lane, const gs_java_call *call, const gs_context *context,
-                      uint64_t hook_start) {
+static gs_lane *hold_lane(gs_thread *thread, const gs_java_call *call, bool is_virtual) {
+  gs_lane *lane = is_virtual ? gs_hold_virtual_lane(call->thread) : gs_thread_hold_lane(thread);
+  if (lane) {
+    lane->context =
+        (gs_context){call->trace_high, call->trace_low, call->span, call->fate, call->labels};
+  } else if (gs_recording && !(call->flags & GS_CHATTY)) {
+    gs_count_loss(GS_LOSS_THREAD_LIMIT, 1);
+  }
+  return lane;
+}
+
+static gs_java_frame *push(gs_lane *lane, const gs_java_call *call, uint64_t start) {
+  gs_java_frame *frame = &lane->frames[lane->java_depth++];
+  *frame = (gs_java_frame){.id = gs_lane_next_id(lane),
+                           .parent = lane->parent,
+                           .start = start,
+                           .name = call->name,
+                           .site = call->site,
+                           .outer_site = lane->java_site,
+                           .operation = call->operation,
+                           .flags = call->flags,
+                           .attached = true,
+                           .before = lane->counts};
+  lane->parent = frame->id;
+  if (!lane->depth++) lane->start = start;
+  return frame;
+}
+
+// They seldom change, and a store would hold up the copy that follows.
+static void name_caller(gs_thread *thread, const gs_java_call *call) {
+  if (thread->caller.java_thread != call->thread) thread->caller.java_thread = call->thread;
+  if (thread->caller.name != call->thread_name) thread->caller.name = call->thread_name;
+}
+
+static void add_entry(gs_lane *lane, gs_java_frame *frame) {
+  gs_record record;
+  describe(&record, frame);
+  if (frame->seen_by && gs_sees_all_calls()) record.flags |= GS_USED_NO_GPU;
+  if ((frame->entry = gs_history_begin(lane, &record))) frame->entry->subject = frame->kernel;
+}
+
+__attribute__((noinline)) static gs_lane *enter(gs_lane *lane, const gs_java_call *call,
+                                                uint64_t start) {
   gs_thread *thread = &gs_this_thread;
   gs_check_for_lost_calls(thread);
   if (!call->depth && thread->lane && !thread->call) clear_leftover(thread, call);
   if (!lane) lane = thread->lane;  // a native call has called back
-  if (!lane) {
-    lane = call->is_virtual ? gs_hold_virtual_lane(call->thread) : gs_thread_hold_lane(thread);
-    if (!lane) {
-      if (gs_recording && !(call->flags & GS_CHATTY)) gs_count_loss(GS_LOSS_THREAD_LIMIT, 1);
-      return NULL;
-    }
-    lane->context = *context;
-  }
+  if (!lane && !(lane = hold_lane(thread, call, call->is_virtual))) return NULL;
   if (lane->java_depth == GS_MAX_JAVA_DEPTH) {
     GS_NOTICE_ONCE("traced Java calls nest over %d deep; the inner ones get no java spans",
                    GS_MAX_JAVA_DEPTH);
     return NULL;
   }
+  if (!call->is_virtual) name_caller(thread, call);
   lane->caller =
-      (gs_caller){call->thread, call->is_virtual ? 0 : thread->caller.os_thread, call->thread_name};
-  if (!call->is_virtual) {
-    thread->caller.java_thread = call->thread;
-    thread->caller.name = call->thread_name;
-  }
-  gs_java_frame *frame = &lane->frames[lane->java_depth++];
-  *frame = (gs_java_frame){.id = gs_lane_next_id(lane),
-                           .parent = lane->parent,
-                           .start = hook_start ? hook_start : gs_now(),
-                           .name = call->name,
-                           .site = call->site,
-                           .kernel = call->kernel,
-                           .operation = call->operation,
-                           .flags = call->flags,
-                           .attached = !call->may_move,
-                           .too_many = gs_lane_call_is_full(lane),
-                           .before = lane->counts};
+      call->is_virtual ? (gs_caller){call->thread, 0, call->thread_name} : thread->caller;
+  gs_java_frame *frame = push(lane, call, start);
+  frame->kernel = call->kernel;
+  frame->attached = !call->may_move;
+  frame->too_many = gs_lane_call_is_full(lane);
   lane->found_site = 0;
-  if (call->seen_by || !(call->site || call->flags & GS_CHATTY)) prepare(frame, call);
+  if (call->seen_by || !(call->site || call->flags & GS_CHATTY)) prepare(lane, frame, call);
+  if (frame->site) lane->java_site = frame->site;
   if (thread->range_count | gs_emits_ranges) enter_ranges(lane, frame);
-  gs_record record;
-  describe(&record, frame);
-  if (call->seen_by && gs_sees_all_calls()) record.flags |= GS_USED_NO_GPU;
-  if ((frame->entry = gs_history_begin(lane, &record))) frame->entry->subject = call->kernel;
-  lane->parent = frame->id;
-  if (!lane->depth++) lane->start = frame->start;
+  add_entry(lane, frame);
   follow(thread, lane);
   if (call->kernel) {  // before its uploads, so that they are timed if it is rare
     if (!lane->has_batch) gs_lane_choose_batch(lane, false);
@@ -130,37 +150,25 @@ static gs_lane *enter(gs_lane *lane, const gs_java_call *call, const gs_context 
   return lane;
 }
 
-gs_lane *gs_java_enter(gs_lane *lane, const gs_java_call *call, const gs_context *context) {
-  return enter(lane, call, context, 0);
+gs_lane *gs_java_enter(gs_lane *lane, const gs_java_call *call) {
+  return enter(lane, call, gs_now());
 }
 
-static gs_lane *unpack_and_enter(gs_lane *lane, const gs_packed_call *packed, uint64_t hook_start) {
-  uint64_t shape = packed->shape;
-  gs_java_call call = {.thread = packed->thread,
-                       .thread_name = (uint32_t)packed->handles,
-                       .seen_by = shape >> 29 & 3,
-                       .is_virtual = shape >> 28 & 1,
-                       .operation = (uint8_t)shape,
-                       .flags = (uint8_t)(shape >> 8),
-                       .depth = shape >> 16 & 0xff,
-                       .may_move = shape >> 24 & 1,
-                       .kernel = (gs_name)(shape >> 32),
-                       .name = (gs_name)packed->names,
-                       .site = (gs_name)(packed->names >> 32)};
-  gs_context context = {packed->trace_high, packed->trace_low, packed->span, shape >> 25 & 7,
-                        packed->handles >> 32};
-  return enter(lane, &call, &context, hook_start);
-}
-
-gs_lane *gs_java_enter_packed(gs_lane *lane, const gs_packed_call *call) {
-  return unpack_and_enter(lane, call, 0);
-}
-
-gs_lane *gs_java_enter_noted(gs_thread *thread, uint64_t start) {
-  gs_packed_call call = thread->note.call;
-  thread->note.call.names = 0;
-  call.shape &= 0xffff | 7 << 25;  // it has no more, which spares the tests for the rest
-  return thread->note.lane = unpack_and_enter(NULL, &call, start);
+// The usual call has no entry of its own: that of the runtime's call names it.
+gs_lane *gs_java_enter_noted(gs_thread *thread, gs_layer layer, uint64_t start) {
+  gs_java_call *call = &thread->note.call;
+  gs_lane *lane;
+  if (layer != GS_API || !call->site || thread->range_count | gs_emits_ranges) {
+    lane = enter(NULL, call, start);
+  } else {
+    name_caller(thread, call);
+    if ((lane = thread->lane = hold_lane(thread, call, false))) {
+      push(lane, call, start);
+      lane->java_site = call->site;
+    }
+  }
+  call->name = call->site = 0;
+  return thread->note.lane = lane;
 }
 
 static void add_fields(gs_record *record, const gs_lane *lane, gs_name site, uint32_t details) {
@@ -169,27 +177,38 @@ static void add_fields(gs_record *record, const gs_lane *lane, gs_name site, uin
   record->fields[2] = lane->caller.name;
 }
 
+// For a call that outlasts the runtime's.
+__attribute__((noinline)) static void unfold(gs_lane *lane, const gs_call *inner) {
+  if (inner->entry) inner->entry->java_name = 0;
+  add_entry(lane, &lane->frames[0]);
+}
+
 // Should its batch be kept later, the span has the times of the runtime's call.
-void gs_java_exit_noted(gs_thread *thread, const gs_record *inner) {
+void gs_java_exit_noted(gs_thread *thread, const gs_call *inner) {
   gs_lane *lane = thread->note.lane;
   gs_batch *batch = gs_lane_batch(lane);
-  gs_java_frame *frame = &lane->frames[0];
-  if (inner->error || !batch || gs_batch_is_kept(batch) || frame->flags & GS_CHATTY ||
+  const gs_java_frame *frame = &lane->frames[0];
+  if (inner->record.error || !batch || gs_batch_is_kept(batch) || frame->flags & GS_CHATTY ||
       frame->has_ranges) {
+    if (!frame->entry) unfold(lane, inner);
     return;
   }
-  gs_record record;
-  describe(&record, frame);
-  record.end = inner->end;
-  record.error = 0;
-  add_fields(&record, lane, frame->site, 0);
-  if (frame->entry) gs_entry_update(frame->entry, lane, &record);
-  lane->waited |= record.flags & GS_SYNCHRONISES;
+  gs_record spare, *in_place = gs_chain_room(&batch->calls, JAVA_WORDS);
+  gs_record *record = in_place ? in_place : &spare;
+  describe(record, frame);
+  record->end = inner->record.end;
+  add_fields(record, lane, frame->site, 0);
+  if (frame->entry) gs_entry_update(frame->entry, lane, record);
+  if (frame->flags & GS_SYNCHRONISES) lane->waited = true;
   lane->counts.recorded++;
   gs_batch_count(&batch->header.spans, 1);
-  if (!gs_chain_append(&batch->calls, &record, NULL)) gs_batch_count(&batch->header.lost, 1);
+  if (in_place) {
+    gs_chain_extend(&batch->calls, JAVA_WORDS);
+  } else if (!gs_chain_append_across_blocks(&batch->calls, record, NULL)) {
+    gs_batch_count(&batch->header.lost, 1);
+  }
   thread->note.lane = NULL;
-  pop(thread, lane, record.end);
+  pop(thread, lane, inner->record.end);
 }
 
 bool gs_java_suspend(gs_lane *lane) {
@@ -273,7 +292,7 @@ bool gs_java_exit(gs_lane *lane, const gs_java_outcome *outcome) {
   gs_name site =
       outcome->site || frame->site || !record.error ? outcome->site : gs_find_site(false);
   if (site) {
-    frame->site = site;
+    frame->site = lane->java_site = site;
     if (frame->entry) gs_entry_begin(frame->entry, lane, &record);
   }
   add_fields(&record, lane, frame->site, outcome->details);

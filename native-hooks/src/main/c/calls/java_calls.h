@@ -2,31 +2,16 @@
 #ifndef GPUSPAN_CALLS_JAVA_CALLS_H
 #define GPUSPAN_CALLS_JAVA_CALLS_H
 
-#include "threads/thread.h"
+#include "calls/call.h"
 
-typedef struct {
-  uint64_t thread;  // its Java id
-  uint32_t thread_name;
-  uint32_t depth;  // how many Java calls the thread is in already
-  gs_name name, site;
-  gs_name kernel;                     // what to call the kernels that it launches, or 0
-  uint8_t operation, flags, seen_by;  // the last is a gs_seen_by
-  bool is_virtual;
-  // A virtual thread may change carriers during it, so native calls are its children only between
-  // the two calls of gs_java_attach.
-  bool may_move;
-} gs_java_call;
-
-// Starts a call. `lane` is what the enclosing Java call got, and `context` counts only if there is
-// none. Returns NULL, and needs no exit, if the call cannot be recorded.
-gs_lane *gs_java_enter(gs_lane *lane, const gs_java_call *call, const gs_context *context);
-
-gs_lane *gs_java_enter_packed(gs_lane *lane, const gs_packed_call *call);
+// Starts a call. `lane` is what the enclosing Java call got, and the call's span counts only if
+// there is none. Returns NULL, and needs no exit, if the call cannot be recorded.
+gs_lane *gs_java_enter(gs_lane *lane, const gs_java_call *call);
 
 // For the hooks; see note.h. The first returns NULL if the call cannot be recorded. The second
 // follows the runtime's call, and leaves the end to Java if the span may be wanted.
-gs_lane *gs_java_enter_noted(gs_thread *thread, uint64_t start);
-void gs_java_exit_noted(gs_thread *thread, const gs_record *inner);
+gs_lane *gs_java_enter_noted(gs_thread *thread, gs_layer layer, uint64_t start);
+void gs_java_exit_noted(gs_thread *thread, const gs_call *inner);
 
 // Gives the OS thread's native calls to the innermost Java call, or takes them away from it.
 void gs_java_attach(gs_lane *lane, bool attached);

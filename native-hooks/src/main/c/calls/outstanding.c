@@ -21,34 +21,29 @@ void gs_enqueues(gs_call *call, uint16_t queue) {
 
 static uint32_t batch_number(gs_lane *lane) { return gs_batch_number(gs_lane_batch(lane)); }
 
-static gs_position position_of(const gs_call *call) {
+gs_position gs_position_of_call(const gs_call *call) {
   return (gs_position){call->record.id, call->record.start, call->queue, call->command};
 }
 
-static void begin_command(gs_call *call, bool followed) {
+static void begin_followed_command(gs_call *call) {
   gs_entry command;
   gs_entry_describe(&command, call->lane, &call->record);
   command.end = 0;
-  command.followed = followed;
+  command.followed = true;
   if (!command.subject && call->entry) command.subject = call->entry->subject;
   call->command = gs_command_begin(call->queue, &command, batch_number(call->lane));
   call->has_command = true;
-}
-
-gs_position gs_position_of_command(gs_call *call) {
-  if (call->queue && !call->has_command) begin_command(call, false);
-  return position_of(call);
 }
 
 gs_position gs_follow_command(gs_call *call) {
   while (call && !call->queue) call = call->outer;
   if (!call) return (gs_position){0};
   if (call->has_command) {
-    gs_command_expect(position_of(call));
+    gs_command_expect(gs_position_of_call(call));
   } else {
-    begin_command(call, true);
+    begin_followed_command(call);
   }
-  return position_of(call);
+  return gs_position_of_call(call);
 }
 
 void gs_end_enqueue(gs_call *call) {
@@ -59,9 +54,10 @@ void gs_end_enqueue(gs_call *call) {
   gs_entry spare, *command = call->entry ? call->entry : &spare;
   if (!call->entry) gs_entry_describe(&spare, call->lane, record);
   if (call->has_command) {
-    gs_command_returned(position_of(call), command, is_outstanding);
+    gs_command_returned(gs_position_of_call(call), command, is_outstanding);
   } else if (is_outstanding) {
-    gs_command_add(call->queue, command, batch_number(call->lane));
+    call->command =
+        gs_command_add(call->queue, command, batch_number(call->lane), !call->has_event);
   }
   if (waited) gs_queue_waited(call->queue, record->start, record->end, true);
 }
@@ -77,6 +73,6 @@ void gs_end_unseen_work(gs_lane *lane, const gs_record *call) {
     if (!queue) queue = gs_queue_add(&(gs_queue_description){.key = key, .label = thread});
     gs_entry command;
     gs_entry_describe(&command, lane, call);
-    if (queue) gs_command_add(queue, &command, batch_number(lane));
+    if (queue) gs_command_add(queue, &command, batch_number(lane), true);
   }
 }

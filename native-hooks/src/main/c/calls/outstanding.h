@@ -12,8 +12,8 @@ void gs_enqueues(gs_call *call, uint16_t queue);
 // itself, with gs_queue_waited or the like.
 void gs_awaits(gs_call *call, uint16_t queue, uint16_t device);
 
-// The place that the call's command has in its queue, for an event that stands for it.
-gs_position gs_position_of_command(gs_call *call);
+// The place that an ended call has reached in its queue, if it `has_event` to stand for that.
+gs_position gs_position_of_call(const gs_call *call);
 
 // The rest is the recorder's own.
 

@@ -34,9 +34,8 @@ static void begin(gs_call *call, gs_layer layer, gs_api api, gs_operation operat
   gs_check_for_lost_calls(thread);
   gs_record *record = &call->record;
   gs_lane *lane = thread->lane;
-  if (thread->note.call.names && !lane && !thread->call) {
-    lane = gs_java_enter_noted(thread, start = start ? start : gs_now());
-  }
+  bool is_noted = thread->note.call.name && !lane && !thread->call;
+  if (is_noted) lane = gs_java_enter_noted(thread, layer, start = start ? start : gs_now());
   call->took_lane = !lane && !thread->call;
   if (call->took_lane) lane = thread->lane = hold_lane_for_hook(thread);
   gs_start_record(record, layer, api, operation, name);
@@ -47,8 +46,8 @@ static void begin(gs_call *call, gs_layer layer, gs_api api, gs_operation operat
   call->entry = NULL;
   call->shared = 0;
   call->queue = call->command = 0;
-  call->completed = call->has_command = call->kernel_noted = call->inner_failed = call->must_time =
-      false;
+  call->completed = call->has_event = call->has_command = call->kernel_noted = call->inner_failed =
+      call->must_time = false;
   thread->call = call;
   record->start = start ? start : gs_now();
   if (!lane) return;
@@ -64,6 +63,8 @@ static void begin(gs_call *call, gs_layer layer, gs_api api, gs_operation operat
     lane->start = record->start;
   }
   call->entry = gs_history_begin(lane, record);
+  if (is_noted && !call->took_lane && call->entry && !lane->frames[0].entry)
+    call->entry->java_name = lane->frames[0].name;
 }
 
 __attribute__((flatten, noinline)) void gs_begin(gs_call *call, gs_layer layer, gs_api api,
@@ -150,7 +151,7 @@ __attribute__((flatten, noinline)) void gs_end(gs_call *call) {
     gs_count_loss(GS_LOSS_THREAD_LIMIT, 1);
   }
   thread->call = call->outer;
-  if (thread->note.lane && !call->outer && outermost_api) gs_java_exit_noted(thread, record);
+  if (thread->note.lane && !call->outer && outermost_api) gs_java_exit_noted(thread, call);
 }
 
 void gs_failed_call(gs_api api, gs_name name, uint64_t start, gs_name error) {

@@ -1,4 +1,4 @@
-// The flight recorder's file, version 1. Users store it, so nothing here may move or change its
+// The flight recorder's file, version 2. Users store it, so nothing here may move or change its
 // meaning without a new version. FlightFile.java reads it, and docs/recorder-format.md explains it.
 //
 // The writer can die between any two stores, and a reader can look at any moment. So each item
@@ -12,7 +12,7 @@
 
 #define GS_FLIGHT_MAGIC "GPUSPAN"
 
-enum { GS_FLIGHT_VERSION = 1 };
+enum { GS_FLIGHT_VERSION = 2 };
 
 typedef enum {
   GS_TEXTS,
@@ -60,7 +60,8 @@ typedef struct {
   uint16_t queue, device;   // numbered from 1; 0 is not known
   uint8_t operation, flags, followed;
   uint8_t is_adopted;  // a runtime's own thread makes it, for the command of another call
-  uint64_t repeats;    // further commands that are like this one in all but their times
+  uint32_t repeats;    // further commands that are like this one in all but their times
+  uint32_t java_name;  // of the call's parent, if that is a Java call which has no entry
 } gs_entry;
 
 // A failure that has an explanation. It outlasts its thread's history.

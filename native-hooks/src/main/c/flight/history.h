@@ -22,6 +22,9 @@ uint32_t gs_lane_of_call(uint32_t index);
 static inline gs_entry *gs_history_next(gs_ring *ring) {
   for (uint32_t tries = 0; tries <= ring->mask; tries++) {
     gs_entry *entry = &ring->entries[ring->next++ & ring->mask];
+    const gs_entry *following = &ring->entries[ring->next & ring->mask];
+    __builtin_prefetch(following, 1);  // a long ring does not stay in the nearest cache
+    __builtin_prefetch(&following->end, 1);
     if (entry->end || !entry->id) return entry;
   }
   return NULL;

@@ -278,15 +278,17 @@ static bool is_alike(const gs_entry *a, const gs_entry *b) {
          a->batch == b->batch && a->bytes == b->bytes;
 }
 
-void gs_command_add(uint16_t number, gs_entry *call, uint32_t batch) {
+uint16_t gs_command_add(uint16_t number, gs_entry *call, uint32_t batch, bool may_repeat) {
   queue *q = lock(number);
-  if (q->newest && commands[q->newest].may_repeat && is_alike(entry_of(q->newest), call)) {
-    entry_of(q->newest)->repeats++;
-    entry_of(q->newest)->end = call->end;
+  uint16_t added = q->newest;
+  if (may_repeat && added && commands[added].may_repeat && is_alike(entry_of(added), call)) {
+    entry_of(added)->repeats++;
+    entry_of(added)->end = call->end;
   } else {
-    list(q, call, batch, true);
+    added = list(q, call, batch, may_repeat);
   }
   unlock(q);
+  return added;
 }
 
 void gs_command_expect(gs_position position) {
@@ -367,17 +369,18 @@ void gs_some_queue_is_busy(uint8_t api, uint64_t now) {
 
 static void read_suspects(const queue *q, gs_suspect_reader *read, void *reader) {
   for (const struct ended *at = q->ended; at < q->ended + q->ended_count; at++) {
-    read(reader, &(gs_entry){.name = at->name,
-                             .subject = at->subject,
-                             .site = at->site,
-                             .operation = (uint8_t)at->operation,
-                             .repeats = at->count - 1});
+    read(reader,
+         &(gs_entry){.name = at->name,
+                     .subject = at->subject,
+                     .site = at->site,
+                     .operation = (uint8_t)at->operation},
+         at->count);
   }
   for (uint16_t at = q->oldest; at; at = commands[at].newer) {
-    if (entry_of(at)->end) read(reader, entry_of(at));
+    if (entry_of(at)->end) read(reader, entry_of(at), 1 + entry_of(at)->repeats);
   }
   uint64_t nameless = q->ended_others + stored(q)->unlisted;
-  if (nameless) read(reader, &(gs_entry){.repeats = nameless - 1});
+  if (nameless) read(reader, &(gs_entry){0}, nameless);
 }
 
 void gs_read_suspects(uint8_t api, gs_suspect_reader *read, void *reader) {

@@ -36,8 +36,9 @@ typedef struct {
 uint16_t gs_command_begin(uint16_t queue, gs_entry *call, uint32_t batch);
 void gs_command_returned(gs_position position, const gs_entry *call, bool is_outstanding);
 
-// Adds one that has returned, is not followed, and needs no position.
-void gs_command_add(uint16_t queue, gs_entry *call, uint32_t batch);
+// Adds one that has returned and is not followed. One that `may_repeat` needs no position, and so
+// can share an item with those like it.
+uint16_t gs_command_add(uint16_t queue, gs_entry *call, uint32_t batch, bool may_repeat);
 
 // A back end will report one more piece of the command. Then it does, or gives up.
 typedef enum { GS_PIECE_DONE, GS_PIECE_FAILED, GS_PIECE_UNKNOWN } gs_piece_outcome;
@@ -56,7 +57,7 @@ void gs_scope_waited(uint8_t api, const void *scope, uint64_t start, uint64_t no
 void gs_some_queue_is_busy(uint8_t api, uint64_t now);
 
 // Shows the api's commands that no good wait has cleared, with their queue locked.
-typedef void gs_suspect_reader(void *reader, const gs_entry *command);
+typedef void gs_suspect_reader(void *reader, const gs_entry *command, uint64_t count);
 void gs_read_suspects(uint8_t api, gs_suspect_reader *read, void *reader);
 
 // The number of the batch that a command's call was in, or 0 if that command has gone.

@@ -108,8 +108,11 @@ JNIEXPORT jobject METHOD(threadNote) {
 __attribute__((flatten)) JNIEXPORT jlong METHOD(enter, jlong lane, jlong shape, jlong names,
                                                 jlong thread, jlong handles, jlong trace_high,
                                                 jlong trace_low, jlong span) {
-  gs_packed_call call = {names, shape, thread, handles, trace_high, trace_low, span};
-  return (jlong)gs_java_enter_packed((gs_lane *)lane, &call);
+  union {
+    jlong words[7];
+    gs_java_call call;
+  } given = {{names, shape, thread, handles, trace_high, trace_low, span}};
+  return (jlong)gs_java_enter((gs_lane *)lane, &given.call);
 }
 
 JNIEXPORT jboolean METHOD(exit, jlong lane, jint error, jint site, jint details,

@@ -21,12 +21,9 @@ static inline void gs_entry_begin(gs_entry *entry, const gs_lane *lane, const gs
   entry->layer = call->layer;
   entry->api = call->api;
   entry->unused[0] = entry->unused[1] = 0;
-  entry->batch = entry->bytes = entry->repeats = 0;
-  entry->subject = entry->error = 0;
-  entry->queue = entry->device = 0;
+  __builtin_memset(&entry->batch, 0, sizeof *entry - offsetof(gs_entry, batch));
   entry->operation = call->operation;
   entry->flags = call->flags;
-  entry->followed = 0;
   entry->is_adopted = lane->adopted != 0;
   gs_entry_publish(entry, call->id);
 }

@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
   gs_entry *entry;
   uint64_t id, parent, start, call_epoch;
-  gs_name name, site, kernel;
+  gs_name name, site, outer_site, kernel;
   uint8_t operation, flags, seen_by;  // the last is a gs_seen_by
   bool attached, too_many, has_ranges, is_emitted;
   gs_counts before;
@@ -50,6 +50,7 @@ typedef struct gs_lane {
   bool in_short_range;  // the batch outlasts a wait, so that a range in it stays whole
   gs_context context;
   gs_caller caller;
+  gs_name java_site;   // of the innermost Java call that has one
   gs_name found_site;  // of the native call in progress, from the stack
   uint64_t start, parent;
   uint32_t depth, java_depth, recorded_before;
@@ -94,10 +95,7 @@ static inline void gs_lane_publish_launches(gs_lane *lane) {
 
 // The application's line that the calls in progress were made from, or 0.
 static inline gs_name gs_lane_site(const gs_lane *lane) {
-  if (lane->found_site) return lane->found_site;
-  uint32_t depth = lane->java_depth;
-  while (depth && !lane->frames[depth - 1].site) depth--;
-  return depth ? lane->frames[depth - 1].site : 0;
+  return lane->found_site ? lane->found_site : lane->java_site;
 }
 
 uint64_t gs_claim_ids(void);

@@ -5,15 +5,25 @@
 #ifndef GPUSPAN_THREADS_NOTE_H
 #define GPUSPAN_THREADS_NOTE_H
 
-#include <stdint.h>
+#include "record/names.h"
 
-// A Java call, packed as Recorder.enter says.
+// A Java call that is beginning. Its words are those that Recorder.enter takes.
 typedef struct {
-  uint64_t names, shape, thread, handles, trace_high, trace_low, span;
-} gs_packed_call;
+  gs_name name, site;
+  uint8_t operation, flags;
+  uint8_t depth;  // how many Java calls the thread is in already
+  // A virtual thread may change carriers during it, so native calls are its children only between
+  // the two calls of gs_java_attach.
+  uint8_t may_move : 1;
+  uint8_t fate : 3, is_virtual : 1, seen_by : 2;  // a gs_trace_fate, and a gs_seen_by
+  gs_name kernel;                                 // what to call the kernels that it launches, or 0
+  uint64_t thread;                                // its Java id
+  uint32_t thread_name, labels;
+  uint64_t trace_high, trace_low, span;
+} gs_java_call;
 
 typedef struct {
-  gs_packed_call call;   // `names` is 0 unless it waits for a hook
+  gs_java_call call;     // its name and site are 0 unless it waits for a hook
   struct gs_lane *lane;  // in which a hook has begun it, until the hook ends it or Java takes over
 
   // Of the thread's latest Java call.

@@ -82,10 +82,19 @@ void fail_kernel(gs_origin origin, const char *kernel) {
 
 void launch_and_run(const char *kernel) { run_kernel(launch(kernel), kernel, 0, US); }
 
+gs_lane *enter_with(gs_java_call call, gs_context context) {
+  call.trace_high = context.trace_high;
+  call.trace_low = context.trace_low;
+  call.span = context.span;
+  call.fate = context.fate;
+  call.labels = context.labels;
+  return gs_java_enter(NULL, &call);
+}
+
 gs_lane *enter_in(uint64_t span, gs_trace_fate fate, const char *name, gs_operation operation) {
   gs_context context = span ? (gs_context){TRACE_HIGH, TRACE_LOW, span, fate, 0} : (gs_context){0};
   gs_java_call call = {.name = gs_intern(name), .operation = operation};
-  gs_lane *lane = gs_java_enter(NULL, &call, &context);
+  gs_lane *lane = enter_with(call, context);
   CHECK(lane);
   return lane;
 }

@@ -34,6 +34,7 @@ void fail_kernel(gs_origin origin, const char *kernel);
 void launch_and_run(const char *kernel);
 
 // An outermost Java call on a platform thread. A `span` of 0 is none.
+gs_lane *enter_with(gs_java_call call, gs_context context);
 gs_lane *enter_in(uint64_t span, gs_trace_fate fate, const char *name, gs_operation operation);
 gs_lane *enter(const char *name, gs_operation operation);
 

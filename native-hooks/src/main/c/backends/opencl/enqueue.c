@@ -42,7 +42,7 @@ __attribute__((flatten, noinline)) cl_event *gs_cl_begin_enqueue(
   return e->queue && !event ? &e->own_event : event;
 }
 
-cl_int gs_cl_end_enqueue(gs_cl_enqueue *e, GS_CL_WAITS) {
+__attribute__((flatten, noinline)) cl_int gs_cl_end_enqueue(gs_cl_enqueue *e, GS_CL_WAITS) {
   e->call.record.operation = e->work.operation;
   gs_cl_put_work(&e->call.record, &e->work);
   bool follows =
@@ -51,8 +51,8 @@ cl_int gs_cl_end_enqueue(gs_cl_enqueue *e, GS_CL_WAITS) {
   if (e->result) return gs_cl_end(&e->call, e->result);
   if (wait_count && e->call.record.flags & GS_SYNCHRONISES)
     gs_cl_events_finished(wait_count, waits);
-  if (event && event != &e->own_event)
-    gs_cl_event_made(&e->call, *event, gs_position_of_command(&e->call));
+  bool gives_event = event && event != &e->own_event && *event;
+  uint16_t owner = gives_event ? gs_cl_count_event(&e->call) : 0;
   if (follows) {
     gs_cl_follow(e->queue, *event, &e->work, &e->call);
     if (e->blocked) gs_cl_collect(e->queue);
@@ -65,6 +65,9 @@ cl_int gs_cl_end_enqueue(gs_cl_enqueue *e, GS_CL_WAITS) {
     }
     gs_end(&e->call);
   }
+  if (gives_event) {
+    gs_file_object(*event, (gs_object){.position = gs_position_of_call(&e->call), .owner = owner});
+  }
   return OCL_SUCCESS;
 }
 
@@ -75,7 +78,7 @@ static void launch(gs_cl_enqueue *e, cl_kernel kernel, cl_uint dimensions, const
                    const size_t *workgroup) {
   bool valid = e->result != OCL_INVALID_KERNEL && e->result != OCL_INVALID_COMMAND_QUEUE && kernel;
   if (!e->work.name && valid) e->work.name = gs_cl_kernel_name(kernel);
-  if (e->result || !grid || dimensions > GS_CL_MAX_DIMENSIONS) return;
+  if (!e->queue || e->result || !grid || dimensions > GS_CL_MAX_DIMENSIONS) return;
   e->work.dimensions = dimensions;
   for (cl_uint i = 0; i < dimensions; i++) {
     e->work.grid[i] = grid[i];

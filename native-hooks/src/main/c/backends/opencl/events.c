@@ -5,17 +5,20 @@
 #include "backends/opencl/flushes.h"
 #include "backends/opencl/queues.h"
 
-void gs_cl_event_made(const gs_call *call, cl_event event, gs_position position) {
-  if (!event) return;
-  uint16_t owner = gs_count_object(GS_OPENCL, GS_EVENT, call->record.name, 0, 0);
-  gs_file_object(event, (gs_object){.position = position, .owner = owner});
+uint16_t gs_cl_count_event(gs_call *call) {
+  call->has_event = true;
+  return gs_count_object(GS_OPENCL, GS_EVENT, call->record.name, 0, 0);
 }
 
-void gs_cl_marker_made(gs_call *call, cl_command_queue queue, const cl_event *event) {
-  if (!event) return;
-  gs_position position = gs_position_of_command(call);
+cl_int gs_cl_end_marker(gs_call *call, cl_int result, cl_command_queue queue,
+                        const cl_event *event) {
+  if (result || !event || !*event) return gs_cl_end(call, result);
+  uint16_t owner = gs_cl_count_event(call);
+  gs_end(call);
+  gs_position position = gs_position_of_call(call);
   position.queue = gs_cl_queue_number(queue);
-  gs_cl_event_made(call, *event, position);
+  gs_file_object(*event, (gs_object){.position = position, .owner = owner});
+  return OCL_SUCCESS;
 }
 
 // What `wait_count` means in a wrapper that has no such parameter.
@@ -28,13 +31,11 @@ static void begin_marker(gs_call *call, cl_command_queue queue, cl_uint waits) {
   gs_enqueues(call, gs_cl_queue_number(queue));
 }
 
-#define MARKER(type, name, parameters, arguments)        \
-  cl_int gs_##name parameters {                          \
-    GS_CL_BEGIN(call);                                   \
-    begin_marker(&call, queue, wait_count);              \
-    cl_int result = gs_cl.name arguments;                \
-    if (!result) gs_cl_marker_made(&call, queue, event); \
-    return gs_cl_end(&call, result);                     \
+#define MARKER(type, name, parameters, arguments)                       \
+  cl_int gs_##name parameters {                                         \
+    GS_CL_BEGIN(call);                                                  \
+    begin_marker(&call, queue, wait_count);                             \
+    return gs_cl_end_marker(&call, gs_cl.name arguments, queue, event); \
   }
 GS_CL_MARKERS(MARKER)
 

@@ -4,11 +4,12 @@
 
 #include "backends/opencl/runtime.h"
 
-// Counts the event that the call in progress has given to the application.
-void gs_cl_event_made(const gs_call *call, cl_event event, gs_position position);
+// Counts the event that the call in progress gives to the application, and returns its owner.
+uint16_t gs_cl_count_event(gs_call *call);
 
-// The same for a call that may have no command of its own, and may have been given no `event`.
-void gs_cl_marker_made(gs_call *call, cl_command_queue queue, const cl_event *event);
+// Ends a call that may have no command of its own, and may have been given no `event`.
+cl_int gs_cl_end_marker(gs_call *call, cl_int result, cl_command_queue queue,
+                        const cl_event *event);
 
 // The queue of the events: 0 if they have several, and GS_NO_QUEUE if they have none.
 uint16_t gs_cl_queue_of_events(cl_uint count, const cl_event *events);

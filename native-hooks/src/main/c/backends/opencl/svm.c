@@ -109,6 +109,5 @@ cl_int gs_clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void **address
   }
   free(freed);
   if (total) gs_put(&call.record, &GS_MEMORY_BYTES, total);
-  if (!result) gs_cl_marker_made(&call, queue, event);
-  return gs_cl_end(&call, result);
+  return gs_cl_end_marker(&call, result, queue, event);
 }

@@ -122,6 +122,18 @@ public record FlightEntry(
         1 + (file.words(at + 8 * WORDS, 1)[0] & Integer.MAX_VALUE));
   }
 
+  /** Returns the Java call that shares this call's entry, or null. Version 1 has none. */
+  @Nullable FlightEntry javaParent(FlightFile file, int at) {
+    int text = (int) (file.words(at + 8 * WORDS, 1)[0] >>> 32);
+    String javaName = file.texts.text(text);
+    if (javaName == null || parent == 0 || file.words(at, 1)[0] != id) {
+      return null;
+    }
+    String javaBinding = file.texts.field(text, 1);
+    return new FlightEntry(
+        index, parent, 0, start, end, request, caller, Layer.JAVA, operation, flags, false, null, javaBinding, javaName, site, null, null, batch, 0, 0, 0, 1);
+  }
+
   /** For a thread's innermost call: it is a library's, and any GPU call inside it would be seen. */
   boolean isOnTheCpu() {
     return (flags & Record.USED_NO_GPU) != 0;

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * still being written: an item that is not whole is left out. One thread uses an instance.
  */
 public final class FlightFile {
-  public static final int VERSION = 1;
+  public static final int VERSION = 2;
   public static final String MAGIC = "GPUSPAN\0";
   public static final int HEADER_BYTES = 192;
 
@@ -73,7 +73,7 @@ public final class FlightFile {
     if (bytes.limit() < HEADER_BYTES) {
       throw new IOException("the flight recorder is cut off within its header");
     }
-    if (bytes.getInt(8) != VERSION) {
+    if (bytes.getInt(8) < 1 || bytes.getInt(8) > VERSION) {
       throw new IOException(
           "the flight recorder is damaged, or of a version ("
               + Integer.toUnsignedString(bytes.getInt(8))
@@ -170,6 +170,10 @@ public final class FlightFile {
         FlightEntry entry = FlightEntry.read(this, at, index);
         if (entry != null && !(onlyInProgress && entry.hasEnded())) {
           entries.add(entry);
+          FlightEntry java = section == Section.CALLS ? entry.javaParent(this, at) : null;
+          if (java != null) {
+            entries.add(java);
+          }
         }
       }
     }

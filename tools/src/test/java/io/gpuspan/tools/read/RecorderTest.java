@@ -88,11 +88,11 @@ class RecorderTest {
   @Test
   void aLaterVersionIsRefusedByName() {
     byte[] later = plain.clone();
-    later[8] = 2;
+    later[8] = 3;
 
     assertThatThrownBy(() -> Reading.of(later))
         .isInstanceOf(UnusableLogException.class)
-        .hasMessageContaining("version (2) that needs a newer gpuspan");
+        .hasMessageContaining("version (3) that needs a newer gpuspan");
   }
 
   @Test
