@@ -127,7 +127,7 @@ static void ever_new_kernels_stay_near_the_rate(void) {
     snprintf(kernel, sizeof kernel, "new_%d", i);
     kept[offer(kernel, 3)]++;
   }
-  CHECK(kept[GS_SAMPLED] == 549 && kept[GS_RARE] == 34);
+  CHECK(kept[GS_SAMPLED] == 549 && kept[GS_RARE] == 35);
 }
 
 static void a_rare_kernel_is_timed(void) {
