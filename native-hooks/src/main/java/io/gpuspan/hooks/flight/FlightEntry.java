@@ -2,6 +2,7 @@ package io.gpuspan.hooks.flight;
 
 import io.gpuspan.hooks.record.CallSite;
 import io.gpuspan.hooks.record.Record;
+import io.gpuspan.hooks.record.RecordedCall;
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Keys;
 import io.gpuspan.model.Layer;
@@ -111,7 +112,7 @@ public record FlightEntry(
         words[14] >>> 56 != 0,
         FlightFile.api(words[9] >>> 8 & 0xff),
         LAYERS[layer] == Layer.JAVA ? texts.field((int) words[8], 1) : null,
-        name != null ? name : OPERATIONS[operation].label(),
+        RecordedCall.name(name, OPERATIONS[operation]),
         site,
         texts.text((int) words[13]),
         error == 0 ? null : Objects.requireNonNullElse(texts.text(error), "_OTHER"),
@@ -161,24 +162,19 @@ public record FlightEntry(
 
   /** Returns the attributes that its span has on any layer. */
   public Attributes.Builder attributes(Layer shownAs) {
+    String direction = operation == Operation.COPY ? subject : null;
     Attributes.Builder attributes =
-        Attributes.builder()
-            .put(Keys.LAYER, shownAs.label())
-            .put(Keys.OPERATION, operation.label())
-            .put(Keys.API, api)
-            .put(Keys.BINDING, binding)
-            .put(Keys.KERNEL_NAME, kernel())
-            .put(Keys.COPY_DIRECTION, operation == Operation.COPY ? subject : null)
-            .put(Keys.ERROR_TYPE, error);
+        new RecordedCall(
+                shownAs, operation, api, binding, kernel(), direction, error, site, caller.name)
+            .attributes();
     if (bytes > 0) {
       attributes.put(operation == Operation.COPY ? Keys.COPY_BYTES : Keys.MEMORY_BYTES, bytes);
     }
     if (shownAs != Layer.DEVICE) {
       attributes
-          .put(Keys.THREAD_NAME, caller.name)
           .put(Keys.THREAD_ID, caller.javaId == 0 ? null : caller.javaId)
           .put(Keys.OS_THREAD_ID, caller.osId == 0 ? null : caller.osId);
     }
-    return site == null ? attributes : site.addTo(attributes);
+    return attributes;
   }
 }

@@ -10,19 +10,21 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What was unfinished at one moment, and who was waiting for what. */
-public record InFlight(long now, List<BusyThread> threads, List<BusyQueue> queues) {
+public record InFlight(long now, long stallNs, List<BusyThread> threads, List<BusyQueue> queues) {
 
   public static InFlight of(FlightFile file, long now) {
-    return new InFlight(now, BusyThread.allIn(file), BusyQueue.allIn(file));
+    return new InFlight(now, file.stallNs(), BusyThread.allIn(file), BusyQueue.allIn(file));
   }
 
-  /** Returns what has been unfinished for this long. */
-  public List<Holdup> stalls(long stallNs) {
+  /**
+   * Returns what has been unfinished for as long as the {@code stall} option says, if that is on.
+   */
+  public List<Holdup> stalls() {
     List<Holdup> stalls = new ArrayList<>();
     for (Holdup holdup : holdups(true)) {
       boolean waitedLong =
           !holdup.waiters.isEmpty() && now - holdup.waiters.get(0).since() >= stallNs;
-      if (holdup.stuckNs >= stallNs || waitedLong) {
+      if (stallNs > 0 && (holdup.stuckNs >= stallNs || waitedLong)) {
         holdup.isBacklog = holdup.stuckNs < stallNs && now - holdup.progressAt < stallNs / 4;
         stalls.add(holdup);
       }

@@ -7,6 +7,7 @@ import io.gpuspan.model.Operation;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -78,6 +79,11 @@ public final class Record {
     return deviceIndex;
   }
 
+  /** Returns the word that has its layer, API, operation, flags and lengths. */
+  public long head() {
+    return words[at];
+  }
+
   public Layer layer() {
     return LAYERS[(int) words[at] & 0xff];
   }
@@ -134,14 +140,31 @@ public final class Record {
     return words[at + HEADER_WORDS + index] << 8 >> 8;
   }
 
-  /** Returns the first value of a native record's field, or {@link #ABSENT}. */
-  public long field(int key) {
+  /** Returns where a native record first has a field, or -1. An array has one for each element. */
+  public int indexOf(int key) {
     for (int i = 0, count = fieldCount(); i < count; i++) {
       if (keyAt(i) == key) {
-        return valueAt(i);
+        return i;
       }
     }
-    return ABSENT;
+    return -1;
+  }
+
+  /** Returns the first value of a native record's field, or {@link #ABSENT}. */
+  public long field(int key) {
+    int index = indexOf(key);
+    return index < 0 ? ABSENT : valueAt(index);
+  }
+
+  /** Returns all the values of a native record's field. */
+  public List<Long> fields(int key) {
+    List<Long> values = new ArrayList<>(3);
+    for (int i = 0; i < fieldCount(); i++) {
+      if (keyAt(i) == key) {
+        values.add(valueAt(i));
+      }
+    }
+    return values;
   }
 
   /** Returns the string id in a native record's field, or 0. */
@@ -173,9 +196,20 @@ public final class Record {
         : Attributes.builder().put(AttributeKey.stringKey(fields[1]), fields[2]).build();
   }
 
+  /** Returns the length of its message, or of a stack's frames. */
+  public int messageWords() {
+    return ((int) (words[at] >>> 48) + 7) / 8;
+  }
+
+  /** Returns a word of that. The padding of the last may hold anything, and is shifted out. */
+  public long messageWord(int index) {
+    int padding = Math.max(0, (index + 1) * Long.BYTES - (int) (words[at] >>> 48));
+    return words[at + HEADER_WORDS + fieldCount() + index] << padding * Byte.SIZE;
+  }
+
   private String[] messageFields() {
     int bytes = (int) (words[at] >>> 48);
-    int count = (bytes + 7) / 8;
+    int count = messageWords();
     ByteBuffer text = ByteBuffer.allocate(count * 8).order(ByteOrder.LITTLE_ENDIAN);
     text.asLongBuffer().put(words, at + HEADER_WORDS + fieldCount(), count);
     return new String(text.array(), 0, bytes, StandardCharsets.UTF_8).split("\0", 3);

@@ -2,7 +2,6 @@ package io.gpuspan.exporter.batch;
 
 import io.gpuspan.exporter.metrics.Loss;
 import io.gpuspan.exporter.metrics.SpanLedger;
-import io.gpuspan.exporter.sampling.KernelFilter;
 import io.gpuspan.hooks.record.LongWork;
 import io.gpuspan.hooks.record.RecordSource;
 import io.gpuspan.hooks.record.RecordedBatch;
@@ -27,24 +26,17 @@ public final class BatchDecoder {
               ? Long.compare(a.start, b.start)
               : Integer.compare(a.depth(), b.depth());
 
-  private enum Fate {
-    SHOWN,
-    HIDDEN,
-    ORPHANED
-  }
-
   private final RecordSource source;
   private final RecordAttributes reader;
   private final Set<Layer> layers;
-  private final KernelFilter filter;
+
   private final SpanLedger ledger;
 
-  public BatchDecoder(
-      RecordSource source, Set<Layer> layers, KernelFilter filter, SpanLedger ledger) {
+  public BatchDecoder(RecordSource source, Set<Layer> layers, SpanLedger ledger) {
     this.source = source;
     this.reader = new RecordAttributes(source);
     this.layers = layers;
-    this.filter = filter;
+
     this.ledger = ledger;
   }
 
@@ -58,12 +50,12 @@ public final class BatchDecoder {
     List<RecordNode> shown = new ArrayList<>(kept.count());
     int orphans = 0;
     for (RecordNode node : nodes) {
-      if (node.record.isSpan() && kept.includes(node.record)) {
-        Fate fate = fate(node, batch);
-        if (fate == Fate.SHOWN) {
+      if (kept.includes(node.record) && isShown(node) && !kept.excludes(node)) {
+        if (node.top().record.parent() == 0 || batch.is(Word.IS_UNFINISHED)) {
           shown.add(node);
+        } else {
+          orphans++;
         }
-        orphans += fate == Fate.ORPHANED ? 1 : 0;
       }
     }
     shown.sort(PARENTS_FIRST);
@@ -82,7 +74,7 @@ public final class BatchDecoder {
 
           @Override
           public Event get(int index) {
-            reader.batch(batch, kept.labels());
+
             Event event;
             if (index < callsFrom) {
               event = batchSpan(nodes, kept, traceId);
@@ -100,19 +92,6 @@ public final class BatchDecoder {
     return events;
   }
 
-  private Fate fate(RecordNode node, RecordedBatch batch) {
-    boolean hidden = !isShown(node);
-    RecordNode top = node;
-    for (RecordNode above = node; above != null; above = above.parent) {
-      hidden |= above.kernel() != 0 && !filter.admits(above.kernel());
-      top = above;
-    }
-    if (hidden) {
-      return Fate.HIDDEN;
-    }
-    return top.record.parent() == 0 || batch.is(Word.IS_UNFINISHED) ? Fate.SHOWN : Fate.ORPHANED;
-  }
-
   private boolean isShown(RecordNode node) {
     return layers.contains(node.layer) && node.record.isSpan();
   }
@@ -124,21 +103,20 @@ public final class BatchDecoder {
     }
     RecordedBatch batch = kept.batch();
     LongWork blocker = Blockers.of(node.record, kept.blockers());
-    boolean isLinked =
-        blocker != null
-            && blocker.batch() != 0
-            && (blocker.kernel() == 0 || filter.admits(blocker.kernel()));
+    RecordAttributes.Shape shape = reader.read(node, kept, blocker == null ? 0 : blocker.name());
     return new Event(
         traceId,
         SpanIds.span(batch, node.record),
         parent == null ? SpanIds.root(batch) : SpanIds.span(batch, parent.record),
-        reader.name(node),
+        shape.name(),
         node.layer,
         node.start + kept.wallOffset(),
         node.end + kept.wallOffset(),
-        reader.of(node, blocker == null ? 0 : blocker.name()),
-        reader.failure(node),
-        blocker != null && isLinked ? List.of(SpanIds.link(blocker)) : List.of(),
+        shape.template().fill(reader.numbers()),
+        shape.failure(),
+        blocker != null && blocker.batch() != 0 && !kept.excludes(blocker.kernel())
+            ? List.of(SpanIds.link(blocker))
+            : List.of(),
         kept.traceState());
   }
 
@@ -156,19 +134,26 @@ public final class BatchDecoder {
         traceId,
         SpanIds.root(batch),
         0,
-        batchName(nodes),
+        batchName(nodes, kept),
         Layer.BATCH,
         start + kept.wallOffset(),
         end + kept.wallOffset(),
-        reader.ofBatch(),
+        kept.labels().attributes().toBuilder()
+            .put(Keys.LAYER, Layer.BATCH.label())
+            .put(Keys.OS_THREAD_ID, batch.is(Word.OS_THREAD) ? batch.get(Word.OS_THREAD) : null)
+            .build(),
         null);
   }
 
-  private String batchName(List<RecordNode> nodes) {
-    if (nodes.stream().anyMatch(node -> node.record.hasUnknownOwner())) {
-      return "batch (owner unknown)";
+  private String batchName(List<RecordNode> nodes, KeptBatch kept) {
+    int first = 0;
+    for (RecordNode node : nodes) {
+      if (node.record.hasUnknownOwner()) {
+        return "batch (owner unknown)";
+      }
+      first = first != 0 || kept.excludes(node.kernel()) ? first : node.kernel();
     }
-    String kernel = source.text(firstKernel(nodes));
+    String kernel = source.text(first);
     return kernel == null ? "batch" : "batch " + kernel;
   }
 
@@ -185,15 +170,6 @@ public final class BatchDecoder {
         null,
         List.of(),
         kept.traceState());
-  }
-
-  private int firstKernel(List<RecordNode> nodes) {
-    for (RecordNode node : nodes) {
-      if (node.kernel() != 0 && filter.admits(node.kernel())) {
-        return node.kernel();
-      }
-    }
-    return 0;
   }
 
   private static Event asFirst(Event first, KeptBatch kept) {

@@ -4,6 +4,7 @@ import io.gpuspan.exporter.metrics.Exemplars;
 import io.gpuspan.exporter.metrics.Loss;
 import io.gpuspan.exporter.metrics.SpanLedger;
 import io.gpuspan.exporter.sampling.KernelFilter;
+import io.gpuspan.hooks.record.LongWork;
 import io.gpuspan.hooks.record.RateLimit;
 import io.gpuspan.hooks.record.Record;
 import io.gpuspan.hooks.record.RecordSource;
@@ -57,8 +58,10 @@ public final class BatchRouter {
 
   private final SpanGaps gaps = new SpanGaps();
 
-  /** For the spans of batches that are kept only because something in them failed. */
+  // The recorder limits traces and batches. These two limit the spans of those that it lets
+  // through.
   private final RateLimit failureSpans = new RateLimit(1000, 5000);
+  private final RateLimit summarySpans = new RateLimit(10_000, 20_000);
 
   private final Map<Long, Progress> unfinished = new HashMap<>();
   private final RecordSource source;
@@ -83,27 +86,32 @@ public final class BatchRouter {
     this.exemplars = exemplars;
     this.ledger = ledger;
     this.export = export;
-    summaries =
-        new Summaries(
-            ledger,
-            spans -> {
-              // A summary that is refused is counted, and nothing can stand in for it.
-              boolean unused = export.test(spans);
-            });
+    summaries = new Summaries(summarySpans, ledger, export);
   }
 
   public void accept(RecordedBatch batch, long now) {
     Long id = batch.get(Word.ID);
     boolean isLast = batch.is(Word.IS_LAST);
+    Set<Integer> excluded = new HashSet<>(0);
+    boolean launchesWanted = false;
+    for (Record record : filter.isSet() ? batch.records() : List.<Record>of()) {
+      int kernel = record.kernel();
+      if (!filter.excludes(kernel)) {
+        launchesWanted |= kernel != 0;
+      } else if (excluded.add(kernel)) {
+        source.excludeKernel(kernel);
+      }
+    }
+
     Progress progress = isLast ? unfinished.remove(id) : unfinished.get(id);
     if (progress == null) {
-      progress = choose(batch, now);
+      progress = choose(batch, !excluded.isEmpty() && !launchesWanted, now);
       if (!isLast) {
         unfinished.put(id, progress); // before a full heap can cut this short
       }
     }
     if (progress.part != Part.NOTHING) {
-      send(batch, progress);
+      send(batch, progress, excluded);
     }
     if (isLast) {
       account(batch, progress);
@@ -116,10 +124,10 @@ public final class BatchRouter {
     summaries.flush(now, all);
   }
 
-  private Progress choose(RecordedBatch batch, long now) {
+  private Progress choose(RecordedBatch batch, boolean launchesOnlyExcluded, long now) {
     Progress progress = new Progress(clock.offset(), SpanIds.traceState(batch));
     Verdict verdict = batch.verdict();
-    if (launchesOnlyExcludedKernels(batch)) {
+    if (launchesOnlyExcluded) {
       progress.part = Part.NOTHING;
       return progress;
     }
@@ -137,22 +145,7 @@ public final class BatchRouter {
     return progress;
   }
 
-  private boolean launchesOnlyExcludedKernels(RecordedBatch batch) {
-    boolean excluded = false;
-    boolean admitted = false;
-    for (Record record : filter.isSet() ? batch.records() : List.<Record>of()) {
-      int kernel = record.kernel();
-      if (kernel != 0 && filter.admits(kernel)) {
-        admitted = true;
-      } else if (kernel != 0) {
-        excluded = true;
-        source.excludeKernel(kernel);
-      }
-    }
-    return excluded && !admitted;
-  }
-
-  private void send(RecordedBatch batch, Progress progress) {
+  private void send(RecordedBatch batch, Progress progress, Set<Integer> excluded) {
     Set<Integer> only = progress.part == Part.WHOLE ? null : newFailures(batch, progress);
     int spans = only == null ? batch.newSpans() : only.size();
     if (spans == 0) {
@@ -163,6 +156,12 @@ public final class BatchRouter {
         first && only == null
             ? source.pausesWithin(gaps.since(batch), batch.get(Word.END))
             : List.of();
+    List<LongWork> blockers = Blockers.around(batch, source);
+    for (LongWork blocker : blockers) {
+      if (filter.excludes(blocker.kernel())) {
+        excluded.add(blocker.kernel());
+      }
+    }
     KeptBatch kept =
         new KeptBatch(
             batch,
@@ -173,7 +172,8 @@ public final class BatchRouter {
             spans,
             first,
             pauses,
-            Blockers.around(batch, source));
+            blockers,
+            excluded);
     ledger.seen(kept.count());
     progress.spansSent += spans;
     if (export.test(kept)) {
@@ -212,7 +212,7 @@ public final class BatchRouter {
     for (Record record : batch.records()) {
       if (record.layer() == Layer.DEVICE
           && kept.includes(record)
-          && (record.kernel() == 0 || filter.admits(record.kernel()))) {
+          && !kept.excludes(record.kernel())) {
         exemplars.offer(
             record, traceId, SpanIds.span(batch, record), record.end() + kept.wallOffset());
       }

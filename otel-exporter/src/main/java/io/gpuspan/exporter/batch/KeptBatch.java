@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param recordSpans how many spans those are
  * @param isFirst nothing of the batch has been exported before
  * @param blockers what its device work may have waited behind
+ * @param excluded those of its kernels and its blockers' that the options leave out
  */
 record KeptBatch(
     RecordedBatch batch,
@@ -29,11 +30,25 @@ record KeptBatch(
     int recordSpans,
     boolean isFirst,
     List<Pause> pauses,
-    List<LongWork> blockers)
+    List<LongWork> blockers,
+    Set<Integer> excluded)
     implements PendingSpans {
 
   boolean includes(Record record) {
     return only == null ? batch.isNew(record) : only.contains(record.position());
+  }
+
+  boolean excludes(int kernel) {
+    return !excluded.isEmpty() && excluded.contains(kernel);
+  }
+
+  /** Whether it is the launch of an excluded kernel, or lies beneath one. */
+  boolean excludes(RecordNode node) {
+    RecordNode above = excluded.isEmpty() ? null : node;
+    while (above != null && !excluded.contains(above.kernel())) {
+      above = above.parent;
+    }
+    return above != null;
   }
 
   boolean hasOwnSpan() {

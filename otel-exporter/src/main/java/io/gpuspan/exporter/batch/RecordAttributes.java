@@ -1,243 +1,286 @@
 package io.gpuspan.exporter.batch;
 
-import io.gpuspan.exporter.otlp.AttributeCollector;
+import io.gpuspan.exporter.otlp.AttributeTemplate;
 import io.gpuspan.hooks.record.CallDetails;
 import io.gpuspan.hooks.record.CallSite;
 import io.gpuspan.hooks.record.EntryPoint;
-import io.gpuspan.hooks.record.Labels;
 import io.gpuspan.hooks.record.RecentValues;
 import io.gpuspan.hooks.record.Record;
 import io.gpuspan.hooks.record.RecordSource;
-import io.gpuspan.hooks.record.RecordedBatch;
+import io.gpuspan.hooks.record.RecordSource.Field;
 import io.gpuspan.hooks.record.RecordedBatch.Word;
+import io.gpuspan.hooks.record.RecordedCall;
 import io.gpuspan.hooks.record.Symbols;
 import io.gpuspan.model.AttributeKey;
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Keys;
 import io.gpuspan.model.Layer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Objects;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one record's name, status and attributes. */
+/**
+ * Reads one record's name, status and attributes. A loop's records differ only in a few numbers.
+ * All else is their <i>shape</i>, whose texts are looked up and encoded once. One thread uses it.
+ */
 final class RecordAttributes {
   private static final AttributeKey<String> RANGE_DOMAIN =
       AttributeKey.stringKey("gpu.range.domain");
   private static final AttributeKey<Boolean> RANGE_PARTIAL =
       AttributeKey.booleanKey("gpu.range.partial");
+  private static final int CACHE_BITS = 9;
+  private static final long SPREAD = 0x9E3779B97F4A7C15L;
+  private static final CallDetails NO_DETAILS = new CallDetails(null, Attributes.empty());
+  private static final CallDetails FORGOTTEN_FALLBACK =
+      new CallDetails(null, Attributes.builder().put(Keys.FALLBACK_REASON, "unknown").build());
+
+  // Beyond the keys of fields, for the numbers that are none.
+  private static final int THREAD_ID = 256;
+  private static final int CORRELATION_ID = 257;
+
+  /** The first three hold all that the rest was made from. */
+  @SuppressWarnings("ArrayRecordComponent") // never compared or shared
+  record Shape(
+      long[] words,
+      Attributes labels,
+      CallDetails details,
+      String name,
+      @Nullable String failure,
+      AttributeTemplate template) {}
 
   private final RecordSource source;
-  private final AttributeCollector attributes = new AttributeCollector();
-  private final @Nullable AttributeKey<?>[] keys = new AttributeKey<?>[256];
-  private final StackTexts stacks;
+  private final @Nullable Shape[] shapes = new Shape[1 << CACHE_BITS];
 
-  /** Called from one place, so that C2 compiles each alone. To inline them all takes it 25 MB. */
-  private final List<Consumer<RecordNode>> parts =
-      List.of(this::putKind, this::putCode, this::putJava, this::putNative, this::putRest);
-
-  private int blocker;
-  private long osThread;
-  private Attributes labels = Attributes.empty();
+  // Of the record in hand.
+  private long[] words = new long[64];
+  private int length;
+  private long hash;
+  private final int[] numberKeys = new int[CORRELATION_ID + 1];
+  private final long[] numbers = new long[CORRELATION_ID + 1];
+  private int numberCount;
 
   RecordAttributes(RecordSource source) {
     this.source = source;
-    stacks = new StackTexts(source);
   }
 
-  /** Names the batch of the records that follow. */
-  void batch(RecordedBatch batch, Labels labels) {
-    osThread = batch.get(Word.OS_THREAD);
-    this.labels = labels.attributes();
+  /** Takes a record in hand. {@code blocker} is the string id of what it waited behind, or 0. */
+  Shape read(RecordNode node, KeptBatch kept, int blocker) {
+    split(node, kept.batch().get(Word.OS_THREAD), blocker);
+    Attributes labels = kept.labels().attributes();
+    CallDetails details = detailsOf(node.record); // equal ones may have different handles
+    long all = hash + labels.hashCode() + details.attributes().hashCode();
+    int slot = (int) (all * SPREAD >>> (Long.SIZE - CACHE_BITS));
+    Shape shape = shapes[slot];
+    if (shape == null
+        || !Arrays.equals(shape.words, 0, shape.words.length, words, 0, length)
+        || !shape.labels.equals(labels)
+        || !shape.details.attributes().equals(details.attributes())
+        || !Objects.equals(shape.details.message(), details.message())) {
+      shape = describe(node, labels, details, blocker);
+      shapes[slot] = shape;
+    }
+    return shape;
   }
 
-  String name(RecordNode node) {
-    if (node.layer == Layer.RANGE) {
-      String name = node.record.message();
-      return name.isEmpty() ? Layer.RANGE.label() : name;
-    }
-    int name = node.record.name();
-    String text =
-        node.layer != Layer.JAVA
-            ? source.text(name)
-            : Symbols.value(name) instanceof EntryPoint entry ? entry.name() : null;
-    return text == null ? node.operation.label() : text;
+  /** Returns the numbers of the record in hand, for its shape's template. */
+  long[] numbers() {
+    return Arrays.copyOf(numbers, numberCount);
   }
 
-  /** Returns the status description, or null if the record is no failure. */
-  @Nullable String failure(RecordNode node) {
-    String type = source.text(node.record.error());
-    if (type == null) {
-      return null;
-    }
-    CallDetails details =
-        node.layer == Layer.JAVA ? RecentValues.DETAILS.value(node.record.details()) : null;
-    String message =
-        node.layer != Layer.JAVA
-            ? node.record.message()
-            : details == null ? null : details.message();
-    return message == null || message.isEmpty() ? type : message;
-  }
-
-  /** {@code blocker} is the string id of what it waited behind, or 0. */
-  Attributes of(RecordNode node, int blocker) {
-    this.blocker = blocker;
-    for (int i = 0; i < parts.size(); i++) {
-      parts.get(i).accept(node);
-    }
-    return attributes.take();
-  }
-
-  private void putKind(RecordNode node) {
-    attributes
-        .put(Keys.LAYER, node.layer.label())
-        .put(Keys.OPERATION, node.operation.label())
-        .put(Keys.KERNEL_NAME, source.text(node.kernel()))
-        .put(Keys.ERROR_TYPE, source.text(node.record.error()));
-  }
-
-  private void putRest(RecordNode node) {
-    if (node.layer == Layer.RANGE) {
-      attributes.put(Keys.API, Record.APIS.get(node.record.api()));
-      attributes.put(RANGE_DOMAIN, node.record.domain());
-      attributes.put(RANGE_PARTIAL, node.isPartial ? true : null);
-    } else if (node.layer != Layer.JAVA) {
-      attributes.put(Keys.BLOCKED_BY, source.text(blocker));
-    }
-    if (node.record.error() != 0) {
-      attributes.putAll(node.record.explanation());
-    }
-    attributes.putAll(labels);
-  }
-
-  /** Returns the attributes of the batch's own span. */
-  Attributes ofBatch() {
-    putOsThread(osThread);
-    attributes.put(Keys.LAYER, Layer.BATCH.label()).putAll(labels);
-    return attributes.take();
-  }
-
-  private void putCode(RecordNode node) {
-    if (node.layer == Layer.DEVICE) {
-      return;
-    }
-    long adopter = node.record.adopter();
-    putOsThread(adopter == 0 ? osThread : adopter);
-    CallSite site = source.site(node.record.site());
-    if (site != null) {
-      attributes.put(Keys.CODE_FUNCTION, site.function()).put(Keys.CODE_FILE, site.file());
-      attributes.put(Keys.CODE_LINE, site.line() > 0 ? Long.valueOf(site.line()) : null);
-    }
-    Record stack = node.stack;
-    if (stack != null) {
-      attributes.put(stack.isWholeStack() ? Keys.STACK_TRACE : Keys.CALLERS, stacks.of(stack));
-    }
-  }
-
-  private void putOsThread(long id) {
-    if (id != 0) {
-      attributes.putNumber(Keys.OS_THREAD_ID, id);
-    }
-  }
-
-  private void putJava(RecordNode node) {
-    if (node.layer != Layer.JAVA) {
-      return;
-    }
+  /** Sorts all that {@link #describe} reads into words of the shape, and the rest into numbers. */
+  private void split(RecordNode node, long osThread, int blocker) {
     Record record = node.record;
-    if (Symbols.value(record.name()) instanceof EntryPoint entry) {
-      attributes.put(Keys.BINDING, entry.binding());
+    hash = length = numberCount = 0;
+    wordsOf(record);
+    word(node.kernel(), node.isPartial ? 1 : blocker);
+    long thread = record.adopter() == 0 ? osThread : record.adopter();
+    if (node.layer != Layer.DEVICE && thread != 0) {
+      number(Record.OS_THREAD, thread);
     }
-    attributes.put(Keys.GPU_USED, record.has(Record.USED_NO_GPU) ? false : null);
-    attributes.putNumber(Keys.THREAD_ID, record.threadId());
-    int threadName = record.threadName();
-    attributes.put(
-        Keys.THREAD_NAME, threadName == 0 ? "" : RecentValues.THREAD_NAMES.value(threadName));
-    CallDetails details = RecentValues.DETAILS.value(record.details());
-    if (details != null) {
-      attributes.putAll(details.attributes());
-    } else if (record.has(Record.FELL_BACK)) {
-      attributes.put(Keys.FALLBACK_REASON, "unknown");
+    if (node.layer == Layer.JAVA) {
+      splitJava(node);
+    } else {
+      splitFields(node);
     }
+    if (node.stack != null) {
+      wordsOf(node.stack);
+    }
+  }
+
+  private void splitJava(RecordNode node) {
     Record copy = node.copy();
-    if (copy != null) {
-      long bytes = copy.field(Record.COPY_BYTES);
-      int direction = copy.stringField(Record.COPY_DIRECTION);
-      if (bytes != Record.ABSENT) {
-        attributes.putNumber(Keys.COPY_BYTES, bytes);
-      }
-      attributes.put(Keys.COPY_DIRECTION, source.text(direction));
+    word(node.record.site(), node.record.threadName());
+    word(copy == null ? 0 : copy.stringField(Record.COPY_DIRECTION));
+    number(THREAD_ID, node.record.threadId());
+    if (copy != null && copy.field(Record.COPY_BYTES) != Record.ABSENT) {
+      number(Record.COPY_BYTES, copy.field(Record.COPY_BYTES));
     }
   }
 
-  private void putNative(RecordNode node) {
-    if (node.layer == Layer.JAVA || node.layer == Layer.RANGE) {
-      return;
-    }
+  private void splitFields(RecordNode node) {
     Record record = node.record;
-    attributes.put(Keys.API, Record.APIS.get(record.api()));
-    if (node.layer != Layer.DRIVER) {
-      long call = node.layer == Layer.DEVICE ? record.parent() : record.id();
-      attributes.putNumber(Keys.CORRELATION_ID, call);
+    if (node.layer == Layer.API || node.layer == Layer.DEVICE) {
+      number(CORRELATION_ID, node.layer == Layer.DEVICE ? record.parent() : record.id());
     }
     for (int i = 0, count = record.fieldCount(); i < count; i++) {
       int key = record.keyAt(i);
-      if ((key == Record.KERNEL_NAME && node.kernel() != 0)
-          || key == Record.SITE
-          || key == Record.OS_THREAD
-          || isRepeat(node, i)) {
-        continue;
+      if (!isShown(node, key) || source.field(key).type() != Field.Type.INTEGER) {
+        word(record.valueAt(i) << Byte.SIZE | key);
+      } else if (record.indexOf(key) == i) {
+        number(key, record.valueAt(i));
       }
+    }
+  }
+
+  /** Whether a field is the attribute that it is declared as. */
+  private static boolean isShown(RecordNode node, int key) {
+    return node.layer != Layer.RANGE
+        && key != Record.SITE
+        && key != Record.OS_THREAD
+        && key != Record.DEVICE_IDENTITY
+        && (key != Record.KERNEL_NAME || node.kernel() == 0);
+  }
+
+  private void wordsOf(Record record) {
+    word(record.head());
+    word(record.name(), record.error());
+    for (int i = 0, count = record.messageWords(); i < count; i++) {
+      word(record.messageWord(i));
+    }
+  }
+
+  private void word(int high, int low) {
+    word((long) high << Integer.SIZE | Integer.toUnsignedLong(low));
+  }
+
+  private void word(long word) {
+    if (length == words.length) {
+      words = Arrays.copyOf(words, 2 * length);
+    }
+    words[length++] = word;
+    hash = (hash + word) * SPREAD;
+  }
+
+  private void number(int key, long value) {
+    word(key);
+    numberKeys[numberCount] = key;
+    numbers[numberCount++] = value;
+  }
+
+  private Shape describe(RecordNode node, Attributes labels, CallDetails details, int blocker) {
+    Record record = node.record;
+    boolean isJava = node.layer == Layer.JAVA;
+    EntryPoint entry = isJava && Symbols.value(record.name()) instanceof EntryPoint it ? it : null;
+    Record copy = isJava ? node.copy() : null;
+    String error = source.text(record.error());
+    Attributes.Builder attributes =
+        new RecordedCall(
+                node.layer,
+                node.operation,
+                isJava ? null : Record.APIS.get(record.api()),
+                entry == null ? null : entry.binding(),
+                source.text(node.kernel()),
+                copy == null ? null : source.text(copy.stringField(Record.COPY_DIRECTION)),
+                error,
+                node.layer == Layer.DEVICE ? null : source.site(record.site()),
+                isJava ? threadName(record) : null)
+            .attributes();
+    if (node.stack != null && node.layer != Layer.DEVICE) {
+      putStack(node.stack, attributes);
+    }
+    String name;
+    String message = record.message();
+    if (isJava) {
+      name = entry == null ? null : entry.name();
+      message = details.message();
+      attributes
+          .put(Keys.GPU_USED, record.has(Record.USED_NO_GPU) ? false : null)
+          .putAll(details.attributes());
+    } else if (node.layer == Layer.RANGE) {
+      name = message.isEmpty() ? Layer.RANGE.label() : message;
+      attributes
+          .put(RANGE_DOMAIN, record.domain())
+          .put(RANGE_PARTIAL, node.isPartial ? true : null);
+    } else {
+      name = source.text(record.name());
+      putFields(node, attributes.put(Keys.BLOCKED_BY, source.text(blocker)));
+    }
+    if (record.error() != 0) {
+      attributes.putAll(record.explanation());
+    }
+    return new Shape(
+        Arrays.copyOf(words, length),
+        labels,
+        details,
+        RecordedCall.name(name, node.operation),
+        error == null || message == null || message.isEmpty() ? error : message,
+        new AttributeTemplate(attributes.putAll(labels).build(), numberKeys()));
+  }
+
+  private static @Nullable String threadName(Record record) {
+    return record.threadName() == 0 ? "" : RecentValues.THREAD_NAMES.value(record.threadName());
+  }
+
+  private static CallDetails detailsOf(Record record) {
+    CallDetails known =
+        record.layer() == Layer.JAVA && record.details() != 0
+            ? RecentValues.DETAILS.value(record.details())
+            : null;
+    return known != null ? known : record.has(Record.FELL_BACK) ? FORGOTTEN_FALLBACK : NO_DETAILS;
+  }
+
+  /** A stack that is not whole is given without its first frame, which is the span's own line. */
+  private void putStack(Record stack, Attributes.Builder attributes) {
+    StringJoiner text = new StringJoiner("\n");
+    int[] frames = stack.frames();
+    for (int i = stack.isWholeStack() ? 0 : 1; i < frames.length; i++) {
+      CallSite site = source.site(frames[i]);
+      if (site != null) {
+        text.add(site.frame());
+      }
+    }
+    attributes.put(stack.isWholeStack() ? Keys.STACK_TRACE : Keys.CALLERS, text.toString());
+  }
+
+  private void putFields(RecordNode node, Attributes.Builder attributes) {
+    Record record = node.record;
+    for (int i = 0; i < record.fieldCount(); i++) {
+      int key = record.keyAt(i);
       long value = record.valueAt(i);
       if (key == Record.DEVICE_IDENTITY) {
         attributes.putAll(source.device((int) value));
-        continue;
-      }
-      RecordSource.Field field = source.field(key);
-      switch (field.type()) {
-        case INTEGER -> attributes.putNumber(attributeKey(key, field), value);
-        case BOOLEAN -> attributes.put(attributeKey(key, field), value != 0);
-        case STRING -> attributes.put(attributeKey(key, field), source.text((int) value));
-        case HEX -> attributes.put(attributeKey(key, field), "0x" + Long.toHexString(value));
-        case INTEGERS -> attributes.put(attributeKey(key, field), array(node, key));
+      } else if (isShown(node, key) && record.indexOf(key) == i) {
+        Field field = source.field(key);
+        Object typed =
+            switch (field.type()) {
+              case INTEGER -> null; // it is among the numbers
+              case BOOLEAN -> value != 0;
+              case STRING -> source.text((int) value);
+              case HEX -> "0x" + Long.toHexString(value);
+              case INTEGERS -> record.fields(key);
+            };
+        if (typed != null) {
+          attributes.put(AttributeKey.fitting(field.attribute(), typed), typed);
+        }
       }
     }
   }
 
-  /** Whether an earlier field has the same key, as the later elements of an array do. */
-  private static boolean isRepeat(RecordNode node, int index) {
-    int key = node.record.keyAt(index);
-    for (int i = index - 1; i >= 0; i--) {
-      if (node.record.keyAt(i) == key) {
-        return true;
-      }
+  private List<AttributeKey<?>> numberKeys() {
+    List<AttributeKey<?>> keys = new ArrayList<>(numberCount);
+    for (int i = 0; i < numberCount; i++) {
+      keys.add(
+          switch (numberKeys[i]) {
+            case THREAD_ID -> Keys.THREAD_ID;
+            case CORRELATION_ID -> Keys.CORRELATION_ID;
+            case Record.OS_THREAD -> Keys.OS_THREAD_ID;
+            case Record.COPY_BYTES -> Keys.COPY_BYTES;
+            default -> AttributeKey.longKey(source.field(numberKeys[i]).attribute());
+          });
     }
-    return false;
-  }
-
-  private static List<Long> array(RecordNode node, int key) {
-    List<Long> elements = new ArrayList<>(3);
-    for (int i = 0, count = node.record.fieldCount(); i < count; i++) {
-      if (node.record.keyAt(i) == key) {
-        elements.add(node.record.valueAt(i));
-      }
-    }
-    return elements;
-  }
-
-  @SuppressWarnings("unchecked") // putNative makes the value from the same type
-  private <T> AttributeKey<T> attributeKey(int key, RecordSource.Field field) {
-    AttributeKey<?> known = keys[key];
-    if (known == null) {
-      known =
-          switch (field.type()) {
-            case INTEGER -> AttributeKey.longKey(field.attribute());
-            case BOOLEAN -> AttributeKey.booleanKey(field.attribute());
-            case STRING, HEX -> AttributeKey.stringKey(field.attribute());
-            case INTEGERS -> AttributeKey.longArrayKey(field.attribute());
-          };
-      keys[key] = known;
-    }
-    return (AttributeKey<T>) known;
+    return keys;
   }
 }

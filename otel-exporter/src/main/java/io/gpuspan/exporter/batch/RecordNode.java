@@ -88,6 +88,15 @@ final class RecordNode {
     }
   }
 
+  /** Returns the outermost of the records above it, or itself. */
+  RecordNode top() {
+    RecordNode top = this;
+    while (top.parent != null) {
+      top = top.parent;
+    }
+    return top;
+  }
+
   int depth() {
     int depth = 0;
     for (RecordNode above = parent; above != null; above = above.parent) {

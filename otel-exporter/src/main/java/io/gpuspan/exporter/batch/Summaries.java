@@ -15,7 +15,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** Sums up GPU work that has no spans, in one span beneath the span that it belongs to. */
 final class Summaries {
@@ -48,14 +48,13 @@ final class Summaries {
     }
   }
 
-  /** The recorder limits the traces. This is for those of them with very many spans. */
-  private final RateLimit limit = new RateLimit(10_000, 20_000);
-
   private final Map<Long, Summary> open = new LinkedHashMap<>();
+  private final RateLimit limit;
   private final SpanLedger ledger;
-  private final Consumer<PendingSpans> export;
+  private final Predicate<PendingSpans> export;
 
-  Summaries(SpanLedger ledger, Consumer<PendingSpans> export) {
+  Summaries(RateLimit limit, SpanLedger ledger, Predicate<PendingSpans> export) {
+    this.limit = limit;
     this.ledger = ledger;
     this.export = export;
   }
@@ -103,7 +102,8 @@ final class Summaries {
     }
     if (!spans.isEmpty()) {
       ledger.seen(spans.size());
-      export.accept(new ReadySpans(spans));
+      // A summary that is refused is counted, and nothing can stand in for it.
+      boolean unused = export.test(new ReadySpans(spans));
     }
   }
 

@@ -1,12 +1,12 @@
 package io.gpuspan.exporter.drain;
 
-import io.gpuspan.exporter.metrics.Deltas;
 import io.gpuspan.exporter.otlp.Destination;
 import io.gpuspan.exporter.otlp.ExportFailure;
 import io.gpuspan.exporter.otlp.ExportFailure.Kind;
+import io.gpuspan.exporter.otlp.MetricRequest;
 import io.gpuspan.hooks.Pins;
-import io.opentelemetry.sdk.metrics.data.MetricData;
-import java.util.List;
+import io.gpuspan.model.Attributes;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,22 +14,22 @@ import org.jspecify.annotations.Nullable;
  * only the latest are queued. Deltas are taken from the last that arrived, so an outage loses none.
  */
 final class MetricQueue implements Worker.Job {
-  private final Destination<MetricData> destination;
+  private final Destination destination;
   private final boolean sendsDeltas;
   private final Delivery delivery;
   private final Worker worker = new Worker("gpuspan-metrics", this);
 
   /** What the next deltas are taken from. */
-  private List<MetricData> settled = List.of();
+  private MetricRequest settled = new MetricRequest(Attributes.empty(), 0, false, Map.of());
 
   /** The end of deltas that may have arrived. Others would overlap them, so they go again as is. */
-  private @Nullable List<MetricData> unsettled;
+  private @Nullable MetricRequest unsettled;
 
   // Guarded by this.
-  private @Nullable List<MetricData> latest;
+  private @Nullable MetricRequest latest;
   private boolean last;
 
-  MetricQueue(Destination<MetricData> destination, boolean sendsDeltas) {
+  MetricQueue(Destination destination, boolean sendsDeltas) {
     this.destination = destination;
     this.sendsDeltas = sendsDeltas;
     delivery = new Delivery(destination.action(), "");
@@ -39,7 +39,7 @@ final class MetricQueue implements Worker.Job {
     worker.start();
   }
 
-  synchronized void offer(List<MetricData> metrics, boolean isLast) {
+  synchronized void offer(MetricRequest metrics, boolean isLast) {
     latest = metrics;
     last = isLast;
     notifyAll();
@@ -58,7 +58,7 @@ final class MetricQueue implements Worker.Job {
 
   @Override
   public long step() throws InterruptedException {
-    List<MetricData> metrics = awaitLatest();
+    MetricRequest metrics = awaitLatest();
     if (metrics == null) {
       return Worker.DONE;
     }
@@ -78,8 +78,8 @@ final class MetricQueue implements Worker.Job {
   }
 
   /** Returns whether they are settled. What a receiver has refused must not be sent again. */
-  private boolean sendDeltasUpTo(List<MetricData> metrics) {
-    ExportFailure failure = send(Deltas.between(settled, metrics));
+  private boolean sendDeltasUpTo(MetricRequest metrics) {
+    ExportFailure failure = send(metrics.since(settled));
     if (failure == null || failure.kind() == Kind.PARTIAL || failure.kind() == Kind.REFUSED) {
       settled = metrics;
       unsettled = null;
@@ -89,11 +89,11 @@ final class MetricQueue implements Worker.Job {
     return unsettled == null;
   }
 
-  private @Nullable ExportFailure send(List<MetricData> request) {
-    return request.isEmpty() ? null : delivery.run(() -> destination.export(request));
+  private @Nullable ExportFailure send(MetricRequest request) {
+    return request.metrics().isEmpty() ? null : delivery.run(() -> destination.export(request));
   }
 
-  private synchronized @Nullable List<MetricData> awaitLatest() throws InterruptedException {
+  private synchronized @Nullable MetricRequest awaitLatest() throws InterruptedException {
     while (latest == null && !last) {
       wait();
     }
@@ -101,7 +101,7 @@ final class MetricQueue implements Worker.Job {
   }
 
   @SuppressWarnings("ReferenceEquality") // it asks whether newer ones have come
-  private synchronized void forget(List<MetricData> metrics) {
+  private synchronized void forget(MetricRequest metrics) {
     latest = latest == metrics ? null : latest;
   }
 }

@@ -5,25 +5,21 @@ import io.gpuspan.exporter.batch.BatchRouter;
 import io.gpuspan.exporter.batch.ReadySpans;
 import io.gpuspan.exporter.batch.WallClock;
 import io.gpuspan.exporter.metrics.Exemplars;
-import io.gpuspan.exporter.metrics.FlightGauges;
 import io.gpuspan.exporter.metrics.GpuMetrics;
 import io.gpuspan.exporter.metrics.Loss;
 import io.gpuspan.exporter.metrics.MetricSnapshot;
 import io.gpuspan.exporter.metrics.SpanLedger;
 import io.gpuspan.exporter.otlp.Destination;
-import io.gpuspan.exporter.otlp.ProcessSpans;
-import io.gpuspan.exporter.otlp.SdkAttributes;
+import io.gpuspan.exporter.otlp.MetricRequest;
 import io.gpuspan.exporter.sampling.KernelFilter;
 import io.gpuspan.hooks.flight.FlightFile;
 import io.gpuspan.hooks.record.RecordSource;
 import io.gpuspan.hooks.record.RecordedBatch;
 import io.gpuspan.hooks.record.RecordedBatch.Word;
+import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Event;
-import io.opentelemetry.sdk.metrics.data.MetricData;
-import io.opentelemetry.sdk.resources.Resource;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** All the destinations of spans and metrics, as the drain thread sees them. */
@@ -42,7 +38,7 @@ final class Outputs {
   private final List<MetricQueue> metricQueues;
   private final List<SpanLedger> ledgers = new ArrayList<>();
   private final @Nullable FlightFile flight;
-  private final Resource resource;
+  private final Attributes resource;
   private final RecordSource source;
   private final SpanLedger ledger;
   private final WallClock clock;
@@ -70,17 +66,16 @@ final class Outputs {
             .map(to -> new MetricQueue(to, resolved.wantsDeltas()))
             .toList();
     exemplars = metricQueues.isEmpty() ? null : new Exemplars();
-    Supplier<KernelFilter> filters =
-        () -> new KernelFilter(settings.include(), settings.exclude(), source::text);
-    List<Destination<ProcessSpans>> destinations = resolved.spanDestinations();
-    for (Destination<ProcessSpans> destination : destinations) {
+    KernelFilter filter = new KernelFilter(settings.include(), settings.exclude(), source::text);
+    List<Destination> destinations = resolved.spanDestinations();
+    for (Destination destination : destinations) {
       boolean first = spanQueues.isEmpty();
       SpanLedger own = first ? ledger : new SpanLedger();
       SpanQueue queue =
           new SpanQueue(
               destination,
-              SdkAttributes.fromSdk(resource.getAttributes()),
-              () -> new BatchDecoder(source, settings.layers(), filters.get(), own),
+              resource,
+              () -> new BatchDecoder(source, settings.layers(), own),
               own,
               HeapBudget.of(settings.bufferBytes(), destinations.size()));
       spanQueues.add(queue);
@@ -88,7 +83,7 @@ final class Outputs {
       routers.add(
           new BatchRouter(
               source,
-              filters.get(),
+              filter,
               clock,
               first ? exemplars : null,
               own,
@@ -147,12 +142,12 @@ final class Outputs {
 
   void exportMetrics(boolean last) {
     if (exemplars != null) {
-      MetricSnapshot snapshot =
-          new MetricSnapshot(readMetrics(), exemplars, resource, startEpochNs, clock.now());
+      MetricSnapshot snapshot = new MetricSnapshot(readMetrics(), exemplars, startEpochNs);
       if (flight != null) {
-        snapshot.add(new FlightGauges(flight, clock.recordTime()));
+        snapshot.add(flight, clock.recordTime());
       }
-      List<MetricData> data = snapshot.with(ledger.totals());
+      MetricRequest data =
+          new MetricRequest(resource, clock.now(), false, snapshot.with(ledger.totals()));
       metricQueues.forEach(queue -> queue.offer(data, last));
     }
   }

@@ -3,6 +3,9 @@ package io.gpuspan.exporter.drain;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gpuspan.exporter.batch.SpanIds;
+import io.gpuspan.model.AttributeKey;
+import io.gpuspan.model.Attributes;
+import io.gpuspan.model.Keys;
 import io.gpuspan.model.ProcessId;
 import io.opentelemetry.sdk.resources.Resource;
 import io.opentelemetry.sdk.resources.ResourceBuilder;
@@ -24,7 +27,7 @@ final class ProcessResource {
   private ProcessResource() {}
 
   /** Each source overrides those before it: defaults, {@code standard}, that agent, the option. */
-  static ResourceBuilder of(Settings settings, Resource standard) {
+  static Attributes of(Settings settings, Resource standard) {
     ResourceBuilder resource =
         Resource.getDefault().toBuilder()
             .put("service.name", settings.defaultService())
@@ -35,8 +38,13 @@ final class ProcessResource {
             .put("telemetry.distro.name", "gpuspan")
             .putAll(standard);
     OfficialAgent.resource().forEach(resource::put);
-    String service = settings.service();
-    return service == null ? resource : resource.put("service.name", service);
+
+    Attributes.Builder own = Attributes.builder();
+    resource
+        .build()
+        .getAttributes()
+        .forEach((key, value) -> own.add(AttributeKey.fitting(key.getKey(), value), value));
+    return own.put(Keys.SERVICE_NAME, settings.service()).build();
   }
 
   /** Asks the kernel, since {@code InetAddress} would fix the application's network settings. */

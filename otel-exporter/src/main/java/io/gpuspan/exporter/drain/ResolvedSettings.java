@@ -1,17 +1,16 @@
 package io.gpuspan.exporter.drain;
 
 import io.gpuspan.exporter.otlp.Destination;
+import io.gpuspan.exporter.otlp.Destination.Signal;
 import io.gpuspan.exporter.otlp.LineFile;
-import io.gpuspan.exporter.otlp.ProcessSpans;
 import io.gpuspan.exporter.otlp.StandardSettings;
 import io.gpuspan.exporter.sampling.Sample;
 import io.gpuspan.exporter.sampling.Sampler;
+import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Keys;
 import io.gpuspan.model.Notices;
 import io.opentelemetry.sdk.autoconfigure.ResourceConfiguration;
 import io.opentelemetry.sdk.autoconfigure.spi.ConfigProperties;
-import io.opentelemetry.sdk.metrics.data.MetricData;
-import io.opentelemetry.sdk.resources.Resource;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -62,9 +61,10 @@ final class ResolvedSettings {
     return !standard.getString(StandardSettings.TEMPORALITY, "cumulative").equals("cumulative");
   }
 
-  Resource resource() {
+  Attributes resource() {
     return ProcessResource.of(settings, ResourceConfiguration.createEnvironmentResource(standard))
-        .put(Keys.SAMPLE.name(), sample().toString())
+        .toBuilder()
+        .put(Keys.SAMPLE, sample().toString())
         .build();
   }
 
@@ -72,25 +72,24 @@ final class ResolvedSettings {
   Map<String, String> identity() {
     Map<String, String> identity = new TreeMap<>();
     resource()
-        .getAttributes()
         .forEach(
             (key, value) -> {
-              if (key.getKey().startsWith("service.") || key.getKey().equals("host.name")) {
-                identity.put(key.getKey(), value.toString());
+              if (key.name().startsWith("service.") || key.name().equals("host.name")) {
+                identity.put(key.name(), value.toString());
               }
             });
     return identity;
   }
 
   /** The ledger follows the first destination, which is the network if that is used. */
-  List<Destination<ProcessSpans>> spanDestinations() {
-    List<Destination<ProcessSpans>> all = new ArrayList<>();
+  List<Destination> spanDestinations() {
+    List<Destination> all = new ArrayList<>();
     if (settings.endpoint() != null || (mayUseNetwork("traces") && allowsOtlp("traces"))) {
-      all.add(Destination.spanReceiver(settings.endpoint()));
+      all.add(Destination.receiver(Signal.TRACES, settings.endpoint()));
     }
     Path file = settings.file();
     if (file != null) {
-      all.add(Destination.spanFile(new LineFile(file, settings.rotation())));
+      all.add(Destination.file(Signal.TRACES, new LineFile(file, settings.rotation())));
     }
     if (all.isEmpty() && !allowsOtlp("traces") && !exporters("traces").contains("none")) {
       Notices.once(
@@ -102,8 +101,8 @@ final class ResolvedSettings {
     return all;
   }
 
-  List<Destination<MetricData>> metricDestinations() {
-    List<Destination<MetricData>> all = new ArrayList<>();
+  List<Destination> metricDestinations() {
+    List<Destination> all = new ArrayList<>();
     String own = standard.getString("otel.exporter.otlp.metrics.endpoint", "");
     boolean asked =
         settings.metrics()
@@ -111,11 +110,11 @@ final class ResolvedSettings {
     if (asked && (settings.endpoint() != null || mayUseNetwork("metrics"))) {
       // The endpoint option often names Jaeger, which takes no metrics.
       @Nullable String endpoint = own.isEmpty() ? settings.endpoint() : null;
-      all.add(Destination.metricReceiver(endpoint));
+      all.add(Destination.receiver(Signal.METRICS, endpoint));
     }
     Path file = settings.metricsFile();
     if (file != null) {
-      all.add(Destination.metricFile(new LineFile(file, settings.rotation())));
+      all.add(Destination.file(Signal.METRICS, new LineFile(file, settings.rotation())));
     }
     return all;
   }

@@ -7,7 +7,6 @@ import io.gpuspan.exporter.metrics.Loss;
 import io.gpuspan.exporter.metrics.SpanLedger;
 import io.gpuspan.exporter.otlp.Destination;
 import io.gpuspan.exporter.otlp.ExportFailure;
-import io.gpuspan.exporter.otlp.ProcessSpans;
 import io.gpuspan.exporter.otlp.SpanRequest;
 import io.gpuspan.hooks.Pins;
 import io.gpuspan.model.Attributes;
@@ -27,7 +26,7 @@ final class SpanQueue {
   /** A receiver that works gets one more request at a time for each such backlog. */
   private static final int SPANS_PER_SENDER = 30_000;
 
-  private final Destination<ProcessSpans> destination;
+  private final Destination destination;
   private final Delivery delivery;
   private final Attributes resource;
   private final Supplier<BatchDecoder> decoders;
@@ -50,7 +49,7 @@ final class SpanQueue {
   private boolean abandoned;
 
   SpanQueue(
-      Destination<ProcessSpans> destination,
+      Destination destination,
       Attributes resource,
       Supplier<BatchDecoder> decoders,
       SpanLedger ledger,
@@ -64,7 +63,7 @@ final class SpanQueue {
     addSender(destination);
   }
 
-  private void addSender(Destination<ProcessSpans> own) {
+  private void addSender(Destination own) {
     senders.add(new Worker("gpuspan-export", new Sender(own)));
   }
 
@@ -202,7 +201,7 @@ final class SpanQueue {
 
   /** One thread's share of the export. Each step makes and sends one request. */
   private final class Sender implements Worker.Job {
-    private final Destination<ProcessSpans> own;
+    private final Destination own;
     private @Nullable BatchDecoder decoder;
 
     /** The part of a batch that the last request had no room for. */
@@ -213,7 +212,7 @@ final class SpanQueue {
 
     private boolean isMidStep;
 
-    Sender(Destination<ProcessSpans> own) {
+    Sender(Destination own) {
       this.own = own;
     }
 
@@ -280,7 +279,7 @@ final class SpanQueue {
 
     /** Returns false if exporting is over. */
     private boolean export(SpanRequest request) {
-      ExportFailure failure = delivery.run(() -> own.export(request.processes()));
+      ExportFailure failure = delivery.run(() -> own.export(request));
       synchronized (SpanQueue.this) {
         if (abandoned || (closing && failure != null && failure.retryable())) {
           return false;

@@ -62,7 +62,7 @@ final class StallWatch {
     }
     forgetFinished(work);
     IncidentSpans spans = new IncidentSpans(file, now, new StackTraces(source));
-    for (Holdup stall : work.stalls(stallNs)) {
+    for (Holdup stall : work.stalls()) {
       report(stall, now, spans);
     }
     return spans.spans();

@@ -2,7 +2,6 @@ package io.gpuspan.exporter.metrics;
 
 import io.gpuspan.hooks.record.MetricPoint.Metric;
 import java.util.Arrays;
-import java.util.List;
 import java.util.stream.LongStream;
 
 /** A histogram's buckets, as record/metrics.c fills them, and its unit. */
@@ -44,7 +43,7 @@ enum Buckets {
     return value / perUnit;
   }
 
-  List<Double> boundsInUnits() {
-    return Arrays.stream(bounds).mapToObj(this::inUnits).toList();
+  double[] boundsInUnits() {
+    return Arrays.stream(bounds).mapToDouble(this::inUnits).toArray();
   }
 }

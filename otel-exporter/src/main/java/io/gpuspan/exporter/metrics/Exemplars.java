@@ -1,5 +1,6 @@
 package io.gpuspan.exporter.metrics;
 
+import io.gpuspan.exporter.otlp.Series.Exemplar;
 import io.gpuspan.hooks.record.MetricPoint;
 import io.gpuspan.hooks.record.MetricPoint.Metric;
 import io.gpuspan.hooks.record.Record;
@@ -14,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The latest kept span in each bucket of each histogram. Only the drain thread uses it. */
 public final class Exemplars {
-  record Exemplar(String traceId, long spanId, long epochNs, long value) {}
-
   private final Map<Metric, Map<Long, @Nullable Exemplar[]>> series = new EnumMap<>(Metric.class);
 
   /** Offers a device record that is being exported. */
@@ -29,15 +28,13 @@ public final class Exemplars {
     long key = key(subject, device, work.api());
     if (copies || work.operation() == Operation.LAUNCH) {
       Metric metric = copies ? Metric.COPY_DURATION : Metric.KERNEL_DURATION;
-      put(metric, key, new Exemplar(traceId, spanId, epochNs, work.end() - work.start()));
+      put(metric, key, work.end() - work.start(), traceId, spanId, epochNs);
     }
     if (copies) {
-      long bytes = work.field(Record.COPY_BYTES);
-      put(Metric.COPY_SIZE, key, new Exemplar(traceId, spanId, epochNs, bytes));
+      put(Metric.COPY_SIZE, key, work.field(Record.COPY_BYTES), traceId, spanId, epochNs);
     }
     long wait = work.field(Record.QUEUE_WAIT);
-    key = key(0, device, work.api());
-    put(Metric.WAIT_DURATION, key, new Exemplar(traceId, spanId, epochNs, wait));
+    put(Metric.WAIT_DURATION, key(0, device, work.api()), wait, traceId, spanId, epochNs);
   }
 
   List<Exemplar> of(MetricPoint point) {
@@ -46,8 +43,8 @@ public final class Exemplars {
     return buckets == null ? List.of() : Arrays.stream(buckets).filter(Objects::nonNull).toList();
   }
 
-  private void put(Metric metric, long key, Exemplar exemplar) {
-    if (exemplar.value < 0) { // not measured
+  private void put(Metric metric, long key, long value, String traceId, long spanId, long epochNs) {
+    if (value < 0) { // not measured
       return;
     }
     Map<Long, @Nullable Exemplar[]> ofMetric = series.computeIfAbsent(metric, m -> new HashMap<>());
@@ -57,7 +54,9 @@ public final class Exemplars {
       ofMetric.put(key, buckets);
     }
     if (buckets != null) {
-      buckets[Buckets.of(metric).indexOf(exemplar.value)] = exemplar;
+      Buckets scale = Buckets.of(metric);
+      buckets[scale.indexOf(value)] =
+          new Exemplar(traceId, spanId, epochNs, scale.inUnits((double) value));
     }
   }
 

@@ -1,29 +1,32 @@
 package io.gpuspan.exporter.otlp;
 
-import com.fasterxml.jackson.core.SerializableString;
 import io.gpuspan.model.AttributeKey;
 import io.gpuspan.model.Attributes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What spans that differ only in a few numbers have in common. It is encoded once for them all. */
-final class AttributeTemplate {
-  final Attributes shared;
-  final List<AttributeKey<Long>> numberKeys;
-  final int textLength;
-  byte @Nullable [] protobuf;
-  @Nullable SerializableString json;
+public final class AttributeTemplate {
+  private final Attributes shared;
+  private final List<AttributeKey<?>> numberKeys;
+  private final int textLength;
 
-  AttributeTemplate(Attributes shared, List<AttributeKey<Long>> numberKeys) {
+  /** Each number's key and then the shared attributes, as {@link #encoding} has written them. */
+  private final byte[][] pieces;
+
+  private @Nullable Encoding encoding;
+
+  public AttributeTemplate(Attributes shared, List<AttributeKey<?>> numberKeys) {
     this.shared = shared;
     this.numberKeys = numberKeys;
     textLength = textLength(shared);
+    pieces = new byte[numberKeys.size() + 1][];
   }
 
   /** Returns the number of characters in the values that are texts. */
   static int textLength(Attributes attributes) {
     if (attributes instanceof Filled filled) {
-      return filled.template.textLength;
+      return filled.textLength();
     }
     int length = 0;
     for (int i = 0; i < attributes.size(); i++) {
@@ -33,34 +36,62 @@ final class AttributeTemplate {
   }
 
   /** Returns one span's attributes, given a number for each key. */
-  Attributes fill(long[] numbers) {
-    return new Filled(this, numbers);
+  public Attributes fill(long[] numbers) {
+    return new Filled(numbers);
   }
 
-  static final class Filled extends Attributes {
-    final AttributeTemplate template;
-    final long[] numbers;
+  final class Filled extends Attributes {
+    private final long[] numbers;
 
-    private Filled(AttributeTemplate template, long[] numbers) {
-      this.template = template;
+    private Filled(long[] numbers) {
       this.numbers = numbers;
+    }
+
+    private int textLength() {
+      return textLength;
+    }
+
+    void writeTo(Encoding out, Field field) {
+      boolean isKnown = encoding == out;
+      int mark = out.size;
+      if (isKnown) {
+        out.raw(pieces[numbers.length]);
+      } else {
+        out.pairs(field, shared);
+        pieces[numbers.length] = out.since(mark);
+      }
+      for (int i = 0; i < numbers.length; i++) {
+        out.begin(field);
+        if (isKnown) {
+          out.raw(pieces[i]);
+        } else {
+          mark = out.size;
+          out.text(Encoding.KEY, numberKeys.get(i).name());
+          pieces[i] = out.since(mark);
+        }
+        out.begin(Encoding.VALUE);
+        out.number(Encoding.INT_VALUE, numbers[i]);
+        out.end();
+        out.end();
+      }
+      if (!isKnown) {
+        encoding = out;
+      }
     }
 
     @Override
     public int size() {
-      return template.shared.size() + numbers.length;
+      return shared.size() + numbers.length;
     }
 
     @Override
     public AttributeKey<?> key(int index) {
-      int number = index - template.shared.size();
-      return number < 0 ? template.shared.key(index) : template.numberKeys.get(number);
+      return index < shared.size() ? shared.key(index) : numberKeys.get(index - shared.size());
     }
 
     @Override
     public Object value(int index) {
-      int number = index - template.shared.size();
-      return number < 0 ? template.shared.value(index) : numbers[number];
+      return index < shared.size() ? shared.value(index) : numbers[index - shared.size()];
     }
   }
 }

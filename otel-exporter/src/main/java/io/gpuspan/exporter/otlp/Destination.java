@@ -2,76 +2,55 @@ package io.gpuspan.exporter.otlp;
 
 import io.gpuspan.exporter.otlp.ExportFailure.Kind;
 import io.gpuspan.model.Notices;
-import io.opentelemetry.sdk.metrics.data.MetricData;
-import io.opentelemetry.sdk.metrics.export.MetricExporter;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A file or receiver for spans or metrics. One thread uses it, and the SDK loads at first use. */
-public final class Destination<T> {
-  private interface Exporter<T> {
-    @Nullable ExportFailure export(List<T> items) throws IOException;
+public final class Destination {
+  /** What is exported, by its name in the standard settings and in messages. */
+  public enum Signal {
+    TRACES("traces", "spans"),
+    METRICS("metrics", "metrics");
+
+    final String setting;
+    final String items;
+
+    Signal(String setting, String items) {
+      this.setting = setting;
+      this.items = items;
+    }
   }
 
-  private final String action;
-  private final Supplier<Exporter<T>> factory;
+  private final Signal signal;
+  private final @Nullable String endpoint;
   private final @Nullable LineFile file;
-  private @Nullable Exporter<T> exporter;
+  private final String action;
+  private @Nullable OtlpConnection connection;
+  private @Nullable Encoding encoding;
 
-  private Destination(String action, Supplier<Exporter<T>> factory, @Nullable LineFile file) {
-    this.action = action;
-    this.factory = factory;
+  private Destination(
+      Signal signal, @Nullable String endpoint, @Nullable LineFile file, String action) {
+    this.signal = signal;
+    this.endpoint = endpoint;
     this.file = file;
+    this.action = action;
   }
 
-  public static Destination<ProcessSpans> spanFile(LineFile file) {
-    return file(
-        "write spans to ",
-        file,
-        out ->
-            request -> {
-              JsonSpans.write(request, out);
-              return null;
-            });
-  }
-
-  public static Destination<MetricData> metricFile(LineFile file) {
-    return file(
-        "write metrics to ",
-        file,
-        out -> {
-          MetricExporter json = SdkInternals.metricJsonLines(out);
-          return metrics ->
-              json.export(metrics).isSuccess()
-                  ? null
-                  : new ExportFailure(Kind.LOCAL, "cannot encode them", "");
-        });
+  public static Destination file(Signal signal, LineFile file) {
+    return new Destination(signal, null, file, "write " + signal.items + " to " + file);
   }
 
   /** A null endpoint leaves the choice to the standard settings. */
-  public static Destination<ProcessSpans> spanReceiver(@Nullable String endpoint) {
-    String action = "send spans to " + StandardSettings.shownEndpoint(endpoint, "traces");
-    return new Destination<>(action, () -> new SpanSender(endpoint), null);
-  }
-
-  public static Destination<MetricData> metricReceiver(@Nullable String endpoint) {
-    String action = "send metrics to " + StandardSettings.shownEndpoint(endpoint, "metrics");
-    return new Destination<>(action, () -> OtlpConnection.forMetrics(endpoint)::apply, null);
-  }
-
-  private static <T> Destination<T> file(
-      String action, LineFile file, Function<OutputStream, Exporter<T>> factory) {
-    return new Destination<>(action + file, () -> factory.apply(file.nextLine()), file);
+  public static Destination receiver(Signal signal, @Nullable String endpoint) {
+    String shown = StandardSettings.shownEndpoint(endpoint, signal.setting);
+    return new Destination(signal, endpoint, null, "send " + signal.items + " to " + shown);
   }
 
   /** Returns the same receiver for another thread to use. A file has only one writer. */
-  public Optional<Destination<T>> parallel() {
-    return file == null ? Optional.of(new Destination<>(action, factory, null)) : Optional.empty();
+  public Optional<Destination> parallel() {
+    return Optional.ofNullable(
+        file == null ? new Destination(signal, endpoint, null, action) : null);
   }
 
   /** Returns what an export does, such as "write spans to out.jsonl". */
@@ -81,22 +60,21 @@ public final class Destination<T> {
 
   /** Whether its classes have been loaded, by a first export. */
   public boolean hasBeenUsed() {
-    return exporter != null;
+    return encoding != null;
   }
 
   /** Makes one attempt, which the exporter's timeout bounds. Returns null on success. */
-  public @Nullable ExportFailure export(List<T> items) {
+  public @Nullable ExportFailure export(Encoding.Request request) {
     try {
-      if (exporter == null) {
-        exporter = factory.get();
-      }
       if (file != null) {
-        file.nextLine(); // a failure may have left part of one
+        encoding = encoding != null ? encoding : new Json();
+        encoding.encode(request);
+        file.append(encoding.bytes, encoding.size);
+        return null;
       }
-      ExportFailure failure = exporter.export(items);
-      if (failure == null && file != null) {
-        file.commit();
-      }
+      connection = connection != null ? connection : new OtlpConnection(signal, endpoint);
+      encoding = encoding != null ? encoding : new Protobuf();
+      ExportFailure failure = connection.send(encoding.encode(request));
       if (failure != null && failure.kind() == Kind.PARTIAL && failure.rejected() == 0) {
         Notices.once("warning " + action, "can " + action + ", but it warns: " + failure.detail());
         return null;
@@ -104,25 +82,6 @@ public final class Destination<T> {
       return failure;
     } catch (IOException | RuntimeException e) {
       return ExportFailure.of(Kind.LOCAL, e, "");
-    }
-  }
-
-  private static final class SpanSender implements Exporter<ProcessSpans> {
-    private final OtlpConnection connection;
-    private @Nullable ProtobufSpans idleEncoder;
-
-    SpanSender(@Nullable String endpoint) {
-      connection = OtlpConnection.forSpans(endpoint);
-    }
-
-    @Override
-    public @Nullable ExportFailure export(List<ProcessSpans> request) {
-      // A full heap may leave an encoder with half of what it remembers.
-      ProtobufSpans encoder = idleEncoder != null ? idleEncoder : new ProtobufSpans();
-      idleEncoder = null;
-      ExportFailure failure = connection.send(encoder.encode(request));
-      idleEncoder = encoder;
-      return failure;
     }
   }
 }

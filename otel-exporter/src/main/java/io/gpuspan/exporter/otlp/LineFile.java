@@ -3,12 +3,10 @@ package io.gpuspan.exporter.otlp;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import io.gpuspan.model.Notices;
-import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
@@ -29,7 +27,7 @@ public final class LineFile {
   private final Path path;
   private final File file;
   private final Rotation rotation;
-  private final ByteArrayOutputStream line = new ByteArrayOutputStream();
+
   private @Nullable FileOutputStream out;
 
   /** Which file {@link #out} is. */
@@ -47,25 +45,21 @@ public final class LineFile {
     file = path.toFile();
   }
 
-  /** Begins a line, and returns where to put it, with its line break. That is always one stream. */
-  public OutputStream nextLine() {
-    line.reset();
-    return line;
-  }
-
-  /** Appends the line. After a failure, such as a full disk, the next call tries again. */
-  public void commit() throws IOException {
+  /**
+   * Appends a line with its break. After a failure, such as a full disk, the next call tries again.
+   */
+  void append(byte[] line, int lineBytes) throws IOException {
     FileOutputStream target = follow();
-    if (rotation.isDue(file.length(), line.size())) {
+    if (rotation.isDue(file.length(), lineBytes)) {
       rotate(target);
       target = follow();
     }
     long length = file.length();
     try {
-      line.writeTo(target);
+      target.write(line, 0, lineBytes);
     } catch (IOException e) {
       mayBeCut = true;
-      takeBack(length);
+      takeBack(length, lineBytes);
       throw e;
     }
   }
@@ -137,11 +131,11 @@ public final class LineFile {
   }
 
   /** Removes the part of the line that was written, unless that may be more than this line. */
-  private void takeBack(long length) throws IOException {
+  private void takeBack(long length, int lineBytes) throws IOException {
     long added = file.length() - length;
     if (added > 0 && Objects.equals(identify(), identity)) {
       close(); // so that a part that stays is ended before the next line
-      if (added < line.size()) {
+      if (added < lineBytes) {
         try (RandomAccessFile cut = new RandomAccessFile(file, "rw")) {
           cut.setLength(length);
         }

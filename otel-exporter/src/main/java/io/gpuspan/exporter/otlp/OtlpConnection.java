@@ -2,28 +2,22 @@ package io.gpuspan.exporter.otlp;
 
 import io.gpuspan.exporter.otlp.ExportFailure.Kind;
 import io.opentelemetry.common.ComponentLoader;
+import io.opentelemetry.sdk.autoconfigure.spi.ConfigProperties;
 import io.opentelemetry.sdk.autoconfigure.spi.metrics.ConfigurableMetricExporterProvider;
 import io.opentelemetry.sdk.autoconfigure.spi.traces.ConfigurableSpanExporterProvider;
-import io.opentelemetry.sdk.common.CompletableResultCode;
 import io.opentelemetry.sdk.common.export.Compressor;
-import io.opentelemetry.sdk.common.export.GrpcResponse;
 import io.opentelemetry.sdk.common.export.GrpcSender;
 import io.opentelemetry.sdk.common.export.GrpcSenderConfig;
 import io.opentelemetry.sdk.common.export.GrpcSenderProvider;
-import io.opentelemetry.sdk.common.export.HttpResponse;
 import io.opentelemetry.sdk.common.export.HttpSender;
 import io.opentelemetry.sdk.common.export.HttpSenderConfig;
 import io.opentelemetry.sdk.common.export.HttpSenderProvider;
 import io.opentelemetry.sdk.common.export.MessageWriter;
-import io.opentelemetry.sdk.metrics.data.MetricData;
-import io.opentelemetry.sdk.metrics.export.MetricExporter;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -45,28 +39,20 @@ final class OtlpConnection implements ComponentLoader {
   private boolean isGrpc;
   private boolean hasTheOthersPort;
   private boolean hasAnswered;
-  private @Nullable ExportFailure lastFailure;
 
-  private OtlpConnection() {}
-
-  static OtlpConnection forSpans(@Nullable String endpoint) {
-    OtlpConnection connection = new OtlpConnection();
-    first(ConfigurableSpanExporterProvider.class, provider -> provider.getName().equals("otlp"))
-        .createExporter(StandardSettings.forExporter("traces", endpoint, connection));
-    return connection;
-  }
-
-  /** Metrics are few, so the SDK's exporter encodes them. */
-  static Function<List<MetricData>, @Nullable ExportFailure> forMetrics(@Nullable String endpoint) {
-    OtlpConnection connection = new OtlpConnection();
-    MetricExporter exporter =
+  OtlpConnection(Destination.Signal signal, @Nullable String endpoint) {
+    ConfigProperties settings = StandardSettings.forExporter(signal.setting, endpoint, this);
+    try {
+      if (signal == Destination.Signal.TRACES) {
+        first(ConfigurableSpanExporterProvider.class, it -> it.getName().equals("otlp"))
+            .createExporter(settings);
+      } else {
         first(ConfigurableMetricExporterProvider.class, it -> it.getName().equals("otlp"))
-            .createExporter(StandardSettings.forExporter("metrics", endpoint, connection));
-    return metrics -> {
-      connection.lastFailure = new ExportFailure(Kind.LOCAL, "cannot encode them", "");
-      exporter.export(metrics);
-      return connection.lastFailure;
-    };
+            .createExporter(settings);
+      }
+    } catch (Learned expected) {
+      // The exporter itself is of no use.
+    }
   }
 
   /** Makes one attempt, which the exporter's timeout bounds. Returns null on success. */
@@ -109,17 +95,7 @@ final class OtlpConnection implements ComponentLoader {
     transport = new HttpTransport(config);
     compressor = config.getCompressor();
     hasTheOthersPort = config.getEndpoint().getPort() == USUAL_GRPC_PORT;
-    return new HttpSender() {
-      @Override
-      public void send(MessageWriter request, Consumer<HttpResponse> ok, Consumer<Throwable> no) {
-        lastFailure = OtlpConnection.this.send(request);
-      }
-
-      @Override
-      public CompletableResultCode shutdown() {
-        return CompletableResultCode.ofSuccess();
-      }
-    };
+    throw new Learned();
   }
 
   private GrpcSender grpcSender(GrpcSenderConfig config) {
@@ -127,17 +103,7 @@ final class OtlpConnection implements ComponentLoader {
     compressor = config.getCompressor();
     hasTheOthersPort = config.getEndpoint().getPort() == USUAL_HTTP_PORT;
     isGrpc = true;
-    return new GrpcSender() {
-      @Override
-      public void send(MessageWriter request, Consumer<GrpcResponse> ok, Consumer<Throwable> no) {
-        lastFailure = OtlpConnection.this.send(request);
-      }
-
-      @Override
-      public CompletableResultCode shutdown() {
-        return CompletableResultCode.ofSuccess();
-      }
-    };
+    throw new Learned();
   }
 
   private static <T> T first(Class<T> type, Predicate<T> wanted) {
@@ -145,6 +111,11 @@ final class OtlpConnection implements ComponentLoader {
         .filter(wanted)
         .findFirst()
         .orElseThrow();
+  }
+
+  /** Stops the SDK once it has given the configuration. */
+  private static final class Learned extends RuntimeException {
+    private static final long serialVersionUID = 1;
   }
 
   /** One message at a time, in a buffer that is used again. */

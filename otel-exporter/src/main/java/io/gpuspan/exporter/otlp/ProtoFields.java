@@ -28,10 +28,10 @@ final class ProtoFields {
     while (at < encoded.length && fields.size() < MAX_FIELDS) {
       long tag = varint();
       switch ((int) tag & 7) {
-        case ProtoBuffer.VARINT -> fields.add(new Field(tag >>> 3, varint(), EMPTY));
-        case ProtoBuffer.DELIMITED -> fields.add(new Field(tag >>> 3, 0, take(varint())));
-        case ProtoBuffer.FIXED64 -> at += Long.BYTES;
-        case ProtoBuffer.FIXED32 -> at += Integer.BYTES;
+        case Protobuf.VARINT -> fields.add(new Field(tag >>> 3, varint(), EMPTY));
+        case Protobuf.DELIMITED -> fields.add(new Field(tag >>> 3, 0, take(varint())));
+        case Protobuf.FIXED64 -> at += Long.BYTES;
+        case Protobuf.FIXED32 -> at += Integer.BYTES;
         default -> at = encoded.length;
       }
     }

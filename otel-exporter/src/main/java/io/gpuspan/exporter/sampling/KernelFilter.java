@@ -7,7 +7,7 @@ import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code include} and {@code exclude} globs. It caches answers, so each thread has its own. */
+/** The {@code include} and {@code exclude} globs. Only the drain thread asks it. */
 public final class KernelFilter {
   private static final int CACHE_SIZE = 1021;
 
@@ -15,7 +15,7 @@ public final class KernelFilter {
   private final @Nullable Pattern exclude;
   private final IntFunction<@Nullable String> names;
   private final int[] cachedKernels = new int[CACHE_SIZE];
-  private final boolean[] cachedAnswers = new boolean[CACHE_SIZE];
+  private final boolean[] isAdmitted = new boolean[CACHE_SIZE];
 
   public KernelFilter(
       List<String> include, List<String> exclude, IntFunction<@Nullable String> names) {
@@ -28,20 +28,20 @@ public final class KernelFilter {
     return include != null || exclude != null;
   }
 
-  /** Whether the kernel with this string id, which is not 0, is to be traced. */
-  public boolean admits(int kernel) {
-    if (!isSet()) {
-      return true;
+  /** Whether the kernel with this string id is left out. 0 is no kernel. */
+  public boolean excludes(int kernel) {
+    if (kernel == 0 || !isSet()) {
+      return false;
     }
     int slot = Math.floorMod(kernel, CACHE_SIZE);
     if (cachedKernels[slot] != kernel) {
       String name = String.valueOf(names.apply(kernel));
       cachedKernels[slot] = kernel;
-      cachedAnswers[slot] =
+      isAdmitted[slot] =
           (include == null || include.matcher(name).matches())
               && (exclude == null || !exclude.matcher(name).matches());
     }
-    return cachedAnswers[slot];
+    return !isAdmitted[slot];
   }
 
   private static @Nullable Pattern compile(List<String> globs) {

@@ -30,7 +30,7 @@ final class Rig {
 
   Rig(Set<Layer> layers, List<String> exclude) {
     KernelFilter filter = new KernelFilter(List.of(), exclude, source::text);
-    BatchDecoder decoder = new BatchDecoder(source, layers, filter, ledger);
+    BatchDecoder decoder = new BatchDecoder(source, layers, ledger);
     router =
         new BatchRouter(
             source,

@@ -67,7 +67,9 @@ class SpanQueueTest {
   private final SpanLedger ledger = new SpanLedger();
   private final SpanQueue queue =
       new SpanQueue(
-          Destination.spanFile(new LineFile(Path.of("unused"), new Rotation(Long.MAX_VALUE, 1))),
+          Destination.file(
+              Destination.Signal.TRACES,
+              new LineFile(Path.of("unused"), new Rotation(Long.MAX_VALUE, 1))),
           Attributes.builder().build(),
           () -> null,
           ledger,
@@ -117,7 +119,8 @@ class SpanQueueTest {
     Path path = folder.resolve("spans");
     SpanQueue exporting =
         new SpanQueue(
-            Destination.spanFile(new LineFile(path, new Rotation(Long.MAX_VALUE, 1))),
+            Destination.file(
+                Destination.Signal.TRACES, new LineFile(path, new Rotation(Long.MAX_VALUE, 1))),
             Attributes.empty(),
             () -> null,
             ledger,

@@ -4,14 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuspan.exporter.batch.MadeUpBatch;
 import io.gpuspan.exporter.batch.MadeUpSource;
+import io.gpuspan.exporter.otlp.Series;
 import io.gpuspan.hooks.record.MetricPoint;
 import io.gpuspan.hooks.record.MetricPoint.Metric;
 import io.gpuspan.hooks.record.Symbols;
 import io.gpuspan.hooks.record.Verdict;
-import io.opentelemetry.api.common.AttributeKey;
-import io.opentelemetry.sdk.metrics.data.HistogramPointData;
-import io.opentelemetry.sdk.metrics.data.MetricData;
-import io.opentelemetry.sdk.resources.Resource;
+import io.gpuspan.model.AttributeKey;
+import io.gpuspan.model.Attributes;
+import io.gpuspan.model.Keys;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -32,12 +32,13 @@ class MetricSnapshotTest {
             metric, subject == null, 1, id, 0, (double) value, value, value, buckets, null));
   }
 
-  private MetricData named(String name) {
-    return new MetricSnapshot(new GpuMetrics(source), exemplars, Resource.empty(), 0, 1)
-        .with(ledger.totals()).stream()
-            .filter(metric -> metric.getName().equals(name))
+  private Map<Attributes, Series> named(String name) {
+    return new MetricSnapshot(new GpuMetrics(source), exemplars, 0)
+        .with(ledger.totals()).entrySet().stream()
+            .filter(metric -> metric.getKey().name().equals(name))
             .findFirst()
-            .orElseThrow();
+            .orElseThrow()
+            .getValue();
   }
 
   @Test
@@ -47,30 +48,22 @@ class MetricSnapshotTest {
     batch.enqueue("blur").kernel("blur", 2001);
     exemplars.offer(batch.build().records().get(2), TRACE, 7, 99);
 
-    HistogramPointData point =
-        named("gpu.kernel.duration").getHistogramData().getPoints().iterator().next();
-    assertThat(point.getAttributes().toString())
-        .isEqualTo("{gpu.api=\"opencl\", gpu.kernel.name=\"blur\"}");
-    assertThat(point.getBoundaries()).startsWith(1e-6, 2e-6, 5e-6).endsWith(50.0);
-    assertThat(point.getCounts()).startsWith(0L, 0L, 1L, 0L);
-    assertThat(point.getMin()).isEqualTo(2.001e-6);
-    assertThat(point.getExemplars()).hasSize(1);
-    assertThat(point.getExemplars().get(0).getValue()).isEqualTo(2.001e-6);
-    assertThat(point.getExemplars().get(0).getSpanContext().getTraceId()).isEqualTo(TRACE);
+    Attributes labels =
+        Attributes.builder().put(Keys.API, "opencl").put(Keys.KERNEL_NAME, "blur").build();
+    Series.Histogram point = named("gpu.kernel.duration").get(labels).histogram();
+    assertThat(point.bounds()).startsWith(1e-6, 2e-6, 5e-6).endsWith(50.0);
+    assertThat(point.counts()).startsWith(0L, 0L, 1L, 0L);
+    assertThat(point.min()).isEqualTo(2.001e-6);
+    assertThat(point.exemplars()).containsExactly(new Series.Exemplar(TRACE, 7, 99, 2.001e-6));
   }
 
   @Test
   void theOverflowsOfJavaAndOfCShareOneSeries() {
     add(Metric.ERRORS, null, 0);
     add(Metric.ERRORS, null, 0);
-    assertThat(named("gpu.errors").getLongSumData().getPoints())
-        .singleElement()
-        .satisfies(
-            point -> {
-              assertThat(point.getValue()).isEqualTo(2);
-              assertThat(point.getAttributes().asMap())
-                  .isEqualTo(Map.of(AttributeKey.booleanKey("otel.metric.overflow"), true));
-            });
+    Attributes overflow =
+        Attributes.builder().put(AttributeKey.booleanKey("otel.metric.overflow"), true).build();
+    assertThat(named("gpu.errors")).isEqualTo(Map.of(overflow, new Series(0, 2L, null)));
   }
 
   @Test

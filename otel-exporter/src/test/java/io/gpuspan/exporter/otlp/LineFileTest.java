@@ -18,8 +18,8 @@ class LineFileTest {
   @TempDir Path folder;
 
   private static void append(LineFile file, String line) throws IOException {
-    file.nextLine().write((line + "\n").getBytes(UTF_8));
-    file.commit();
+    byte[] bytes = (line + "\n").getBytes(UTF_8);
+    file.append(bytes, bytes.length);
   }
 
   @Test
@@ -56,10 +56,15 @@ class LineFileTest {
   @Test
   void aLineThatWasNeverFinishedLeavesNothing() throws IOException {
     Path path = folder.resolve("spans");
-    LineFile file = new LineFile(path, UNLIMITED);
-    file.nextLine().write('{');
-    append(file, "whole");
-    assertThat(path).hasContent("whole");
+    Destination file = Destination.file(Destination.Signal.TRACES, new LineFile(path, UNLIMITED));
+    Encoding.Request broken =
+        out -> {
+          out.begin(Encoding.VALUE);
+          throw new IllegalStateException();
+        };
+    assertThat(file.export(broken)).isNotNull();
+    assertThat(file.export(new SpanRequest())).isNull();
+    assertThat(path).hasContent("{\"resourceSpans\":[]}");
   }
 
   @Test

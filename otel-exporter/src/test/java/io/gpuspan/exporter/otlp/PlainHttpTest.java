@@ -86,7 +86,7 @@ class PlainHttpTest {
     set("compression", "gzip");
     set("timeout", "0");
     server.thenAnswer(OK).thenAnswer(OK);
-    OtlpConnection connection = OtlpConnection.forSpans(null);
+    OtlpConnection connection = new OtlpConnection(Destination.Signal.TRACES, null);
 
     assertThat(connection.send(message(200_000))).isNull();
     assertThat(connection.send(message(10))).isNull();
@@ -251,7 +251,7 @@ class PlainHttpTest {
   }
 
   private OtlpConnection connect() {
-    return OtlpConnection.forSpans("http://127.0.0.1:" + server.port());
+    return new OtlpConnection(Destination.Signal.TRACES, "http://127.0.0.1:" + server.port());
   }
 
   private void set(String setting, String value) {
@@ -259,8 +259,8 @@ class PlainHttpTest {
     System.setProperty("otel.exporter.otlp." + setting, value);
   }
 
-  private static ProtoBuffer message(int size) {
-    ProtoBuffer message = new ProtoBuffer();
+  private static Encoding message(int size) {
+    Encoding message = new Protobuf();
     message.raw(bytes(size));
     return message;
   }

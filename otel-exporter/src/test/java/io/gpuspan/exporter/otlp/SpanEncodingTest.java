@@ -20,6 +20,7 @@ import io.opentelemetry.sdk.trace.data.SpanData;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -32,7 +33,7 @@ class SpanEncodingTest {
   };
 
   private final Random random = new Random(1);
-  private final AttributeCollector collector = new AttributeCollector();
+  private final Map<List<Object>, AttributeTemplate> templates = new HashMap<>();
 
   @Test
   void writesTheSameBytesAsTheSdk() throws IOException {
@@ -43,7 +44,7 @@ class SpanEncodingTest {
             .put("pid", 7)
             .put("ratio", 0.5)
             .build();
-    ProtobufSpans encoder = new ProtobufSpans();
+    Encoding encoder = new Protobuf();
     for (int request = 0; request < 200; request++) {
       List<Event> events = Stream.generate(this::event).limit(1 + random.nextInt(5)).toList();
       List<SpanData> spans = events.stream().<SpanData>map(e -> new SdkSpan(e, resource)).toList();
@@ -57,6 +58,7 @@ class SpanEncodingTest {
   @Test
   void writesTheSameJsonAsTheSdk() throws IOException {
     Resource resource = Resource.getDefault().toBuilder().put("pid", 7).put("ratio", 0.5).build();
+    Encoding encoder = new Json();
     for (int request = 0; request < 200; request++) {
       List<Event> events = Stream.generate(this::event).limit(1 + random.nextInt(5)).toList();
       ByteArrayOutputStream expected = new ByteArrayOutputStream();
@@ -66,7 +68,7 @@ class SpanEncodingTest {
           .build()
           .export(events.stream().<SpanData>map(e -> new SdkSpan(e, resource)).toList());
       ByteArrayOutputStream written = new ByteArrayOutputStream();
-      JsonSpans.write(request(resource, events), written);
+      encoder.encode(request(resource, events)).writeMessage(written);
 
       String emptyLists = ",\"(events|links|entityRefs|attributes)\":\\[]";
       assertThat(tokens(written.toString(UTF_8)))
@@ -88,7 +90,7 @@ class SpanEncodingTest {
   @Test
   void longTextsMakeMoreRequestsAndNotLargerOnes() {
     List<Event> events = Stream.generate(this::event).limit(2000).toList();
-    ProtobufSpans encoder = new ProtobufSpans();
+    Encoding encoder = new Protobuf();
 
     List<SpanRequest> requests = new ArrayList<>(List.of(new SpanRequest()));
     for (Event event : events) {
@@ -100,13 +102,21 @@ class SpanEncodingTest {
 
     assertThat(requests)
         .hasSizeGreaterThan(4)
-        .allMatch(request -> encoder.encode(request.processes()).size() < 4 << 20);
-    assertThat(requests.stream().flatMap(request -> request.processes().get(0).spans().stream()))
+        .allMatch(request -> encoder.encode(request).getContentLength() < 4 << 20);
+    assertThat(
+            requests.stream()
+                .flatMap(request -> request.processes.get(Attributes.empty()).stream()))
         .isEqualTo(events);
   }
 
-  private static List<ProcessSpans> request(Resource resource, List<Event> events) {
-    return List.of(new ProcessSpans(SdkAttributes.fromSdk(resource.getAttributes()), events));
+  private static SpanRequest request(Resource resource, List<Event> events) {
+    Attributes.Builder own = Attributes.builder();
+    resource
+        .getAttributes()
+        .forEach((key, value) -> own.add(AttributeKey.fitting(key.getKey(), value), value));
+    SpanRequest request = new SpanRequest();
+    events.forEach(event -> request.add(own.build(), event));
+    return request;
   }
 
   /** What only a file from another program holds. */
@@ -155,8 +165,13 @@ class SpanEncodingTest {
     long bytes = number();
     AttributeKey<Long> key = random.nextBoolean() ? Keys.COPY_BYTES : Keys.THREAD_ID;
     List<Long> grid = List.of((long) random.nextInt(3));
-    collector.put(Keys.KERNEL_NAME, kernel).putNumber(key, bytes).put(Keys.GRID_SIZE, grid);
-    Attributes attributes = collector.put(Keys.THREAD_NAME, null).take();
+    Attributes shared =
+        Attributes.builder().put(Keys.KERNEL_NAME, kernel).put(Keys.GRID_SIZE, grid).build();
+    Attributes attributes =
+        templates
+            .computeIfAbsent(
+                List.of(shared, key), unseen -> new AttributeTemplate(shared, List.of(key)))
+            .fill(new long[] {bytes});
     assertThat(attributes.asMap())
         .isEqualTo(Map.of(Keys.KERNEL_NAME, kernel, key, bytes, Keys.GRID_SIZE, grid));
     assertThat(attributes.get(key)).isEqualTo(bytes);

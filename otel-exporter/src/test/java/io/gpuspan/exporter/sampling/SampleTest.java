@@ -64,6 +64,7 @@ class SampleTest {
     List<String> names = List.of("", "blur_x", "blur_slow", "a.b(int*)", "axb(int*)", "my_blur_x");
     KernelFilter filter =
         new KernelFilter(List.of("blur_*", "a.b(int?)"), List.of("*slow"), names::get);
-    assertThat(IntStream.range(1, names.size()).filter(filter::admits)).containsExactly(1, 3);
+    assertThat(IntStream.range(1, names.size()).filter(kernel -> !filter.excludes(kernel)))
+        .containsExactly(1, 3);
   }
 }

@@ -2,6 +2,7 @@ package io.gpuspan.tools.doctor;
 
 import io.gpuspan.exporter.otlp.Destination;
 import io.gpuspan.exporter.otlp.ExportFailure;
+import io.gpuspan.exporter.otlp.SpanRequest;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
@@ -99,8 +100,8 @@ public final class Doctor {
 
   /** An export of no spans tests the address, protocol and credentials, and leaves no trace. */
   private static Check endpoint(String endpoint) {
-    Destination<?> receiver = Destination.spanReceiver(endpoint);
-    ExportFailure failure = receiver.export(List.of());
+    Destination receiver = Destination.receiver(Destination.Signal.TRACES, endpoint);
+    ExportFailure failure = receiver.export(new SpanRequest());
     if (failure == null) {
       return Check.ok("endpoint", "can " + receiver.action());
     }

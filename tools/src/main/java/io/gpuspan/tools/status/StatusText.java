@@ -54,7 +54,7 @@ public final class StatusText {
     out.addThreads(work);
     out.addQueues(work);
     out.addOwners(file);
-    List<Holdup> stalls = stalls(recorder);
+    List<Holdup> stalls = work.stalls();
     if (!stalls.isEmpty()) {
       out.heading("Stalled", false);
       stalls.forEach(stall -> out.line("  " + Evidence.ofStall(stall, recorder.now())));
@@ -66,14 +66,9 @@ public final class StatusText {
     return Objects.requireNonNullElse(file.resource().get(Keys.SERVICE_NAME), "process");
   }
 
-  private static List<Holdup> stalls(RecorderFile recorder) {
-    long stallNs = recorder.file().stallNs();
-    return stallNs <= 0 ? List.of() : InFlight.of(recorder.file(), recorder.now()).stalls(stallNs);
-  }
-
   private static String state(RecorderFile recorder) {
     if (recorder.isLive()) {
-      return (stalls(recorder).isEmpty() ? "" : "stalled, ")
+      return (InFlight.of(recorder.file(), recorder.now()).stalls().isEmpty() ? "" : "stalled, ")
           + "running for "
           + Evidence.age(recorder.file().started(), recorder.now());
     }

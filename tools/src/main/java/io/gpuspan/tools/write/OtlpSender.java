@@ -4,7 +4,6 @@ import io.gpuspan.exporter.otlp.Backoff;
 import io.gpuspan.exporter.otlp.Destination;
 import io.gpuspan.exporter.otlp.ExportFailure;
 import io.gpuspan.exporter.otlp.ExportFailure.Kind;
-import io.gpuspan.exporter.otlp.ProcessSpans;
 import io.gpuspan.exporter.otlp.SpanRequest;
 import io.gpuspan.model.Notices;
 import java.io.IOException;
@@ -26,13 +25,13 @@ public final class OtlpSender extends OtlpSink {
   private static final int ATTEMPTS_AT_FIRST = 3;
   private static final int ATTEMPTS_LATER = 7;
 
-  private final Destination<ProcessSpans> receiver;
+  private final Destination receiver;
   private long sent;
   private long rejected;
   private String reasonOfRejection = "";
 
   public OtlpSender(String endpoint) {
-    receiver = Destination.spanReceiver(endpoint);
+    receiver = Destination.receiver(Destination.Signal.TRACES, endpoint);
   }
 
   /** Returns how many spans the receiver has accepted. */
@@ -42,7 +41,7 @@ public final class OtlpSender extends OtlpSink {
 
   @Override
   void export(SpanRequest request) throws IOException {
-    ExportFailure failure = receiver.export(request.processes());
+    ExportFailure failure = receiver.export(request);
     for (int retries = 0; failure != null && retries + 1 < attemptsAfter(failure); retries++) {
       long askedNs = Backoff.askedNs(failure);
       if (askedNs > QUIET_PAUSE_NS) {
@@ -50,7 +49,7 @@ public final class OtlpSender extends OtlpSink {
             "waiting " + TimeUnit.NANOSECONDS.toSeconds(askedNs) + " s, as asked by " + failure);
       }
       pause(Math.max(askedNs, Backoff.pauseNs(FIRST_PAUSE_NS, retries)));
-      failure = receiver.export(request.processes());
+      failure = receiver.export(request);
     }
     if (failure != null && failure.kind() != Kind.PARTIAL) {
       throw refusal(failure.toString());

@@ -1,12 +1,13 @@
 package io.gpuspan.tools.write;
 
-import io.gpuspan.exporter.otlp.JsonSpans;
+import io.gpuspan.exporter.otlp.Json;
 import io.gpuspan.exporter.otlp.SpanRequest;
 import java.io.IOException;
 import java.io.OutputStream;
 
 /** OTLP JSON lines, exactly as the agent's {@code file} option writes them. */
 public final class OtlpWriter extends OtlpSink {
+  private final Json json = new Json();
   private final OutputStream out;
 
   public OtlpWriter(OutputStream out) {
@@ -15,7 +16,7 @@ public final class OtlpWriter extends OtlpSink {
 
   @Override
   void export(SpanRequest request) throws IOException {
-    JsonSpans.write(request.processes(), out);
+    json.encode(request).writeMessage(out);
     out.flush();
   }
 }

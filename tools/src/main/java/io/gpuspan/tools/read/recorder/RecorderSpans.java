@@ -55,9 +55,7 @@ public final class RecorderSpans {
   private List<Event> incidents() {
     IncidentSpans spans = new IncidentSpans(file, recorder.now(), unused -> null);
     InFlight work = InFlight.of(file, recorder.now());
-    if (file.stallNs() > 0) {
-      work.stalls(file.stallNs()).forEach(stall -> spans.addStall(stall, true, stall.waiters()));
-    }
+    work.stalls().forEach(stall -> spans.addStall(stall, true, stall.waiters()));
     if (!recorder.isLive()) {
       (file.hasExited() ? work.knownUnfinished() : work.possiblyUnfinished())
           .forEach(spans::addEnd);

@@ -1,0 +1,29 @@
+package io.gpuspan.exporter.otlp;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+/**
+ * A field of an OTLP message, as opentelemetry-proto declares it.
+ *
+ * @param jsonKey what precedes its value in JSON
+ */
+@SuppressWarnings("ArrayRecordComponent") // never compared or changed
+record Field(int number, Type type, byte[] jsonKey) {
+  /** An enum is an {@code INT32}. A {@code DOUBLE} is handed over as its bits. */
+  enum Type {
+    MESSAGE,
+    REPEATED_MESSAGE,
+    BYTES,
+    BOOL,
+    INT32,
+    SINT32,
+    INT64,
+    FIXED32,
+    FIXED64,
+    DOUBLE
+  }
+
+  Field(int number, String jsonName, Type type) {
+    this(number, type, ('"' + jsonName + "\":").getBytes(US_ASCII));
+  }
+}
