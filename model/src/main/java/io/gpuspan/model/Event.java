@@ -60,6 +60,11 @@ public record Event(
         traceId, id, parent, name, layer, startNs, endNs, attributes, failure, links, state);
   }
 
+  public Event withLinks(List<Link> others) {
+    return new Event(
+        traceId, id, parent, name, layer, startNs, endNs, attributes, failure, others, traceState);
+  }
+
   public long durationNs() {
     return endNs - startNs;
   }

@@ -188,17 +188,8 @@ public final class BatchDecoder {
     if (skipped > 0) {
       attributes.put(Keys.BATCHES_SKIPPED, skipped);
     }
-    return new Event(
-        first.traceId(),
-        first.id(),
-        first.parent(),
-        first.name(),
-        first.layer(),
-        first.startNs(),
-        first.endNs(),
-        attributes.build(),
-        first.failure(),
-        links.isEmpty() ? first.links() : links,
-        first.traceState());
+    return first
+        .withAttributes(attributes.build())
+        .withLinks(links.isEmpty() ? first.links() : links);
   }
 }

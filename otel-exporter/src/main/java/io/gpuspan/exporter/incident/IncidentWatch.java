@@ -1,8 +1,8 @@
 package io.gpuspan.exporter.incident;
 
 import io.gpuspan.hooks.flight.FlightFile;
+import io.gpuspan.hooks.flight.FlightSpans;
 import io.gpuspan.hooks.flight.InFlight;
-import io.gpuspan.hooks.flight.IncidentSpans;
 import io.gpuspan.hooks.record.RecordSource;
 import io.gpuspan.hooks.record.TraceStates;
 import io.gpuspan.model.Event;
@@ -70,7 +70,7 @@ public final class IncidentWatch {
       isFinished = true;
       source.tick();
       long now = file.seenAt();
-      IncidentSpans spans = new IncidentSpans(file, now, unused -> null);
+      FlightSpans spans = new FlightSpans(file, now, unused -> null);
       InFlight.of(file, now).knownUnfinished().forEach(spans::addEnd);
       // No true span will follow, and a span of that work's layer would be counted as one.
       send(spans.spans().stream().filter(span -> span.layer() == Layer.BATCH).toList());

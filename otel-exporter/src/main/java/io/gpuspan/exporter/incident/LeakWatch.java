@@ -1,7 +1,7 @@
 package io.gpuspan.exporter.incident;
 
 import io.gpuspan.hooks.flight.FlightFile;
-import io.gpuspan.hooks.flight.IncidentSpans;
+import io.gpuspan.hooks.flight.FlightSpans;
 import io.gpuspan.hooks.flight.Owner;
 import io.gpuspan.model.Event;
 import java.util.HashMap;
@@ -25,7 +25,7 @@ final class LeakWatch {
   }
 
   List<Event> look(long now, boolean atExit) {
-    IncidentSpans spans = new IncidentSpans(file, now, unused -> null);
+    FlightSpans spans = new FlightSpans(file, now, unused -> null);
     for (Owner owner : file.owners(reported::containsKey)) {
       Owner before = reported.get(owner.index());
       if (before != null && (before.firstAt() != owner.firstAt() || !owner.isGrowing())) {

@@ -5,9 +5,9 @@ import io.gpuspan.hooks.flight.BusyThread;
 import io.gpuspan.hooks.flight.Evidence;
 import io.gpuspan.hooks.flight.FlightEntry;
 import io.gpuspan.hooks.flight.FlightFile;
+import io.gpuspan.hooks.flight.FlightSpans;
 import io.gpuspan.hooks.flight.Holdup;
 import io.gpuspan.hooks.flight.InFlight;
-import io.gpuspan.hooks.flight.IncidentSpans;
 import io.gpuspan.hooks.record.RateLimit;
 import io.gpuspan.hooks.record.RecordSource;
 import io.gpuspan.model.Event;
@@ -61,7 +61,7 @@ final class StallWatch {
       work = InFlight.of(file, now);
     }
     forgetFinished(work);
-    IncidentSpans spans = new IncidentSpans(file, now, new StackTraces(source));
+    FlightSpans spans = new FlightSpans(file, now, new StackTraces(source));
     for (Holdup stall : work.stalls()) {
       report(stall, now, spans);
     }
@@ -101,7 +101,7 @@ final class StallWatch {
   }
 
   /** A thread that joins a known stall is reported, in its own request, once it has stalled too. */
-  private void report(Holdup stall, long now, IncidentSpans spans) {
+  private void report(Holdup stall, long now, FlightSpans spans) {
     boolean isKnown = false;
     for (FlightEntry command : stall.suspects()) {
       isKnown |= reportedCommands.contains(command.id());

@@ -58,44 +58,22 @@ record Change(
     double expected = expectedCount((double) before.count(), (double) after.count(), scale);
     double count = (double) after.count();
     boolean isMore = count > expected;
-    if (expected == count || difference.verdict().isChange()) {
+    boolean isOfTime = expected == count || difference.verdict().isChange();
+    long effect = rounded((count - expected) * (isMore ? after : before).meanNs());
+    if (isOfTime) {
       // The means give the true effect, unless a freak run turns them against the verdict.
       boolean meansAgree = (after.meanNs() - before.meanNs()) * difference.share() >= 0;
-      long effect =
+      effect =
           rounded(
               meansAgree
                   ? after.meanNs() * count - before.meanNs() * expected
                   : difference.afterNs() * count - difference.beforeNs() * expected);
       // With more launches that each do less, or the reverse, the count may outweigh the time.
-      return (double) effect * difference.share() >= 0 || expected == count
-          ? new Change(
-              name,
-              row,
-              before,
-              after,
-              difference,
-              difference.verdict(),
-              difference.share(),
-              effect)
-          : new Change(
-              name,
-              row,
-              before,
-              after,
-              difference,
-              isMore ? Verdict.MORE : Verdict.FEWER,
-              count / expected - 1,
-              effect);
+      isOfTime = (double) effect * difference.share() >= 0 || expected == count;
     }
-    return new Change(
-        name,
-        row,
-        before,
-        after,
-        difference,
-        isMore ? Verdict.MORE : Verdict.FEWER,
-        count / expected - 1,
-        rounded((count - expected) * (isMore ? after : before).meanNs()));
+    Verdict verdict = isOfTime ? difference.verdict() : isMore ? Verdict.MORE : Verdict.FEWER;
+    double share = isOfTime ? difference.share() : count / expected - 1;
+    return new Change(name, row, before, after, difference, verdict, share, effect);
   }
 
   private static long rounded(double ns) {

@@ -32,12 +32,11 @@ public final class Comparison {
 
   /** One table of changes, the largest first. */
   record Section(
-      String key,
-      String title,
-      String one,
-      String many,
-      List<Column> names,
-      List<Change> changes) {}
+      String key, String title, String one, String many, List<Column> names, List<Change> changes) {
+    Section {
+      changes = changes.stream().sorted(Change.LARGEST_FIRST).toList();
+    }
+  }
 
   final Run before;
   final Run after;
@@ -63,7 +62,7 @@ public final class Comparison {
     notes.addAll(after.notes);
     scale = RunLength.ratio(before, after, notes);
     Section kernels =
-        section(
+        new Section(
             "kernels",
             "Kernels",
             "kernel",
@@ -71,7 +70,7 @@ public final class Comparison {
             List.of(Column.KERNEL),
             onDevice(Column.KERNEL, before.kernels, after.kernels));
     Section copies =
-        section(
+        new Section(
             "copies",
             "Copies",
             "direction of copy",
@@ -79,7 +78,7 @@ public final class Comparison {
             List.of(Column.DIRECTION),
             onDevice(Column.DIRECTION, before.copies, after.copies));
     requests =
-        section(
+        new Section(
             "requests",
             "Requests",
             "kind of request",
@@ -87,7 +86,7 @@ public final class Comparison {
             List.of(Column.REQUEST, Column.SERVICE),
             requests());
     lines =
-        section(
+        new Section(
             "call_sites",
             "Java lines",
             "Java line",
@@ -101,12 +100,6 @@ public final class Comparison {
         .forEach(failure -> notes.add("Only in the later run: " + failure + "."));
     deviceChange =
         deviceChange(Stream.concat(kernels.changes().stream(), copies.changes().stream()).toList());
-  }
-
-  private static Section section(
-      String key, String title, String one, String many, List<Column> names, List<Change> changes) {
-    return new Section(
-        key, title, one, many, names, changes.stream().sorted(Change.LARGEST_FIRST).toList());
   }
 
   private static <K> Set<K> union(Map<K, ?> olds, Map<K, ?> news) {

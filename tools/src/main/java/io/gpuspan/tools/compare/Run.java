@@ -18,6 +18,7 @@ import io.gpuspan.tools.report.metrics.RunMetrics;
 import io.gpuspan.tools.report.requests.Request;
 import io.gpuspan.tools.report.spans.Analysis;
 import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.Sees;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -27,6 +28,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /** One side of a comparison. Its files are read into {@link #sink}, and then it is finished. */
+@Sees({Layer.BATCH, Layer.JAVA, Layer.API, Layer.DEVICE})
 public final class Run implements Analysis {
   final Map<String, Measure> kernels = new LinkedHashMap<>();
   final Map<String, Measure> copies = new LinkedHashMap<>();
@@ -69,11 +71,6 @@ public final class Run implements Analysis {
 
   public RunSink sink() {
     return reporter;
-  }
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of(Layer.BATCH, Layer.JAVA, Layer.API, Layer.DEVICE);
   }
 
   @Override

@@ -3,6 +3,8 @@ package io.gpuspan.tools.report;
 import io.gpuspan.model.Layer;
 import io.gpuspan.tools.report.spans.Analysis;
 import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.Sees;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -11,9 +13,13 @@ import java.util.Map;
 final class AnalysesByLayer {
   private final Map<Layer, List<Analysis>> byLayer = new EnumMap<>(Layer.class);
 
-  AnalysesByLayer(List<Analysis> analyses) {
-    for (Layer layer : Layer.values()) {
-      byLayer.put(layer, analyses.stream().filter(a -> a.layers().contains(layer)).toList());
+  /** Takes those of the analyses that need {@link Sees#feeds}, or else those that do not. */
+  AnalysesByLayer(List<Analysis> analyses, boolean feeds) {
+    for (Analysis analysis : analyses) {
+      Sees sees = analysis.getClass().getAnnotation(Sees.class);
+      for (Layer layer : sees != null && sees.feeds() == feeds ? sees.value() : new Layer[0]) {
+        byLayer.computeIfAbsent(layer, unseen -> new ArrayList<>()).add(analysis);
+      }
     }
   }
 

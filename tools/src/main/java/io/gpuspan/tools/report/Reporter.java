@@ -105,8 +105,7 @@ public final class Reporter implements RunSink {
           new GcIdleDetector());
 
   private final AnalysesByLayer direct;
-  private final CopyKernelMatcher copyMatcher =
-      new CopyKernelMatcher(analysesByLayer(true, List.of())::show);
+  private final CopyKernelMatcher copyMatcher;
   private final JavaCallerResolver callerResolver = new JavaCallerResolver(this::analyse);
   private final Map<Layer, long[]> counts = new EnumMap<>(Layer.class);
   private final Map<Attributes, TracedProcess> runs = new LinkedHashMap<>();
@@ -126,12 +125,12 @@ public final class Reporter implements RunSink {
   /** The same, and it shows the spans to these analyses too. */
   public Reporter(List<String> libraries, List<Analysis> others) {
     helpers = new HelperSkipper(libraries);
-    direct = analysesByLayer(false, others);
-  }
-
-  /** Returns how a report names the process that has this resource. */
-  public static String processName(Attributes resource) {
-    return ProcessKey.of(resource).name();
+    List<Analysis> all =
+        Stream.of(List.of(spark, requests), tableBuilders, detectors, others)
+            .<Analysis>flatMap(List::stream)
+            .toList();
+    direct = new AnalysesByLayer(all, false);
+    copyMatcher = new CopyKernelMatcher(new AnalysesByLayer(all, true)::show);
   }
 
   @Override
@@ -243,14 +242,6 @@ public final class Reporter implements RunSink {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  private AnalysesByLayer analysesByLayer(boolean needsFeeds, List<Analysis> others) {
-    return new AnalysesByLayer(
-        Stream.of(List.of(spark, requests), tableBuilders, detectors, others)
-            .<Analysis>flatMap(List::stream)
-            .filter(analysis -> analysis.needsFeeds() == needsFeeds)
-            .toList());
   }
 
   /** An unfinished call or command has no duration to count, and its true span may follow. */

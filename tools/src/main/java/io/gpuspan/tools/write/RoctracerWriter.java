@@ -11,6 +11,7 @@ import io.gpuspan.model.Keys;
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.Notices;
 import io.gpuspan.model.Operation;
+import io.gpuspan.tools.read.entry.DeviceEntries;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -25,10 +26,7 @@ import java.util.StringJoiner;
  * empty field, so an unknown id or time is 0.
  */
 public final class RoctracerWriter implements EventSink {
-  /** In the order of {@code hipMemcpyKind}. */
-  private static final List<String> DIRECTIONS =
-      List.of("host_to_host", "host_to_device", "device_to_host", "device_to_device");
-
+  /** In the order of {@link DeviceEntries#DIRECTIONS}. */
   private static final List<String> COPY_NAMES =
       List.of("CopyHostToHost", "CopyHostToDevice", "CopyDeviceToHost", "CopyDeviceToDevice");
 
@@ -102,7 +100,8 @@ public final class RoctracerWriter implements EventSink {
   }
 
   private static int copyKind(Attributes attributes) {
-    return DIRECTIONS.indexOf(requireNonNullElse(attributes.get(Keys.COPY_DIRECTION), ""));
+    return DeviceEntries.DIRECTIONS.indexOf(
+        requireNonNullElse(attributes.get(Keys.COPY_DIRECTION), ""));
   }
 
   private void activity(Event event) throws IOException {

@@ -3,8 +3,8 @@ package io.gpuspan.tools.read.recorder;
 import io.gpuspan.hooks.flight.FlightEntry;
 import io.gpuspan.hooks.flight.FlightEntry.Request;
 import io.gpuspan.hooks.flight.FlightFile;
+import io.gpuspan.hooks.flight.FlightSpans;
 import io.gpuspan.hooks.flight.InFlight;
-import io.gpuspan.hooks.flight.IncidentSpans;
 import io.gpuspan.model.AttributeKey;
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Event;
@@ -25,16 +25,10 @@ import java.util.Set;
 
 /** Makes spans of all that a flight recorder holds: incidents, owners and the latest calls. */
 public final class RecorderSpans {
-  private final RecorderFile recorder;
-  private final FlightFile file;
-  private final long salt;
+  private static final Attributes OF_A_BATCH =
+      Attributes.builder().put(Keys.LAYER, Layer.BATCH.label()).build();
 
-  private RecorderSpans(RecorderFile recorder) {
-    this.recorder = recorder;
-    file = recorder.file();
-    salt =
-        TraceIds.mix(TraceIds.mix(file.started()) + file.pid() + file.wallOffset() / 1_000_000_000);
-  }
+  private RecorderSpans() {}
 
   /** Returns how many spans there were. */
   public static int write(RecorderFile recorder, EventSink sink, ReadListener listener)
@@ -42,18 +36,9 @@ public final class RecorderSpans {
     if (recorder.file().isCutOff()) {
       listener.note(recorder.name() + ": the flight recorder is cut off; read as far as it goes");
     }
-    RecorderSpans reader = new RecorderSpans(recorder);
-    List<Event> spans = new ArrayList<>(reader.history());
-    spans.addAll(reader.incidents());
-    sink.resource(recorder.file().resource().toBuilder().put(Keys.FROM_RECORDER, true).build());
-    for (Event span : spans) {
-      sink.accept(span);
-    }
-    return spans.size();
-  }
-
-  private List<Event> incidents() {
-    IncidentSpans spans = new IncidentSpans(file, recorder.now(), unused -> null);
+    FlightFile file = recorder.file();
+    FlightSpans spans = new FlightSpans(file, recorder.now(), unused -> null);
+    addHistory(file, spans);
     InFlight work = InFlight.of(file, recorder.now());
     work.stalls().forEach(stall -> spans.addStall(stall, true, stall.waiters()));
     if (!recorder.isLive()) {
@@ -61,13 +46,17 @@ public final class RecorderSpans {
           .forEach(spans::addEnd);
     }
     file.owners().stream().filter(owner -> owner.objects() > 0).forEach(spans::addOwner);
-    return spans.spans();
+    sink.resource(file.resource().toBuilder().put(Keys.FROM_RECORDER, true).build());
+    for (Event span : spans.spans()) {
+      sink.accept(span);
+    }
+    return spans.spans().size();
   }
 
   /**
    * A call whose parent has been overwritten, or has not ended, hangs from its request or batch.
    */
-  private List<Event> history() {
+  private static void addHistory(FlightFile file, FlightSpans spans) {
     Map<Long, FlightEntry> ended = new HashMap<>();
     Map<Long, FlightFile.Failure> failures = new HashMap<>();
     file.failures().forEach(failure -> failures.put(failure.call().id(), failure));
@@ -86,14 +75,21 @@ public final class RecorderSpans {
       }
     }
 
-    List<Event> spans = new ArrayList<>();
+    // Two readings of one recorder give a call the same ids.
+    long salt =
+        TraceIds.mix(TraceIds.mix(file.started()) + file.pid() + file.wallOffset() / 1_000_000_000);
     Map<Long, Request> batches = new HashMap<>();
     Map<Long, Request> made = new HashMap<>();
     for (FlightEntry call : calls) {
       Request parent = made.getOrDefault(call.parent(), call.request());
       if (parent == null) {
         long end = batchEnds.getOrDefault(call.batch(), call.end());
-        parent = batches.computeIfAbsent(call.batch(), id -> addBatch(spans, call, end));
+        parent =
+            batches.computeIfAbsent(
+                call.batch(),
+                id ->
+                    spans.span(
+                        null, ~id ^ salt, "batch", Layer.BATCH, call.start(), end, OF_A_BATCH));
       }
       Attributes.Builder attributes = call.attributes(call.layer());
       Set<String> kernels = kernelsInside.getOrDefault(call.id(), Set.of());
@@ -104,43 +100,16 @@ public final class RecorderSpans {
       if (failure != null) {
         attributes.put(AttributeKey.stringKey(failure.attribute()), failure.explanation());
       }
-      spans.add(span(parent, id(call.id()), call, attributes.build()));
-      made.put(call.id(), new Request(parent.traceId(), id(call.id())));
+      made.put(
+          call.id(),
+          spans.span(
+              parent,
+              call.id() ^ salt,
+              call.name(),
+              call.layer(),
+              call.start(),
+              call.end(),
+              attributes.build()));
     }
-    return spans;
-  }
-
-  private Event span(Request parent, long id, FlightEntry call, Attributes attributes) {
-    return new Event(
-        parent.traceId(),
-        id,
-        parent.span(),
-        call.name(),
-        call.layer(),
-        call.start() + file.wallOffset(),
-        call.end() + file.wallOffset(),
-        attributes,
-        call.error());
-  }
-
-  private Request addBatch(List<Event> spans, FlightEntry first, long end) {
-    long id = id(~first.batch());
-    String traceId = TraceIds.of(id(id), id(id + 1));
-    spans.add(
-        new Event(
-            traceId,
-            id,
-            0,
-            "batch",
-            Layer.BATCH,
-            first.start() + file.wallOffset(),
-            end + file.wallOffset(),
-            Attributes.builder().put(Keys.LAYER, Layer.BATCH.label()).build(),
-            null));
-    return new Request(traceId, id);
-  }
-
-  private long id(long of) {
-    return TraceIds.mix(of ^ salt) | 1;
   }
 }

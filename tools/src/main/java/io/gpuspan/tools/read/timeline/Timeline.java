@@ -3,7 +3,6 @@ package io.gpuspan.tools.read.timeline;
 import io.gpuspan.tools.read.entry.Entry;
 import io.gpuspan.tools.read.entry.Profile;
 import io.gpuspan.tools.sort.ExternalSorter;
-import io.gpuspan.tools.sort.NextStage;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Instant;
@@ -28,6 +27,10 @@ public final class Timeline implements Closeable {
   private @Nullable Profile profile;
   private int profiles;
   private String file = "";
+
+  // During the playback.
+  private @Nullable Period run;
+  private long played;
 
   public void nextFile(String name) {
     file = name;
@@ -84,7 +87,15 @@ public final class Timeline implements Closeable {
               + " what changed between two runs");
     }
     CounterRows counters = new CounterRows(linker::add);
-    sorter.drainTo(new Playback(periods.runs().iterator(), linker, counters, listener));
+    Iterator<Period> runs = periods.runs().iterator();
+    sorter.drainTo(
+        entry -> {
+          shift(entry, runs, linker, counters);
+          counters.add(entry);
+          if (++played % 4096 == 0) {
+            listener.progress("making spans", played, size);
+          }
+        });
     counters.flush();
     if (linker.lacksLaunchCalls()) {
       listener.note(
@@ -93,49 +104,29 @@ public final class Timeline implements Closeable {
     }
   }
 
+  /** Dates an entry by its run, which may be a later one than that of the entry before. */
+  private void shift(Entry entry, Iterator<Period> runs, ParentLinker linker, CounterRows counters)
+      throws IOException {
+    while (run == null
+        || run.profileNumber() != entry.profile
+        || run.clock != entry.clock
+        || run.last < entry.start) {
+      Period next = runs.next();
+      if (run != null && run.profileNumber() != next.profileNumber()) {
+        counters.flush();
+      }
+      run = next;
+      counters.flushTimed();
+      linker.nextRun(fingerprint + run.shift, run.profile);
+    }
+    entry.start += run.shift;
+    entry.end += run.shift;
+  }
+
   @Override
   public void close() throws IOException {
     try (sorter) {
       toSorter.close();
-    }
-  }
-
-  private final class Playback implements NextStage<Entry> {
-    private final Iterator<Period> runs;
-    private final ParentLinker linker;
-    private final CounterRows counters;
-    private final ReadListener listener;
-    private @Nullable Period run;
-    private long played;
-
-    Playback(
-        Iterator<Period> runs, ParentLinker linker, CounterRows counters, ReadListener listener) {
-      this.runs = runs;
-      this.linker = linker;
-      this.counters = counters;
-      this.listener = listener;
-    }
-
-    @Override
-    public void accept(Entry entry) throws IOException {
-      while (run == null
-          || run.profileNumber() != entry.profile
-          || run.clock != entry.clock
-          || run.last < entry.start) {
-        Period next = runs.next();
-        if (run != null && run.profileNumber() != next.profileNumber()) {
-          counters.flush();
-        }
-        run = next;
-        counters.flushTimed();
-        linker.nextRun(fingerprint + run.shift, run.profile);
-      }
-      entry.start += run.shift;
-      entry.end += run.shift;
-      counters.add(entry);
-      if (++played % 4096 == 0) {
-        listener.progress("making spans", played, size);
-      }
     }
   }
 }

@@ -4,14 +4,15 @@ import io.gpuspan.model.Layer;
 import io.gpuspan.model.Units;
 import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.TracedProcess;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Finds failures whose cause lies elsewhere, which the agent has named as they happened. */
+@Sees({Layer.JAVA, Layer.API})
 public final class BlameDetector implements Detector {
   private static final Finding.Kind NO_MEMORY =
       new Finding.Kind("allocation_failed", "A GPU allocation failed");
@@ -34,11 +35,6 @@ public final class BlameDetector implements Detector {
   }
 
   private final BoundedGroups<Key, Failures> groups = new BoundedGroups<>(Failures::new);
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of(Layer.JAVA, Layer.API);
-  }
 
   @Override
   public void accept(ReportSpan span) {

@@ -4,6 +4,7 @@ import io.gpuspan.model.Layer;
 import io.gpuspan.tools.read.entry.NodeCalls;
 import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.TracedProcess;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * not exist, so a missing one counts only if the process got no device at all, or if its driver,
  * having no other, tried to make it.
  */
+@Sees(Layer.DRIVER)
 public final class DeviceNodeDetector implements Detector {
   private static final Finding.Kind KIND =
       new Finding.Kind("device_node", "A device node could not be opened");
@@ -39,11 +41,6 @@ public final class DeviceNodeDetector implements Detector {
     @Nullable ReportSpan firstFailure;
     @Nullable ReportSpan failureToMake;
     boolean opened;
-  }
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of(Layer.DRIVER);
   }
 
   @Override

@@ -4,14 +4,15 @@ import io.gpuspan.model.Layer;
 import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.figures.SourceLine;
 import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.TracedProcess;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Finds Aparapi kernels that ran on Java threads, which Aparapi itself only logs. */
+@Sees(Layer.JAVA)
 public final class FallbackDetector implements Detector {
   private static final Finding.Kind KIND =
       new Finding.Kind("aparapi_fallback", "Aparapi fell back to Java threads");
@@ -19,11 +20,6 @@ public final class FallbackDetector implements Detector {
   private final BoundedGroups<Key, Occurrences> fallbacks = new BoundedGroups<>(Occurrences::new);
 
   private record Key(TracedProcess run, String kernel, @Nullable SourceLine site) {}
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of(Layer.JAVA);
-  }
 
   @Override
   public void accept(ReportSpan span) {

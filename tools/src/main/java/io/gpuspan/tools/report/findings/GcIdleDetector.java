@@ -6,15 +6,16 @@ import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.figures.Figures;
 import io.gpuspan.tools.report.figures.IntervalUnion;
 import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.TracedProcess;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Finds garbage-collection pauses during which none of the process's devices had work. */
+@Sees({Layer.DEVICE, Layer.JVM})
 public final class GcIdleDetector implements Detector {
   private static final Finding.Kind KIND =
       new Finding.Kind("gc_idle", "The device sat idle during garbage-collection pauses");
@@ -104,11 +105,6 @@ public final class GcIdleDetector implements Detector {
               ADVICE)
           .costing(idleNs);
     }
-  }
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of(Layer.DEVICE, Layer.JVM);
   }
 
   @Override

@@ -6,6 +6,7 @@ import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.figures.SourceLine;
 import io.gpuspan.tools.report.spans.Holding;
 import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.TracedProcess;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,6 +20,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Passes on what the agent or its flight recorder has diagnosed: stalls, deaths and leaks. */
+@Sees(Layer.BATCH)
 public final class IncidentDetector implements Detector {
   private static final int MAX_COUNTED = 1000;
 
@@ -63,11 +65,6 @@ public final class IncidentDetector implements Detector {
   private record Key(TracedProcess run, @Nullable SourceLine site, @Nullable Object what) {}
 
   private final BoundedGroups<Key, Reports> groups = new BoundedGroups<>(Reports::new);
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of(Layer.BATCH);
-  }
 
   @Override
   public void accept(ReportSpan span) {

@@ -6,13 +6,14 @@ import io.gpuspan.model.Units;
 import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.figures.SourceLine;
 import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.TracedProcess;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Finds entry points that ran without the GPU, as a library does when it falls back in silence. */
+@Sees(Layer.JAVA)
 public final class NoGpuWorkDetector implements Detector {
   private static final Finding.Kind KIND =
       new Finding.Kind("no_gpu_work", "An entry point did not use the GPU");
@@ -27,11 +28,6 @@ public final class NoGpuWorkDetector implements Detector {
   private static final class Calls {
     final Occurrences withoutGpu = new Occurrences();
     long others;
-  }
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of(Layer.JAVA);
   }
 
   @Override

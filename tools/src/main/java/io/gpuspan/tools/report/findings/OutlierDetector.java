@@ -13,6 +13,7 @@ import io.gpuspan.tools.report.figures.KernelNames;
 import io.gpuspan.tools.report.metrics.MetricTotal;
 import io.gpuspan.tools.report.metrics.RunMetrics;
 import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.TracedProcess;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -21,10 +22,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a few runs of a kernel that took far longer than its other runs of the same size. */
+@Sees(Layer.DEVICE)
 public final class OutlierDetector implements Detector {
   private static final Finding.Kind KIND =
       new Finding.Kind("kernel_outlier", "A few runs of a kernel are far slower than its others");
@@ -140,11 +141,6 @@ public final class OutlierDetector implements Detector {
 
   public OutlierDetector(RunMetrics metrics) {
     this.metrics = metrics;
-  }
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of(Layer.DEVICE);
   }
 
   @Override

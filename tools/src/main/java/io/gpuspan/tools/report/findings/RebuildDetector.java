@@ -5,6 +5,7 @@ import io.gpuspan.model.Operation;
 import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.figures.SourceLine;
 import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.TimingSource;
 import io.gpuspan.tools.report.spans.TracedProcess;
 import java.util.ArrayList;
@@ -14,6 +15,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a program that one process builds again and again, with the same options or not. */
+@Sees({Layer.JAVA, Layer.API})
 public final class RebuildDetector implements Detector {
   private static final Finding.Kind KIND =
       new Finding.Kind("repeated_build", "The same program is built again and again");
@@ -47,11 +49,6 @@ public final class RebuildDetector implements Detector {
   }
 
   private record Key(Program program, @Nullable TimingSource vantage, String call) {}
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of(Layer.JAVA, Layer.API);
-  }
 
   @Override
   public void accept(ReportSpan span) {

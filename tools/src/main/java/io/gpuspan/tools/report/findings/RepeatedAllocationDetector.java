@@ -5,14 +5,15 @@ import io.gpuspan.model.Operation;
 import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.figures.SourceLine;
 import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.TracedProcess;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Finds buffers that are allocated between launches. Many allocations in a row are only set-up. */
+@Sees({Layer.JAVA, Layer.API})
 public final class RepeatedAllocationDetector implements Detector {
   private static final Finding.Kind KIND =
       new Finding.Kind("repeated_allocation", "Buffers are allocated in a loop");
@@ -29,11 +30,6 @@ public final class RepeatedAllocationDetector implements Detector {
   /** Without a Java line, an equal size is the sign that it is the same buffer. */
   private record Key(
       TracedProcess run, Layer layer, String call, @Nullable SourceLine site, long bytes) {}
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of(Layer.JAVA, Layer.API);
-  }
 
   @Override
   public void accept(ReportSpan span) {

@@ -7,6 +7,7 @@ import io.gpuspan.model.Operation;
 import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.figures.SourceLine;
 import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.TracedProcess;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -16,6 +17,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Finds host memory that is pinned, released and pinned again, rather than kept pinned. */
+@Sees({Layer.API, Layer.DRIVER})
 public final class RepeatedPinningDetector implements Detector {
   private static final Finding.Kind KIND =
       new Finding.Kind("repeated_pinning", "Host memory is pinned again on every copy");
@@ -31,11 +33,6 @@ public final class RepeatedPinningDetector implements Detector {
   }
 
   private record Key(Place place, String call) {}
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of(Layer.API, Layer.DRIVER);
-  }
 
   @Override
   public void accept(ReportSpan span) {

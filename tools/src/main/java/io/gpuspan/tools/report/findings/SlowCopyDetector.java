@@ -7,6 +7,7 @@ import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.figures.KernelNames;
 import io.gpuspan.tools.report.figures.Sums;
 import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.TracedProcess;
 import java.util.Comparator;
 import java.util.List;
@@ -19,6 +20,7 @@ import java.util.stream.Stream;
  * Finds kernels whose copies take longer than they do. Where no one kernel is to blame, it weighs
  * all of a process's copies against all of its kernels.
  */
+@Sees(value = Layer.DEVICE, feeds = true)
 public final class SlowCopyDetector implements Detector {
   private static final Finding.Kind KIND =
       new Finding.Kind("copies_dominate", "Copies take longer than the kernels they feed");
@@ -71,16 +73,6 @@ public final class SlowCopyDetector implements Detector {
               ADVICE + (copies.example().origin.isAparapi() ? APARAPI_ADVICE : QUEUE_ADVICE))
           .costing(copies.totalNs);
     }
-  }
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of(Layer.DEVICE);
-  }
-
-  @Override
-  public boolean needsFeeds() {
-    return true;
   }
 
   @Override

@@ -4,11 +4,9 @@ import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
-import io.gpuspan.model.Layer;
 import io.gpuspan.model.Units;
 import io.gpuspan.tools.report.figures.SourceLine;
 import io.gpuspan.tools.report.figures.Sums;
-import io.gpuspan.tools.report.spans.ReportSpan;
 import io.gpuspan.tools.report.spans.SparkTaskId;
 import io.gpuspan.tools.report.spark.SparkWork;
 import io.gpuspan.tools.report.spark.Straggler;
@@ -17,7 +15,6 @@ import io.gpuspan.tools.report.spark.Task;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Names the Spark tasks and executors that hold up their stages. It compares processes. */
@@ -38,14 +35,6 @@ public final class StragglerDetector implements Detector {
   public StragglerDetector(SparkWork work) {
     this.work = work;
   }
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of();
-  }
-
-  @Override
-  public void accept(ReportSpan span) {}
 
   @Override
   public List<Finding> finish() {

@@ -9,19 +9,20 @@ import io.gpuspan.tools.report.figures.Durations;
 import io.gpuspan.tools.report.figures.KernelNames;
 import io.gpuspan.tools.report.spans.ExampleSpan;
 import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.TracedProcess;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
  * Finds kernels that are launched often and finish sooner than a launch can be made. Where none of
  * a process's costs enough alone, it weighs them together.
  */
+@Sees(Layer.DEVICE)
 public final class TinyLaunchDetector implements Detector {
   private static final Finding.Kind KIND =
       new Finding.Kind("tiny_launches", "Launches are too small to pay for their overhead");
@@ -89,11 +90,6 @@ public final class TinyLaunchDetector implements Detector {
       }
       return callNs > 0 ? call + " " + usual : usual;
     }
-  }
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of(Layer.DEVICE);
   }
 
   @Override

@@ -6,6 +6,7 @@ import io.gpuspan.tools.read.run.ApplicationSpan;
 import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.spans.Analysis;
 import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.SummedWork;
 import io.gpuspan.tools.sort.ExternalSorter;
 import io.gpuspan.tools.sort.NextStage;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * Finds the requests in an input. A request's spans may lie far apart, and in different files, so
  * what each span says is sorted by its trace first.
  */
+@Sees({Layer.BATCH, Layer.JAVA, Layer.API, Layer.DEVICE, Layer.DRIVER, Layer.JVM, Layer.RANGE})
 public final class Requests implements Analysis {
 
   private final ExternalSorter<TraceFact> facts = new ExternalSorter<>(new TraceFact.Codec());
@@ -50,11 +52,6 @@ public final class Requests implements Analysis {
   /** Lets an input without the application's spans pass at no cost from here on. */
   public void expectNoMoreOwnSpans() {
     ownSpansMayFollow = false;
-  }
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of(Layer.values());
   }
 
   @Override

@@ -9,9 +9,12 @@ import io.gpuspan.model.Operation;
 import io.gpuspan.model.SparkKeys;
 import io.gpuspan.tools.report.figures.SourceLine;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.ObjLongConsumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -24,52 +27,49 @@ public final class ReportSpan {
   private static final int MAX_EVIDENCE = 5000;
   private static final Map<String, Operation> OPERATIONS =
       Arrays.stream(Operation.values()).collect(Collectors.toMap(Operation::label, op -> op));
-  private static final Map<String, Field> FIELDS =
-      Arrays.stream(Field.values()).collect(Collectors.toMap(field -> field.key, field -> field));
 
-  private enum Field {
-    OPERATION(Keys.OPERATION),
-    API(Keys.API),
-    BINDING(Keys.BINDING),
-    RANGE_NAME(Keys.RANGE_NAME),
-    KERNEL_NAME(Keys.KERNEL_NAME),
-    COPY_DIRECTION(Keys.COPY_DIRECTION),
-    DEVICE_NAME(Keys.DEVICE_NAME),
-    DEVICE_INDEX(Keys.DEVICE_INDEX),
-    DEVICE_UUID(Keys.DEVICE_UUID),
-    DEVICE_PCI_ID(Keys.DEVICE_PCI_ID),
-    DEVICE_NODE(Keys.DEVICE_NODE),
-    FALLBACK_REASON(Keys.FALLBACK_REASON),
-    ERROR_TYPE(Keys.ERROR_TYPE),
-    KEPT_FOR(Keys.KEPT_FOR),
-    CODE_FUNCTION(Keys.CODE_FUNCTION),
-    CODE_FILE(Keys.CODE_FILE),
-    CODE_LINE(Keys.CODE_LINE),
-    COPY_BYTES(Keys.COPY_BYTES),
-    MEMORY_BYTES(Keys.MEMORY_BYTES),
-    QUEUE_WAIT_NS(Keys.QUEUE_WAIT_NS),
-    PROGRAM_HASH(Keys.PROGRAM_HASH),
-    SOURCE_HASH(Keys.SOURCE_HASH),
-    BATCHES_SKIPPED(Keys.BATCHES_SKIPPED),
-    SUMMARY(Keys.SUMMARY_LAUNCHES),
-    GRID_SIZE(Keys.GRID_SIZE),
-    SPARK_TASK(SparkKeys.TASK_ID),
-    MEMORY_PINNED(Keys.MEMORY_PINNED),
-    CORRELATION(Keys.CORRELATION_ID),
-    UNFINISHED(Keys.UNFINISHED),
-    INCIDENT(Keys.INCIDENT),
-    EVIDENCE(Keys.EVIDENCE),
-    HOLDERS(Keys.MEMORY_HOLDERS),
-    OUTSTANDING(Keys.OUTSTANDING),
-    OBJECT_TYPE(Keys.OBJECT_TYPE),
-    GPU_USED(Keys.GPU_USED),
-    UNTIMED(Keys.UNTIMED);
+  /** How to read each attribute, by its name. */
+  private static final Map<String, BiConsumer<ReportSpan, Object>> READERS = new HashMap<>();
 
-    final String key;
-
-    Field(AttributeKey<?> key) {
-      this.key = key.name();
-    }
+  static {
+    text(
+        Keys.OPERATION,
+        (span, it) -> span.operation = OPERATIONS.getOrDefault(it, Operation.OTHER));
+    text(Keys.API, (span, it) -> span.api = it);
+    text(Keys.BINDING, (span, it) -> span.isAparapi = it.equals("aparapi"));
+    text(Keys.RANGE_NAME, (span, it) -> span.range = it);
+    text(Keys.KERNEL_NAME, (span, it) -> span.kernel = it);
+    text(Keys.COPY_DIRECTION, (span, it) -> span.direction = it);
+    text(Keys.DEVICE_NAME, (span, it) -> span.deviceName = it);
+    text(Keys.DEVICE_UUID, (span, it) -> span.deviceUuid = it);
+    text(Keys.DEVICE_PCI_ID, (span, it) -> span.devicePciId = it);
+    text(Keys.DEVICE_NODE, (span, it) -> span.node = it);
+    text(Keys.FALLBACK_REASON, (span, it) -> span.fallback = it);
+    text(Keys.ERROR_TYPE, (span, it) -> span.error = it);
+    text(Keys.KEPT_FOR, (span, it) -> span.keptFor = it);
+    text(Keys.CODE_FUNCTION, (span, it) -> span.function = it);
+    text(Keys.CODE_FILE, (span, it) -> span.file = it);
+    text(Keys.INCIDENT, (span, it) -> span.incident = it);
+    text(Keys.MEMORY_HOLDERS, (span, it) -> span.holders = it);
+    text(Keys.OUTSTANDING, (span, it) -> span.outstanding = it);
+    text(Keys.OBJECT_TYPE, (span, it) -> span.objectType = it);
+    amount(Keys.COPY_BYTES, (span, it) -> span.copyBytes = it);
+    amount(Keys.MEMORY_BYTES, (span, it) -> span.memoryBytes = it);
+    amount(Keys.QUEUE_WAIT_NS, (span, it) -> span.queueWaitNs = it);
+    amount(Keys.BATCHES_SKIPPED, (span, it) -> span.batchesSkipped = it);
+    amount(Keys.CORRELATION_ID, (span, it) -> span.correlation = it);
+    on(Keys.DEVICE_INDEX, Long.class, (span, it) -> span.deviceIndex = it);
+    on(Keys.CODE_LINE, Long.class, (span, it) -> span.line = it);
+    on(Keys.PROGRAM_HASH, Long.class, (span, it) -> span.programHash = it);
+    on(Keys.SOURCE_HASH, Long.class, (span, it) -> span.sourceHash = it);
+    on(Keys.MEMORY_PINNED, Boolean.class, (span, it) -> span.pins = it);
+    on(Keys.UNFINISHED, Boolean.class, (span, it) -> span.isUnfinished = it);
+    on(Keys.GPU_USED, Boolean.class, (span, it) -> span.usedNoGpu = !it);
+    on(Keys.UNTIMED, Boolean.class, (span, it) -> span.timed = !it);
+    on(Keys.EVIDENCE, String.class, (span, it) -> span.evidence = clip(it, MAX_EVIDENCE));
+    on(Keys.GRID_SIZE, List.class, (span, it) -> span.workItems = product(it));
+    on(Keys.SUMMARY_LAUNCHES, Object.class, (span, it) -> span.isSummary = true);
+    on(SparkKeys.TASK_ID, Object.class, (span, it) -> span.isOfSparkTask = true);
   }
 
   public final TracedProcess run;
@@ -195,9 +195,9 @@ public final class ReportSpan {
   }
 
   private void read(AttributeKey<?> key, Object value) {
-    Field field = FIELDS.get(key.name());
-    if (field != null) {
-      set(field, value);
+    BiConsumer<ReportSpan, Object> reader = READERS.get(key.name());
+    if (reader != null) {
+      reader.accept(this, value);
     } else if (value instanceof Number amount && key.name().startsWith(Keys.COUNTER_PREFIX)) {
       if (counters == null) {
         counters = new LinkedHashMap<>();
@@ -207,48 +207,22 @@ public final class ReportSpan {
   }
 
   /** A value of the wrong type, which only a foreign file can hold, counts as absent. */
-  private void set(Field field, Object value) {
-    String text = value instanceof String string ? clip(string) : null;
-    Long whole = value instanceof Long number ? number : null;
-    long amount = whole != null && whole >= 0 ? whole : ABSENT;
-    switch (field) {
-      case OPERATION -> operation = OPERATIONS.getOrDefault(text, Operation.OTHER);
-      case API -> api = text;
-      case BINDING -> isAparapi = "aparapi".equals(text);
-      case RANGE_NAME -> range = text;
-      case KERNEL_NAME -> kernel = text;
-      case COPY_DIRECTION -> direction = text;
-      case DEVICE_NAME -> deviceName = text;
-      case DEVICE_INDEX -> deviceIndex = whole;
-      case DEVICE_UUID -> deviceUuid = text;
-      case DEVICE_PCI_ID -> devicePciId = text;
-      case DEVICE_NODE -> node = text;
-      case FALLBACK_REASON -> fallback = text;
-      case ERROR_TYPE -> error = text;
-      case KEPT_FOR -> keptFor = text;
-      case CODE_FUNCTION -> function = text;
-      case CODE_FILE -> file = text;
-      case CODE_LINE -> line = whole;
-      case COPY_BYTES -> copyBytes = amount;
-      case MEMORY_BYTES -> memoryBytes = amount;
-      case QUEUE_WAIT_NS -> queueWaitNs = amount;
-      case PROGRAM_HASH -> programHash = whole;
-      case SOURCE_HASH -> sourceHash = whole;
-      case BATCHES_SKIPPED -> batchesSkipped = amount;
-      case SUMMARY -> isSummary = true;
-      case GRID_SIZE -> workItems = value instanceof List<?> sizes ? product(sizes) : 0;
-      case SPARK_TASK -> isOfSparkTask = true;
-      case MEMORY_PINNED -> pins = value.equals(true);
-      case CORRELATION -> correlation = amount;
-      case UNFINISHED -> isUnfinished = value.equals(true);
-      case INCIDENT -> incident = text;
-      case EVIDENCE -> evidence = value instanceof String all ? clip(all, MAX_EVIDENCE) : null;
-      case HOLDERS -> holders = text;
-      case OUTSTANDING -> outstanding = text;
-      case OBJECT_TYPE -> objectType = text;
-      case GPU_USED -> usedNoGpu = value.equals(false);
-      case UNTIMED -> timed = !value.equals(true);
-    }
+  private static <T> void on(AttributeKey<?> key, Class<T> type, BiConsumer<ReportSpan, T> set) {
+    READERS.put(
+        key.name(),
+        (span, value) -> {
+          if (type.isInstance(value)) {
+            set.accept(span, type.cast(value));
+          }
+        });
+  }
+
+  private static void text(AttributeKey<String> key, BiConsumer<ReportSpan, String> set) {
+    on(key, String.class, (span, text) -> set.accept(span, clip(text)));
+  }
+
+  private static void amount(AttributeKey<Long> key, ObjLongConsumer<ReportSpan> set) {
+    on(key, Long.class, (span, amount) -> set.accept(span, Math.max(ABSENT, amount)));
   }
 
   private static double product(List<?> sizes) {

@@ -5,15 +5,16 @@ import io.gpuspan.model.Units;
 import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.spans.Analysis;
 import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.SparkTaskId;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** Files each span of a Spark task under its stage, its task and its executor. */
+@Sees({Layer.BATCH, Layer.JAVA, Layer.API, Layer.DEVICE})
 public final class SparkWork implements Analysis {
   private static final int MAX_TASKS = 100_000;
 
@@ -23,11 +24,6 @@ public final class SparkWork implements Analysis {
   private long spansLeftOut;
 
   private record ExecutorId(String app, String executor) {}
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of(Layer.BATCH, Layer.JAVA, Layer.API, Layer.DEVICE);
-  }
 
   @Override
   public void accept(ReportSpan span) {

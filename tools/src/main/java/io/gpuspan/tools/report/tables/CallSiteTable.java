@@ -17,13 +17,14 @@ import io.gpuspan.model.Layer;
 import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.figures.SourceLine;
 import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.tables.Table.Row;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One row for each Java line and call: the caller's own time, and the device work it caused. */
+@Sees({Layer.JAVA, Layer.API, Layer.DEVICE})
 public final class CallSiteTable implements TableBuilder {
   private final BoundedGroups<Key, Calls> sites = new BoundedGroups<>(Calls::new);
 
@@ -35,11 +36,6 @@ public final class CallSiteTable implements TableBuilder {
 
     /** The sizes that the calls themselves state, for a trace without the device layer. */
     final DeviceUse asked = new DeviceUse();
-  }
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of(Layer.JAVA, Layer.API, Layer.DEVICE);
   }
 
   @Override

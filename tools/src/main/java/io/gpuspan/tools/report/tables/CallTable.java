@@ -11,20 +11,16 @@ import static io.gpuspan.tools.report.figures.Column.TOTAL;
 import io.gpuspan.model.Layer;
 import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.tables.Table.Row;
 import java.util.List;
-import java.util.Set;
 
 /** One row for each function of the runtime or the driver, and each name of a range. */
+@Sees({Layer.API, Layer.DRIVER, Layer.RANGE})
 public final class CallTable implements TableBuilder {
   private final BoundedGroups<Key, Timing> calls = new BoundedGroups<>(Timing::new);
 
   private record Key(Layer layer, String name) {}
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of(Layer.API, Layer.DRIVER, Layer.RANGE);
-  }
 
   @Override
   public void accept(ReportSpan span) {

@@ -19,16 +19,17 @@ import io.gpuspan.tools.report.figures.Column;
 import io.gpuspan.tools.report.metrics.MetricTotal;
 import io.gpuspan.tools.report.metrics.RunMetrics;
 import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.TimingSource;
 import io.gpuspan.tools.report.tables.Table.Row;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One row for each direction of copy. */
+@Sees({Layer.JAVA, Layer.API, Layer.DEVICE})
 public final class CopyTable implements TableBuilder {
   private final RunMetrics metrics;
   private BoundedGroups<String, BestTiming> directions = new BoundedGroups<>(BestTiming::new);
@@ -38,11 +39,6 @@ public final class CopyTable implements TableBuilder {
 
   public CopyTable(RunMetrics metrics) {
     this.metrics = metrics;
-  }
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of(Layer.JAVA, Layer.API, Layer.DEVICE);
   }
 
   @Override

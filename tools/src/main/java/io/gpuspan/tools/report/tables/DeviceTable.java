@@ -21,6 +21,7 @@ import io.gpuspan.tools.report.metrics.MetricTotal;
 import io.gpuspan.tools.report.metrics.RunMetrics;
 import io.gpuspan.tools.report.spans.ProcessKey;
 import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.TracedProcess;
 import io.gpuspan.tools.report.tables.Table.Row;
 import java.util.ArrayList;
@@ -32,6 +33,7 @@ import java.util.Objects;
 import java.util.Set;
 
 /** One row for each device of each process: how much of the time it had something to do. */
+@Sees(Layer.DEVICE)
 public final class DeviceTable implements TableBuilder {
   private final RunMetrics metrics;
   private int made;
@@ -54,11 +56,6 @@ public final class DeviceTable implements TableBuilder {
 
   public DeviceTable(RunMetrics metrics) {
     this.metrics = metrics;
-  }
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of(Layer.DEVICE);
   }
 
   @Override

@@ -12,16 +12,17 @@ import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.figures.SourceLine;
 import io.gpuspan.tools.report.metrics.RunMetrics;
 import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.tables.Table.Row;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One row for each way in which a call failed. */
+@Sees({Layer.JAVA, Layer.API, Layer.DEVICE, Layer.DRIVER})
 public final class ErrorTable implements TableBuilder {
   private final RunMetrics metrics;
   private final BoundedGroups<Key, Timing> failures = new BoundedGroups<>(Timing::new);
@@ -30,11 +31,6 @@ public final class ErrorTable implements TableBuilder {
 
   public ErrorTable(RunMetrics metrics) {
     this.metrics = metrics;
-  }
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of(Layer.JAVA, Layer.API, Layer.DEVICE, Layer.DRIVER);
   }
 
   @Override
@@ -58,7 +54,7 @@ public final class ErrorTable implements TableBuilder {
         .forEach(
             (error, all) -> {
               // A failure has a span on each layer that it passed through.
-              if (layers().stream()
+              if (Arrays.stream(Layer.values())
                   .allMatch(
                       layer ->
                           withSpans.getOrDefault(List.of(error, layer.label()), 0L) < all.sum())) {

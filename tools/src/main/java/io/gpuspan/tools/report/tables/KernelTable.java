@@ -21,14 +21,17 @@ import io.gpuspan.tools.report.figures.Column;
 import io.gpuspan.tools.report.metrics.RunMetrics;
 import io.gpuspan.tools.report.spans.ExampleSpan;
 import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.TimingSource;
 import io.gpuspan.tools.report.tables.Table.Row;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** One row for each kernel: its launches, and the copies that serve it. */
+@Sees(
+    value = {Layer.BATCH, Layer.JAVA, Layer.API, Layer.DEVICE},
+    feeds = true)
 public final class KernelTable implements TableBuilder {
   private final RunMetrics metrics;
   private final BoundedGroups<String, Kernel> kernels = new BoundedGroups<>(Kernel::new);
@@ -42,16 +45,6 @@ public final class KernelTable implements TableBuilder {
 
   public KernelTable(RunMetrics metrics) {
     this.metrics = metrics;
-  }
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of(Layer.BATCH, Layer.JAVA, Layer.API, Layer.DEVICE);
-  }
-
-  @Override
-  public boolean needsFeeds() {
-    return true;
   }
 
   @Override

@@ -14,14 +14,15 @@ import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.figures.SourceLine;
 import io.gpuspan.tools.report.spans.Holding;
 import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.TracedProcess;
 import io.gpuspan.tools.report.tables.Table.Row;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One row for each line that held memory at the end, as far as the input tells. */
+@Sees(Layer.BATCH)
 public final class MemoryTable implements TableBuilder {
   private record Key(TracedProcess run, @Nullable SourceLine site, Holding.Kind kind) {}
 
@@ -31,11 +32,6 @@ public final class MemoryTable implements TableBuilder {
   }
 
   private final BoundedGroups<Key, Latest> lines = new BoundedGroups<>(Latest::new);
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of(Layer.BATCH);
-  }
 
   /** Only a recorder has all the lines, and at one moment. */
   @Override

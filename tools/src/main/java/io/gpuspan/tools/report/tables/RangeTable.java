@@ -6,12 +6,13 @@ import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.figures.Column;
 import io.gpuspan.tools.report.figures.Sums;
 import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.tables.Table.Row;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** One row for each name of a range, with the kernels that were launched directly within it. */
+@Sees({Layer.RANGE, Layer.DEVICE})
 public final class RangeTable implements TableBuilder {
   private final BoundedGroups<String, Range> ranges = new BoundedGroups<>(Range::new);
 
@@ -19,11 +20,6 @@ public final class RangeTable implements TableBuilder {
     final Timing timing = new Timing();
     long launches;
     long kernelNs;
-  }
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of(Layer.RANGE, Layer.DEVICE);
   }
 
   @Override

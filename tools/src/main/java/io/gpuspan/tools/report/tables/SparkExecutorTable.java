@@ -9,13 +9,10 @@ import static io.gpuspan.tools.report.figures.Column.LAUNCHES;
 import static io.gpuspan.tools.report.figures.Column.PROCESS;
 import static io.gpuspan.tools.report.figures.Column.TASKS;
 
-import io.gpuspan.model.Layer;
-import io.gpuspan.tools.report.spans.ReportSpan;
 import io.gpuspan.tools.report.spark.Executor;
 import io.gpuspan.tools.report.spark.SparkWork;
 import io.gpuspan.tools.report.tables.Table.Row;
 import java.util.List;
-import java.util.Set;
 
 /** One row for each Spark executor, which also ties it to the process that other tables name. */
 public final class SparkExecutorTable implements TableBuilder {
@@ -24,14 +21,6 @@ public final class SparkExecutorTable implements TableBuilder {
   public SparkExecutorTable(SparkWork work) {
     this.work = work;
   }
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of();
-  }
-
-  @Override
-  public void accept(ReportSpan span) {}
 
   @Override
   public Table finish(List<String> notes) {

@@ -17,8 +17,6 @@ import static io.gpuspan.tools.report.figures.Column.STRAGGLER;
 import static io.gpuspan.tools.report.figures.Column.TASKS;
 import static java.util.stream.Collectors.joining;
 
-import io.gpuspan.model.Layer;
-import io.gpuspan.tools.report.spans.ReportSpan;
 import io.gpuspan.tools.report.spark.SparkWork;
 import io.gpuspan.tools.report.spark.Stage;
 import io.gpuspan.tools.report.spark.Straggler;
@@ -26,7 +24,6 @@ import io.gpuspan.tools.report.spark.Task;
 import io.gpuspan.tools.report.spark.Workload;
 import io.gpuspan.tools.report.tables.Table.Row;
 import java.util.List;
-import java.util.Set;
 
 /** One row for each attempt at a Spark stage: its GPU time, and how its tasks share that. */
 public final class SparkStageTable implements TableBuilder {
@@ -35,14 +32,6 @@ public final class SparkStageTable implements TableBuilder {
   public SparkStageTable(SparkWork work) {
     this.work = work;
   }
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of();
-  }
-
-  @Override
-  public void accept(ReportSpan span) {}
 
   @Override
   public Table finish(List<String> notes) {

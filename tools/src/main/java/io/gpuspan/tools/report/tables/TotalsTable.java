@@ -6,13 +6,14 @@ import io.gpuspan.tools.report.figures.Sums;
 import io.gpuspan.tools.report.metrics.MetricTotal;
 import io.gpuspan.tools.report.metrics.RunMetrics;
 import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spark.GpuTotals;
 import io.gpuspan.tools.report.tables.Table.Row;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 
 /** For a sampled run: the work that has spans, the work in summaries, and all of it. */
+@Sees({Layer.BATCH, Layer.DEVICE})
 public final class TotalsTable implements TableBuilder {
   private final RunMetrics metrics;
   private final GpuTotals traced = new GpuTotals();
@@ -22,11 +23,6 @@ public final class TotalsTable implements TableBuilder {
 
   public TotalsTable(RunMetrics metrics) {
     this.metrics = metrics;
-  }
-
-  @Override
-  public Set<Layer> layers() {
-    return Set.of(Layer.BATCH, Layer.DEVICE);
   }
 
   @Override

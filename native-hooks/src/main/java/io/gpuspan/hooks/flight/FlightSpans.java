@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Turns what a flight recorder shows into spans. An incident is one span that names its finding and
  * gives the evidence, with the unfinished calls and commands beneath it. All of them end now.
  */
-public final class IncidentSpans {
+public final class FlightSpans {
   private static final int MAX_LINES_OF_AN_END = 8;
 
   private final FlightFile file;
@@ -31,7 +31,7 @@ public final class IncidentSpans {
   private long seed;
 
   /** {@code stackTraces} knows those of the threads that are alive, if any. */
-  public IncidentSpans(
+  public FlightSpans(
       FlightFile file, long now, Function<FlightEntry.Caller, @Nullable String> stackTraces) {
     this.file = file;
     this.now = now;
@@ -181,11 +181,27 @@ public final class IncidentSpans {
     return entry.attributes(layer).put(Keys.UNFINISHED, true).put(Keys.KEPT_FOR, keptFor);
   }
 
-  /** Returns the new span as a parent. Without a parent of its own, it begins a trace. */
+  /** Adds a span that ends now. */
   private Request span(
       @Nullable Request parent, String name, Layer layer, long start, Attributes attributes) {
-    String traceId = parent != null ? parent.traceId() : TraceIds.of(nextId(), nextId());
-    long id = nextId();
+    return span(parent, ++seed, name, layer, start, Math.max(start, now), attributes);
+  }
+
+  /**
+   * Returns the new span as a parent. Without a parent of its own, it begins a trace. Its ids
+   * follow from {@code source}.
+   */
+  public Request span(
+      @Nullable Request parent,
+      long source,
+      String name,
+      Layer layer,
+      long start,
+      long end,
+      Attributes attributes) {
+    long id = TraceIds.mix(source) | 1;
+    String traceId =
+        parent != null ? parent.traceId() : TraceIds.of(TraceIds.mix(id), TraceIds.mix(id + 1));
     spans.add(
         new Event(
             traceId,
@@ -194,13 +210,9 @@ public final class IncidentSpans {
             name,
             layer,
             start + wallOffset,
-            Math.max(start, now) + wallOffset,
+            end + wallOffset,
             attributes,
-            null));
+            attributes.get(Keys.ERROR_TYPE)));
     return new Request(traceId, id);
-  }
-
-  private long nextId() {
-    return TraceIds.mix(++seed) | 1;
   }
 }
