@@ -11,7 +11,10 @@ public final class AttributeTemplate {
   private final List<AttributeKey<?>> numberKeys;
   private final int textLength;
 
-  /** Each number's key and then the shared attributes, as {@link #encoding} has written them. */
+  /**
+   * Each number's attribute with the value 0, and then the shared ones, as {@link #encoding} has
+   * written them.
+   */
   private final byte[][] pieces;
 
   private @Nullable Encoding encoding;
@@ -40,6 +43,20 @@ public final class AttributeTemplate {
     return new Filled(numbers);
   }
 
+  /** Uses the end of the buffer, and leaves it as it was. */
+  private void encode(Encoding out, Field field) {
+    int start = out.size;
+    out.pairs(field, shared);
+    pieces[numberKeys.size()] = out.since(start);
+    for (int i = 0; i < numberKeys.size(); i++) {
+      int mark = out.size;
+      out.pair(field, numberKeys.get(i), 0L);
+      pieces[i] = out.since(mark);
+    }
+    out.size = start;
+    encoding = out;
+  }
+
   final class Filled extends Attributes {
     private final long[] numbers;
 
@@ -52,30 +69,12 @@ public final class AttributeTemplate {
     }
 
     void writeTo(Encoding out, Field field) {
-      boolean isKnown = encoding == out;
-      int mark = out.size;
-      if (isKnown) {
-        out.raw(pieces[numbers.length]);
-      } else {
-        out.pairs(field, shared);
-        pieces[numbers.length] = out.since(mark);
+      if (encoding != out) {
+        encode(out, field);
       }
+      out.raw(pieces[numbers.length]);
       for (int i = 0; i < numbers.length; i++) {
-        out.begin(field);
-        if (isKnown) {
-          out.raw(pieces[i]);
-        } else {
-          mark = out.size;
-          out.text(Encoding.KEY, numberKeys.get(i).name());
-          pieces[i] = out.since(mark);
-        }
-        out.begin(Encoding.VALUE);
-        out.number(Encoding.INT_VALUE, numbers[i]);
-        out.end();
-        out.end();
-      }
-      if (!isKnown) {
-        encoding = out;
+        out.withNumber(pieces[i], numbers[i]);
       }
     }
 

@@ -2,6 +2,7 @@ package io.gpuspan.exporter.otlp;
 
 import static io.gpuspan.exporter.otlp.Field.Type.*;
 
+import io.gpuspan.model.AttributeKey;
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.OtherValue;
 import io.opentelemetry.sdk.common.export.MessageWriter;
@@ -28,9 +29,9 @@ public abstract sealed class Encoding implements MessageWriter permits Json, Pro
   private static final Field SCOPE_NAME = new Field(1, "name", BYTES);
 
   // common.proto
-  static final Field KEY = new Field(1, "key", BYTES);
-  static final Field VALUE = new Field(2, "value", MESSAGE);
-  static final Field INT_VALUE = new Field(3, "intValue", INT64);
+  private static final Field KEY = new Field(1, "key", BYTES);
+  private static final Field VALUE = new Field(2, "value", MESSAGE);
+  private static final Field INT_VALUE = new Field(3, "intValue", INT64);
   private static final Field STRING_VALUE = new Field(1, "stringValue", BYTES);
   private static final Field BOOL_VALUE = new Field(2, "boolValue", BOOL);
   private static final Field DOUBLE_VALUE = new Field(4, "doubleValue", DOUBLE);
@@ -140,12 +141,19 @@ public abstract sealed class Encoding implements MessageWriter permits Json, Pro
 
   final void pairs(Field field, Attributes attributes) {
     for (int i = 0; i < attributes.size(); i++) {
-      begin(field);
-      text(KEY, attributes.key(i).name());
-      anyValue(VALUE, attributes.value(i));
-      end();
+      pair(field, attributes.key(i), attributes.value(i));
     }
   }
+
+  final void pair(Field field, AttributeKey<?> key, Object value) {
+    begin(field);
+    text(KEY, key.name());
+    anyValue(VALUE, value);
+    end();
+  }
+
+  /** Takes a span's attribute of a short name as it was encoded with 0, and gives it this value. */
+  abstract void withNumber(byte[] attribute, long value);
 
   private void anyValue(Field field, Object value) {
     begin(field);

@@ -83,6 +83,15 @@ public final class Json extends Encoding {
   }
 
   @Override
+  void withNumber(byte[] attribute, long value) {
+    raw(attribute);
+    size -= "\"0\"}}".length();
+    value(Type.INT64, value);
+    end();
+    end();
+  }
+
+  @Override
   void spanId(Field field, long id) {
     key(field);
     reserve(NUMBER_BYTES);

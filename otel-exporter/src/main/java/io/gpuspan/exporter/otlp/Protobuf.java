@@ -91,6 +91,18 @@ final class Protobuf extends Encoding {
     }
   }
 
+  /** Two lengths grow with the number: the attribute's, and just before its tag the value's. */
+  @Override
+  void withNumber(byte[] attribute, long value) {
+    int start = size;
+    raw(attribute);
+    reserve(FIELD_BYTES);
+    int end = size;
+    size = varint(end - 1, value);
+    bytes[start + 1] += (byte) (size - end);
+    bytes[end - 3] += (byte) (size - end);
+  }
+
   @Override
   void spanId(Field field, long id) {
     tag(field, DELIMITED);
