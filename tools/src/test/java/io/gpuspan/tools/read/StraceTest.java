@@ -34,6 +34,18 @@ class StraceTest {
   }
 
   @Test
+  void aDrmRequestIsNamedByTheModuleThatAnEarlierOneShowed() throws IOException {
+    String text =
+        """
+        open("/dev/dri/renderD128", O_RDWR) = 5
+        ioctl(5, 0xc0286440, 0x7ffc) = 0
+        ioctl(5, 0x40886445, 0x7ffc) = 0
+        """;
+    assertThat(Reading.of(text).names())
+        .containsExactly("DRM_IOCTL_XE_DEVICE_QUERY", "DRM_IOCTL_XE_VM_BIND");
+  }
+
+  @Test
   void readsAPastedLogThatLostItsMarkers() throws IOException {
     String plain = Fixtures.STRACE.replaceAll(" 17\\d+\\.\\d+| <0[\\d.]+>| <unfinished ...>", "");
     Reading log = Reading.of(plain.replace('\n', ' '));

@@ -145,12 +145,9 @@ public final class Ioctls {
     return path.matches("/dev/dri/(renderD\\d+|card\\d+|by-path/.+)") ? "drm" : null;
   }
 
-  /** Names the request with which {@code text} starts, made to a node if that is known. */
-  public static String name(String text, @Nullable String node) {
-    return new Ioctls().nameOf(text, node);
-  }
-
-  /** The same, with what the log's earlier requests have shown of the node. */
+  /**
+   * Names the request with which {@code text} starts, by what earlier ones have shown of its node.
+   */
   public String nameOf(String text, @Nullable String node) {
     long request;
     Matcher parts = PARTS.matcher(text);

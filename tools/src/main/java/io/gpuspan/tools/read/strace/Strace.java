@@ -52,6 +52,7 @@ public final class Strace implements Format {
 
   private final LogFile file;
   private final CallEntries functions = new CallEntries();
+  private final Ioctls ioctls = new Ioctls();
   private final StraceClock clock = new StraceClock();
   private final Map<Long, Tracee> processes = new HashMap<>();
   private final Map<Long, Begun> unfinished = new LinkedHashMap<>();
@@ -167,7 +168,7 @@ public final class Strace implements Format {
     switch (call.name()) {
       case "ioctl" -> {
         if (descriptor.lookingAt()) {
-          String name = Ioctls.name(call.arguments().substring(descriptor.end()), node);
+          String name = ioctls.nameOf(call.arguments().substring(descriptor.end()), node);
           add(begun, process, name, node);
         }
       }
