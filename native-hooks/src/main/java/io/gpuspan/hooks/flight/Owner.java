@@ -83,29 +83,6 @@ public record Owner(
     return all >>> 60 == 0;
   }
 
-  /**
-   * Returns it as it was when it let go of the last object, after which its index may be reused.
-   */
-  public Owner emptied() {
-    return new Owner(
-        index,
-        site,
-        function,
-        api,
-        type,
-        device,
-        0,
-        0,
-        peakBytes,
-        peakObjects,
-        made,
-        firstAt,
-        0,
-        roseAt,
-        thread,
-        hasSeveralThreads);
-  }
-
   public boolean isMemory() {
     return type.equals("memory");
   }

@@ -204,7 +204,7 @@ public final class Record {
   /** Returns a word of that. The padding of the last may hold anything, and is shifted out. */
   public long messageWord(int index) {
     int padding = Math.max(0, (index + 1) * Long.BYTES - (int) (words[at] >>> 48));
-    return words[at + HEADER_WORDS + fieldCount() + index] << padding * Byte.SIZE;
+    return words[at + HEADER_WORDS + fieldCount() + index] << (padding * Byte.SIZE);
   }
 
   private String[] messageFields() {

@@ -58,8 +58,7 @@ public final class BatchRouter {
 
   private final SpanGaps gaps = new SpanGaps();
 
-  // The recorder limits traces and batches. These two limit the spans of those that it lets
-  // through.
+  // The recorder limits traces and batches, and these their spans; see docs/sampling.md.
   private final RateLimit failureSpans = new RateLimit(1000, 5000);
   private final RateLimit summarySpans = new RateLimit(10_000, 20_000);
 

@@ -72,7 +72,7 @@ final class RecordAttributes {
     Attributes labels = kept.labels().attributes();
     CallDetails details = detailsOf(node.record); // equal ones may have different handles
     long all = hash + labels.hashCode() + details.attributes().hashCode();
-    int slot = (int) (all * SPREAD >>> (Long.SIZE - CACHE_BITS));
+    int slot = (int) ((all * SPREAD) >>> (Long.SIZE - CACHE_BITS));
     Shape shape = shapes[slot];
     if (shape == null
         || !Arrays.equals(shape.words, 0, shape.words.length, words, 0, length)

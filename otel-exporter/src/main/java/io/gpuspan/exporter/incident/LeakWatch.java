@@ -30,7 +30,8 @@ final class LeakWatch {
       Owner before = reported.get(owner.index());
       if (before != null && (before.firstAt() != owner.firstAt() || !owner.isGrowing())) {
         reported.remove(owner.index());
-        spans.addOwner(before.firstAt() == owner.firstAt() ? owner : before.emptied());
+        boolean isSame = before.firstAt() == owner.firstAt(); // or its index has been reused
+        spans.addOwner(isSame ? owner : before, isSame);
         before = null;
       }
       boolean isNews =

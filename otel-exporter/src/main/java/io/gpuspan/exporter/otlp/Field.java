@@ -8,9 +8,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
  * @param jsonKey what precedes its value in JSON
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared or changed
-record Field(int number, Type type, byte[] jsonKey) {
+record Field(int number, ProtoType type, byte[] jsonKey) {
   /** An enum is an {@code INT32}. A {@code DOUBLE} is handed over as its bits. */
-  enum Type {
+  enum ProtoType {
     MESSAGE,
     REPEATED_MESSAGE,
     BYTES,
@@ -23,7 +23,7 @@ record Field(int number, Type type, byte[] jsonKey) {
     DOUBLE
   }
 
-  Field(int number, String jsonName, Type type) {
+  Field(int number, String jsonName, ProtoType type) {
     this(number, type, ('"' + jsonName + "\":").getBytes(US_ASCII));
   }
 }

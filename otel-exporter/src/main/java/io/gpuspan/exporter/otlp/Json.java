@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.core.io.NumberOutput;
-import io.gpuspan.exporter.otlp.Field.Type;
+import io.gpuspan.exporter.otlp.Field.ProtoType;
 
 /** A line of OTLP JSON, with its line break. */
 public final class Json extends Encoding {
@@ -26,7 +26,7 @@ public final class Json extends Encoding {
 
   @Override
   void begin(Field field, int lengthBytes) {
-    if (field.type() == Type.REPEATED_MESSAGE) {
+    if (field.type() == ProtoType.REPEATED_MESSAGE) {
       separate();
     } else {
       key(field);
@@ -66,16 +66,16 @@ public final class Json extends Encoding {
     endList();
   }
 
-  private void value(Type type, long value) {
+  private void value(ProtoType type, long value) {
     reserve(NUMBER_BYTES);
-    if (type == Type.INT64 || type == Type.FIXED64) {
+    if (type == ProtoType.INT64 || type == ProtoType.FIXED64) {
       bytes[size] = '"';
       size = NumberOutput.outputLong(value, bytes, size + 1);
       bytes[size++] = '"';
-    } else if (type == Type.DOUBLE) {
+    } else if (type == ProtoType.DOUBLE) {
       double real = Double.longBitsToDouble(value);
       raw((Double.isFinite(real) ? Double.toString(real) : "\"" + real + '"').getBytes(US_ASCII));
-    } else if (type == Type.BOOL) {
+    } else if (type == ProtoType.BOOL) {
       raw(Boolean.toString(value != 0).getBytes(US_ASCII));
     } else {
       size = NumberOutput.outputLong(value, bytes, size);
@@ -86,7 +86,7 @@ public final class Json extends Encoding {
   void withNumber(byte[] attribute, long value) {
     raw(attribute);
     size -= "\"0\"}}".length();
-    value(Type.INT64, value);
+    value(ProtoType.INT64, value);
     end();
     end();
   }
@@ -97,7 +97,7 @@ public final class Json extends Encoding {
     reserve(NUMBER_BYTES);
     bytes[size] = bytes[size + 17] = '"';
     for (int digit = 0; digit < 16; digit++) {
-      bytes[size + 16 - digit] = HEX_DIGITS[(int) (id >>> 4 * digit) & 0xf];
+      bytes[size + 16 - digit] = HEX_DIGITS[(int) (id >>> (4 * digit)) & 0xf];
     }
     size += 18;
   }

@@ -1,6 +1,6 @@
 package io.gpuspan.exporter.otlp;
 
-import static io.gpuspan.exporter.otlp.Field.Type.*;
+import static io.gpuspan.exporter.otlp.Field.ProtoType.*;
 
 import io.gpuspan.exporter.otlp.Series.Histogram;
 import io.gpuspan.hooks.record.ExponentialCounts;

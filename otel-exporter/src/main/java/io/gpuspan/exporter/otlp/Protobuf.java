@@ -2,7 +2,7 @@ package io.gpuspan.exporter.otlp;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.gpuspan.exporter.otlp.Field.Type;
+import io.gpuspan.exporter.otlp.Field.ProtoType;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -66,9 +66,9 @@ final class Protobuf extends Encoding {
 
   @Override
   void number(Field field, long value) {
-    Type type = field.type();
-    boolean is64Bits = type == Type.FIXED64 || type == Type.DOUBLE;
-    tag(field, is64Bits ? FIXED64 : type == Type.FIXED32 ? FIXED32 : VARINT);
+    ProtoType type = field.type();
+    boolean is64Bits = type == ProtoType.FIXED64 || type == ProtoType.DOUBLE;
+    tag(field, is64Bits ? FIXED64 : type == ProtoType.FIXED32 ? FIXED32 : VARINT);
     untagged(type, value);
   }
 
@@ -82,12 +82,12 @@ final class Protobuf extends Encoding {
     end();
   }
 
-  private void untagged(Type type, long value) {
-    if (type == Type.FIXED64 || type == Type.DOUBLE || type == Type.FIXED32) {
+  private void untagged(ProtoType type, long value) {
+    if (type == ProtoType.FIXED64 || type == ProtoType.DOUBLE || type == ProtoType.FIXED32) {
       LONGS.set(bytes, size, value);
-      size += type == Type.FIXED32 ? Integer.BYTES : Long.BYTES;
+      size += type == ProtoType.FIXED32 ? Integer.BYTES : Long.BYTES;
     } else {
-      size = varint(size, type == Type.SINT32 ? value << 1 ^ value >> 63 : value);
+      size = varint(size, type == ProtoType.SINT32 ? (value << 1) ^ (value >> 63) : value);
     }
   }
 
@@ -107,7 +107,7 @@ final class Protobuf extends Encoding {
   void spanId(Field field, long id) {
     tag(field, DELIMITED);
     bytes[size++] = Long.BYTES;
-    untagged(Type.FIXED64, Long.reverseBytes(id));
+    untagged(ProtoType.FIXED64, Long.reverseBytes(id));
   }
 
   @Override

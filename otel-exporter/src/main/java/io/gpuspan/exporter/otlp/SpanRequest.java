@@ -1,6 +1,6 @@
 package io.gpuspan.exporter.otlp;
 
-import static io.gpuspan.exporter.otlp.Field.Type.*;
+import static io.gpuspan.exporter.otlp.Field.ProtoType.*;
 
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Event;

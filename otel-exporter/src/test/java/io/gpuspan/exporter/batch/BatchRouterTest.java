@@ -56,6 +56,29 @@ class BatchRouterTest {
   }
 
   @Test
+  void spansThatShareAShapeKeepTheirOwnNumbers() {
+    MadeUpBatch batch = new MadeUpBatch(SAMPLED).under(7, KEEP).launch("a").launch("a").launch("b");
+    batch.enqueue("a").failed("CL_INVALID_VALUE");
+    rig.accept(batch.set(Word.OS_THREAD, 11));
+    rig.accept(new MadeUpBatch(SAMPLED).under(7, KEEP).launch("a").set(Word.OS_THREAD, 12));
+    rig.accept(new MadeUpBatch(SAMPLED).under(7, KEEP).launch("a"));
+
+    List<Event> calls = rig.events.stream().filter(event -> event.layer() == Layer.API).toList();
+    assertThat(calls)
+        .map(call -> call.attributes().get(Keys.KERNEL_NAME))
+        .containsExactly("a", "a", "b", "a", "a", "a");
+    assertThat(calls)
+        .map(call -> call.attributes().get(Keys.OS_THREAD_ID))
+        .containsExactly(11L, 11L, 11L, 11L, 12L, null);
+    assertThat(calls)
+        .map(Event::failure)
+        .containsExactly(null, null, null, "CL_INVALID_VALUE", null, null);
+    assertThat(calls)
+        .map(call -> call.attributes().get(Keys.CORRELATION_ID))
+        .doesNotHaveDuplicates();
+  }
+
+  @Test
   void theFirstSpanSaysWhyItsBatchWasKept() {
     rig.accept(new MadeUpBatch(SLOW).set(Word.SKIPPED, 4).launch("a"));
     assertThat(rig.events.get(0).attributes().get(Keys.KEPT_FOR)).isEqualTo("slow");

@@ -59,7 +59,7 @@ class LineFileTest {
     Destination file = Destination.file(Destination.Signal.TRACES, new LineFile(path, UNLIMITED));
     Encoding.Request broken =
         out -> {
-          out.begin(new Field(1, "half", Field.Type.MESSAGE));
+          out.begin(new Field(1, "half", Field.ProtoType.MESSAGE));
           throw new IllegalStateException();
         };
     assertThat(file.export(broken)).isNotNull();
