@@ -42,7 +42,7 @@ final class SpanQueue {
   private long queuedBytes;
   private long urgentBytes;
   private long queuedSpans;
-  private int spansInFlight;
+  private int takenSpans;
   private long lostToFullHeap;
   private boolean due;
   private boolean closing;
@@ -166,7 +166,7 @@ final class SpanQueue {
   /** Counts what is left as lost. Any thread may call it, and more than once. */
   synchronized void abandon() {
     countHeapLosses();
-    long left = abandoned ? 0 : queuedSpans + spansInFlight;
+    long left = abandoned ? 0 : queuedSpans + takenSpans;
     ledger.droppedQuietly(Loss.EXPORT_FAILED, left);
     abandoned = true;
     if (left > 0) {
@@ -194,7 +194,7 @@ final class SpanQueue {
       queuedBytes -= batch.bytes();
       urgentBytes -= batch.isUrgent() ? batch.bytes() : 0;
       queuedSpans -= batch.count();
-      spansInFlight += batch.count();
+      takenSpans += batch.count();
     }
     return batch;
   }
@@ -207,7 +207,7 @@ final class SpanQueue {
     /** The part of a batch that the last request had no room for. */
     private @Nullable Iterator<Event> left;
 
-    /** Its part of {@link #spansInFlight}. */
+    /** Its part of {@link #takenSpans}. */
     private int held;
 
     private boolean isMidStep;
@@ -252,7 +252,7 @@ final class SpanQueue {
     private void release(int spans) {
       synchronized (SpanQueue.this) {
         held -= spans;
-        spansInFlight -= spans;
+        takenSpans -= spans;
       }
     }
 

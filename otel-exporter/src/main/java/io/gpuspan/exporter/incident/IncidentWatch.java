@@ -2,7 +2,7 @@ package io.gpuspan.exporter.incident;
 
 import io.gpuspan.hooks.flight.FlightFile;
 import io.gpuspan.hooks.flight.FlightSpans;
-import io.gpuspan.hooks.flight.InFlight;
+import io.gpuspan.hooks.flight.Outstanding;
 import io.gpuspan.hooks.record.RecordSource;
 import io.gpuspan.hooks.record.TraceStates;
 import io.gpuspan.model.Event;
@@ -71,7 +71,7 @@ public final class IncidentWatch {
       source.tick();
       long now = file.seenAt();
       FlightSpans spans = new FlightSpans(file, now, unused -> null);
-      InFlight.of(file, now).knownUnfinished().forEach(spans::addEnd);
+      Outstanding.of(file, now).knownUnfinished().forEach(spans::addEnd);
       // No true span will follow, and a span of that work's layer would be counted as one.
       send(spans.spans().stream().filter(span -> span.layer() == Layer.BATCH).toList());
       send(leaks.look(now, true));

@@ -7,7 +7,7 @@ import io.gpuspan.hooks.flight.FlightEntry;
 import io.gpuspan.hooks.flight.FlightFile;
 import io.gpuspan.hooks.flight.FlightSpans;
 import io.gpuspan.hooks.flight.Holdup;
-import io.gpuspan.hooks.flight.InFlight;
+import io.gpuspan.hooks.flight.Outstanding;
 import io.gpuspan.hooks.record.RateLimit;
 import io.gpuspan.hooks.record.RecordSource;
 import io.gpuspan.model.Event;
@@ -56,9 +56,9 @@ final class StallWatch {
       return List.of();
     }
     lookedAt = now;
-    InFlight work = InFlight.of(file, now);
+    Outstanding work = Outstanding.of(file, now);
     if (identifyWaiters(work, now)) {
-      work = InFlight.of(file, now);
+      work = Outstanding.of(file, now);
     }
     forgetFinished(work);
     FlightSpans spans = new FlightSpans(file, now, new StackTraces(source));
@@ -69,7 +69,7 @@ final class StallWatch {
   }
 
   /** Returns whether there was any to identify. */
-  private boolean identifyWaiters(InFlight work, long now) {
+  private boolean identifyWaiters(Outstanding work, long now) {
     StackTraces stacks = new StackTraces(source);
     int known = file.sightings().size();
     for (BusyThread thread : work.threads()) {
@@ -83,7 +83,7 @@ final class StallWatch {
     return file.sightings().size() > known;
   }
 
-  private void forgetFinished(InFlight work) {
+  private void forgetFinished(Outstanding work) {
     Set<Long> unfinished = new HashSet<>();
     for (BusyThread thread : work.threads()) {
       for (FlightEntry call : thread.calls()) {

@@ -7,7 +7,7 @@ import io.gpuspan.hooks.flight.BusyQueue;
 import io.gpuspan.hooks.flight.Device;
 import io.gpuspan.hooks.flight.FlightFile;
 import io.gpuspan.hooks.flight.Holdup;
-import io.gpuspan.hooks.flight.InFlight;
+import io.gpuspan.hooks.flight.Outstanding;
 import io.gpuspan.hooks.flight.Owner;
 import io.gpuspan.hooks.record.MetricPoint;
 import io.gpuspan.hooks.record.MetricPoint.Metric;
@@ -58,17 +58,17 @@ public final class MetricSnapshot {
 
   /** Adds the gauges of what the flight recorder shows, at a time on its clock. */
   public void add(FlightFile file, long now) {
-    var inFlight = gauge("gpu.operations.in_flight", "{operation}", "Enqueued and not finished");
+    var outstanding = gauge("gpu.operations.in_flight", "{operation}", "Enqueued and not finished");
     var usage = gauge("gpu.memory.usage", "By", "Live memory on a device");
     var peak = gauge("gpu.memory.peak", "By", "The most that has been live on a device");
     for (Device device : file.devices()) {
-      add(inFlight, labels(device), 0L);
+      add(outstanding, labels(device), 0L);
       add(usage, labels(device), device.bytes());
       add(peak, labels(device), device.peakBytes());
     }
-    InFlight work = InFlight.of(file, now);
+    Outstanding work = Outstanding.of(file, now);
     for (BusyQueue queue : work.queues()) {
-      add(inFlight, labels(queue.device()), queue.count());
+      add(outstanding, labels(queue.device()), queue.count());
     }
     long stalls = work.stalls().size();
     add(gauge("gpu.stalls", "{stall}", "Stalls going on"), Attributes.empty(), stalls);

@@ -7,7 +7,7 @@ import io.gpuspan.hooks.flight.Evidence;
 import io.gpuspan.hooks.flight.FlightEntry;
 import io.gpuspan.hooks.flight.FlightFile;
 import io.gpuspan.hooks.flight.Holdup;
-import io.gpuspan.hooks.flight.InFlight;
+import io.gpuspan.hooks.flight.Outstanding;
 import io.gpuspan.hooks.flight.Owner;
 import io.gpuspan.model.Keys;
 import io.gpuspan.model.Layer;
@@ -50,7 +50,7 @@ public final class StatusText {
     FlightFile file = recorder.file();
     out.line("%s (pid %d): %s".formatted(service(file), file.pid(), state(recorder)));
     out.line("Recorder: " + recorder.name() + (file.isCutOff() ? " (cut off)" : ""));
-    InFlight work = InFlight.of(file, recorder.now());
+    Outstanding work = Outstanding.of(file, recorder.now());
     out.addThreads(work);
     out.addQueues(work);
     out.addOwners(file);
@@ -68,7 +68,7 @@ public final class StatusText {
 
   private static String state(RecorderFile recorder) {
     if (recorder.isLive()) {
-      return (InFlight.of(recorder.file(), recorder.now()).stalls().isEmpty() ? "" : "stalled, ")
+      return (Outstanding.of(recorder.file(), recorder.now()).stalls().isEmpty() ? "" : "stalled, ")
           + "running for "
           + Evidence.age(recorder.file().started(), recorder.now());
     }
@@ -76,7 +76,7 @@ public final class StatusText {
     return (recorder.file().hasExited() ? "exited at " : "dead, last seen at ") + last;
   }
 
-  private void addThreads(InFlight work) {
+  private void addThreads(Outstanding work) {
     heading("Calls in progress", work.threads().isEmpty());
     for (BusyThread thread : work.threads()) {
       FlightEntry first = thread.calls().get(0);
@@ -99,7 +99,7 @@ public final class StatusText {
     }
   }
 
-  private void addQueues(InFlight work) {
+  private void addQueues(Outstanding work) {
     heading("Outstanding work, oldest first", work.queues().isEmpty());
     for (BusyQueue queue : work.queues()) {
       Device device = queue.device();

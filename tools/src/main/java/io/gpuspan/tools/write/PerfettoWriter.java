@@ -44,8 +44,8 @@ public final class PerfettoWriter implements EventSink {
 
   private final JsonGenerator json;
   private final Map<Attributes, Long> processes = new HashMap<>();
-  private final Map<Track, Lanes> lanes = new HashMap<>();
-  private final Map<Track, Long> tracks = new HashMap<>();
+  private final Map<Track, Tracks> overlaps = new HashMap<>();
+  private final Map<Track, Long> trackIds = new HashMap<>();
   private final Set<Long> namedThreads = new HashSet<>();
   private final Map<Long, Point> calls = new LinkedHashMap<>();
   private final Map<Long, List<Point>> waitingWork = new LinkedHashMap<>();
@@ -114,12 +114,12 @@ public final class PerfettoWriter implements EventSink {
       return thread;
     }
     String name = trackName(event);
-    int lane = lanes.computeIfAbsent(new Track(pid, name), unused -> new Lanes()).place(event);
-    Track track = new Track(pid, lane == 0 ? name : name + " (" + (lane + 1) + ")");
-    Long id = tracks.get(track);
+    int nth = overlaps.computeIfAbsent(new Track(pid, name), unused -> new Tracks()).place(event);
+    Track track = new Track(pid, nth == 0 ? name : name + " (" + (nth + 1) + ")");
+    Long id = trackIds.get(track);
     if (id == null) {
       id = nextTrackId++;
-      tracks.put(track, id);
+      trackIds.put(track, id);
       label("thread_name", pid, id, track.name());
     }
     return id;

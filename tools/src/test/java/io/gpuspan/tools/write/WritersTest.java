@@ -131,7 +131,7 @@ class WritersTest {
   }
 
   @Test
-  void perfettoGivesOverlappingKernelsTheirOwnLanes() throws IOException {
+  void perfettoGivesOverlappingKernelsTheirOwnTracks() throws IOException {
     Reading log =
         Reading.of(
             """

@@ -37,7 +37,7 @@ class RecorderIT {
   }
 
   @OnEachJdk
-  void aCrashNamesTheLaunchThatWasInFlight(Jdk jdk) {
+  void aCrashNamesTheLaunchThatWasOutstanding(Jdk jdk) {
     Result result = app(jdk, "crash").option("recorder", "crash-%p.gpuspan").run();
 
     assertThat(result.exitStatus()).isNotZero();

@@ -15,7 +15,7 @@ class SafetyIT {
 
   @ParameterizedTest
   @MethodSource(Rocm.TESTED)
-  void anExitWithWorkInFlightIsClean(Rocm rocm) {
+  void anExitWithWorkOutstandingIsClean(Rocm rocm) {
     Result result =
         rocm.app(ExitApp.class, 200)
             .withMetrics()

@@ -4,7 +4,7 @@ import io.gpuspan.hooks.flight.FlightEntry;
 import io.gpuspan.hooks.flight.FlightEntry.Request;
 import io.gpuspan.hooks.flight.FlightFile;
 import io.gpuspan.hooks.flight.FlightSpans;
-import io.gpuspan.hooks.flight.InFlight;
+import io.gpuspan.hooks.flight.Outstanding;
 import io.gpuspan.model.AttributeKey;
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Event;
@@ -39,7 +39,7 @@ public final class RecorderSpans {
     FlightFile file = recorder.file();
     FlightSpans spans = new FlightSpans(file, recorder.now(), unused -> null);
     addHistory(file, spans);
-    InFlight work = InFlight.of(file, recorder.now());
+    Outstanding work = Outstanding.of(file, recorder.now());
     work.stalls().forEach(stall -> spans.addStall(stall, true, stall.waiters()));
     if (!recorder.isLive()) {
       (file.hasExited() ? work.knownUnfinished() : work.possiblyUnfinished())

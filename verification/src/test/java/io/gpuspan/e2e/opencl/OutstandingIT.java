@@ -10,7 +10,7 @@ import io.gpuspan.e2e.Spans;
 import java.util.stream.IntStream;
 
 /** Work that outlives its call, its objects or the process. */
-class InFlightIT {
+class OutstandingIT {
   @OnEachJdk
   void aCommandThatNeverCompletesHoldsUpNeitherOthersNorTheExit(Jdk jdk) {
     Result result = run(jdk, "neverCompletes", 1);
@@ -31,7 +31,7 @@ class InFlightIT {
   }
 
   @OnEachJdk
-  void objectsMayBeReleasedWithWorkInFlight(Jdk jdk) {
+  void objectsMayBeReleasedWithWorkOutstanding(Jdk jdk) {
     Result result = run(jdk, "releasedInFlight", 30);
 
     Spans commands = result.spans().assertContract().layer("device");
