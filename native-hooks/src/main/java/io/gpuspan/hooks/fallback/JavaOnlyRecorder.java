@@ -1,5 +1,6 @@
 package io.gpuspan.hooks.fallback;
 
+import io.gpuspan.hooks.record.Budget;
 import io.gpuspan.hooks.record.RateLimit;
 import io.gpuspan.hooks.record.Record;
 import io.gpuspan.hooks.record.RecordSource;
@@ -59,7 +60,7 @@ public final class JavaOnlyRecorder implements Recorder, RecordSource {
   private final Map<Long, Batch> open = new HashMap<>();
   private final ArrayDeque<RecordedBatch> finished = new ArrayDeque<>();
   private final Map<Long, Boolean> decisions = new LinkedHashMap<>(16, 0.75f, true);
-  private final RateLimit spans = new RateLimit(2000, 20_000);
+  private final RateLimit spans = Budget.JAVA_ONLY_SPANS.start();
   private final Random random = new Random();
   private final CountDownLatch woken = new CountDownLatch(1);
 

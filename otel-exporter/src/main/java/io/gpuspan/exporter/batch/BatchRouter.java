@@ -4,6 +4,7 @@ import io.gpuspan.exporter.metrics.Exemplars;
 import io.gpuspan.exporter.metrics.Loss;
 import io.gpuspan.exporter.metrics.SpanLedger;
 import io.gpuspan.exporter.sampling.KernelFilter;
+import io.gpuspan.hooks.record.Budget;
 import io.gpuspan.hooks.record.LongWork;
 import io.gpuspan.hooks.record.RateLimit;
 import io.gpuspan.hooks.record.Record;
@@ -29,21 +30,17 @@ import org.jspecify.annotations.Nullable;
 public final class BatchRouter {
   private static final int FAILURES_OF_A_CUT_BATCH = 10;
 
-  private enum Part {
-    WHOLE,
-    /** Its first failures, and the calls above them. */
-    FAILURES,
-    NOTHING
-  }
-
   /** A batch whose device work is late comes several times, and is treated alike each time. */
   private static final class Progress {
     final long wallOffset;
     final String traceState;
     final Set<Integer> sentPositions = new HashSet<>(0);
-    Part part = Part.WHOLE;
+    boolean isWhole = true;
 
-    /** Why the spans outside that part are lost, or null if they are left out by choice. */
+    /** If it is not whole, how many of its failures still get spans, with the calls above them. */
+    int failures;
+
+    /** Why its other spans are lost, or null if they are left out by choice. */
     @Nullable Loss loss;
 
     boolean needsSummary;
@@ -54,14 +51,16 @@ public final class BatchRouter {
       this.traceState = traceState;
       this.wallOffset = wallOffset;
     }
+
+    void cutTo(int failures, @Nullable Loss loss) {
+      isWhole = false;
+      this.failures = failures;
+      this.loss = loss;
+    }
   }
 
   private final SpanGaps gaps = new SpanGaps();
-
-  // The recorder limits traces and batches, and these their spans; see docs/sampling.md.
-  private final RateLimit failureSpans = new RateLimit(1000, 5000);
-  private final RateLimit summarySpans = new RateLimit(10_000, 20_000);
-
+  private final RateLimit failureSpans = Budget.FAILURE_SPANS.start();
   private final Map<Long, Progress> unfinished = new HashMap<>();
   private final RecordSource source;
   private final KernelFilter filter;
@@ -85,7 +84,7 @@ public final class BatchRouter {
     this.exemplars = exemplars;
     this.ledger = ledger;
     this.export = export;
-    summaries = new Summaries(summarySpans, ledger, export);
+    summaries = new Summaries(ledger, export);
   }
 
   public void accept(RecordedBatch batch, long now) {
@@ -109,7 +108,7 @@ public final class BatchRouter {
         unfinished.put(id, progress); // before a full heap can cut this short
       }
     }
-    if (progress.part != Part.NOTHING) {
+    if (progress.isWhole || progress.failures > 0) {
       send(batch, progress, excluded);
     }
     if (isLast) {
@@ -127,25 +126,25 @@ public final class BatchRouter {
     Progress progress = new Progress(clock.offset(), SpanIds.traceState(batch));
     Verdict verdict = batch.verdict();
     if (launchesOnlyExcluded) {
-      progress.part = Part.NOTHING;
+      progress.cutTo(0, null);
       return progress;
     }
     long spans = batch.get(Word.SPANS) - batch.get(Word.UNTIMED) - batch.get(Word.TOO_MANY);
     if (verdict == Verdict.LEFT_OUT) {
-      progress.part = Part.NOTHING;
+      progress.cutTo(0, null);
     } else if (batch.is(Word.LOST)) {
-      progress.part = Part.FAILURES; // a tree with holes would pass for a whole one
-      progress.loss = Loss.RING_FULL;
+      // A tree with holes would pass for a whole one.
+      progress.cutTo(FAILURES_OF_A_CUT_BATCH, Loss.RING_FULL);
     } else if ((verdict == Verdict.ERROR || verdict == Verdict.FALLBACK)
         && !failureSpans.take(now, spans)) {
-      progress.part = Part.FAILURES;
+      progress.cutTo(FAILURES_OF_A_CUT_BATCH, null);
     }
-    progress.needsSummary = progress.part != Part.WHOLE;
+    progress.needsSummary = !progress.isWhole;
     return progress;
   }
 
   private void send(RecordedBatch batch, Progress progress, Set<Integer> excluded) {
-    Set<Integer> only = progress.part == Part.WHOLE ? null : newFailures(batch, progress);
+    Set<Integer> only = progress.isWhole ? null : newFailures(batch, progress);
     int spans = only == null ? batch.newSpans() : only.size();
     if (spans == 0) {
       return;
@@ -180,8 +179,7 @@ public final class BatchRouter {
       offerExemplars(kept);
     } else {
       // Without their parents, its later spans would make a broken trace.
-      progress.part = Part.NOTHING;
-      progress.loss = Loss.QUEUE_FULL;
+      progress.cutTo(0, Loss.QUEUE_FULL);
       progress.needsSummary |= first;
     }
   }
@@ -191,7 +189,7 @@ public final class BatchRouter {
     int failures = 0;
     for (RecordNode node : RecordNode.tree(batch)) {
       if ((node.record.error() != 0 || node.record.has(Record.FELL_BACK))
-          && failures++ < FAILURES_OF_A_CUT_BATCH) {
+          && failures++ < progress.failures) {
         for (RecordNode call = node; call != null; call = call.parent) {
           if (call.record.isSpan() && progress.sentPositions.add(call.record.position())) {
             positions.add(call.record.position());
@@ -229,7 +227,7 @@ public final class BatchRouter {
         ledger.dropped(progress.loss, lost);
       }
       unsent -= lost;
-    } else if (progress.part == Part.WHOLE) {
+    } else if (progress.isWhole) {
       ledger.dropped(Loss.RING_FULL, batch.get(Word.LOST));
       ledger.dropped(Loss.CALL_TOO_LARGE, batch.get(Word.TOO_MANY));
       ledger.dropped(Loss.UNFINISHED, batch.get(Word.PENDING));

@@ -2,6 +2,7 @@ package io.gpuspan.exporter.batch;
 
 import io.gpuspan.exporter.metrics.Loss;
 import io.gpuspan.exporter.metrics.SpanLedger;
+import io.gpuspan.hooks.record.Budget;
 import io.gpuspan.hooks.record.Labels;
 import io.gpuspan.hooks.record.RateLimit;
 import io.gpuspan.hooks.record.RecordedBatch;
@@ -49,12 +50,11 @@ final class Summaries {
   }
 
   private final Map<Long, Summary> open = new LinkedHashMap<>();
-  private final RateLimit limit;
+  private final RateLimit limit = Budget.SUMMARY_SPANS.start();
   private final SpanLedger ledger;
   private final Predicate<PendingSpans> export;
 
-  Summaries(RateLimit limit, SpanLedger ledger, Predicate<PendingSpans> export) {
-    this.limit = limit;
+  Summaries(SpanLedger ledger, Predicate<PendingSpans> export) {
     this.ledger = ledger;
     this.export = export;
   }

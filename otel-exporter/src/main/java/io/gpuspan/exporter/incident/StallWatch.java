@@ -8,6 +8,7 @@ import io.gpuspan.hooks.flight.FlightFile;
 import io.gpuspan.hooks.flight.FlightSpans;
 import io.gpuspan.hooks.flight.Holdup;
 import io.gpuspan.hooks.flight.Outstanding;
+import io.gpuspan.hooks.record.Budget;
 import io.gpuspan.hooks.record.RateLimit;
 import io.gpuspan.hooks.record.RecordSource;
 import io.gpuspan.model.Event;
@@ -21,7 +22,7 @@ import java.util.Set;
 final class StallWatch {
   private static final long SETTLING_NS = 1_000_000_000;
 
-  private final RateLimit lines = new RateLimit(1.0 / 60, 5);
+  private final RateLimit lines = Budget.STALL_LINES.start();
   private final RecordSource source;
   private final FlightFile file;
   private final long stallNs;
