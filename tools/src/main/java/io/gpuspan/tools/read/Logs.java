@@ -18,6 +18,7 @@ import io.gpuspan.tools.read.run.RunSink;
 import io.gpuspan.tools.read.strace.Strace;
 import io.gpuspan.tools.read.timeline.ParentLinker;
 import io.gpuspan.tools.read.timeline.ReadListener;
+import io.gpuspan.tools.read.timeline.ThreadRelay;
 import io.gpuspan.tools.read.timeline.Timeline;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -51,11 +52,12 @@ public record Logs(List<Path> files, @Nullable Instant start, @Nullable String s
    */
   public void readInto(EventSink sink, ReadListener listener) throws IOException {
     try (Timeline timeline = new Timeline();
-        SinkRelay relay = new SinkRelay(sink)) {
+        ThreadRelay thread = new ThreadRelay()) {
+      SinkRelay relay = new SinkRelay(sink, thread);
       readFiles(timeline, sink, relay, listener);
       relay.onlyRecordsFollow();
       timeline.play(start, new ParentLinker(relay, this::resource), listener);
-      relay.flush();
+      thread.flush();
     }
     sink.finish();
   }

@@ -8,90 +8,50 @@ import io.gpuspan.tools.read.run.MetricPoint;
 import io.gpuspan.tools.read.run.RunSink;
 import io.gpuspan.tools.read.timeline.ThreadRelay;
 import io.gpuspan.tools.sort.NextStage;
-import java.io.Closeable;
 import java.io.IOException;
 
-/** Runs a sink on a second thread, and keeps from a plain one what it does not take. */
-final class SinkRelay implements RunSink, Closeable {
-  /** A rare call, which carries nothing large. */
-  private interface Signal extends NextStage<RunSink> {}
-
-  private final EventSink sink;
-  private final ThreadRelay<Object> relay = new ThreadRelay<>(this::deliver, SinkRelay::roughSize);
-
-  SinkRelay(EventSink sink) {
-    this.sink = sink;
-  }
-
+/** Runs a sink on the relay's thread, and keeps from a plain one what it does not take. */
+record SinkRelay(EventSink sink, ThreadRelay relay) implements RunSink {
   @Override
   public void resource(Attributes resource) throws IOException {
-    relay.accept(resource);
+    relay.add(() -> sink.resource(resource), roughSize(resource));
   }
 
   @Override
   public void accept(Event event) throws IOException {
-    relay.accept(event);
+    relay.add(() -> sink.accept(event), event.name().length() + roughSize(event.attributes()));
   }
 
   @Override
   public void applicationSpan(ApplicationSpan span) throws IOException {
-    relay.accept(span);
+    toRunSink(
+        run -> run.applicationSpan(span), span.name().length() + roughSize(span.attributes()));
   }
 
   @Override
   public void metric(MetricPoint point) throws IOException {
-    relay.accept(point);
+    toRunSink(run -> run.metric(point), 40 * point.buckets().size() + roughSize(point.labels()));
   }
 
   @Override
   public void onlyRecordsFollow() throws IOException {
-    relay.accept((Signal) RunSink::onlyRecordsFollow);
+    toRunSink(RunSink::onlyRecordsFollow, 0);
   }
 
   @Override
   public void readInPart(String file) throws IOException {
-    relay.accept((Signal) run -> run.readInPart(file));
+    toRunSink(run -> run.readInPart(file), 0);
   }
 
-  /** Returns when the sink has taken everything. It does not finish the sink. */
-  void flush() throws IOException {
-    relay.flush();
-  }
-
-  @Override
-  public void close() throws IOException {
-    relay.close();
-  }
-
-  private void deliver(Object item) throws IOException {
-    if (item instanceof Event event) {
-      sink.accept(event);
-    } else if (item instanceof Attributes resource) {
-      sink.resource(resource);
-    } else if (sink instanceof RunSink run) {
-      if (item instanceof ApplicationSpan span) {
-        run.applicationSpan(span);
-      } else if (item instanceof MetricPoint point) {
-        run.metric(point);
-      } else {
-        ((Signal) item).accept(run);
-      }
+  private void toRunSink(NextStage<RunSink> call, int size) throws IOException {
+    if (sink instanceof RunSink run) {
+      relay.add(() -> call.accept(run), size);
     }
   }
 
-  private static int roughSize(Object item) {
-    if (item instanceof Event event) {
-      return 200 + event.name().length() + roughSize(event.attributes());
-    } else if (item instanceof ApplicationSpan span) {
-      return 200 + span.name().length() + roughSize(span.attributes());
-    } else if (item instanceof MetricPoint point) {
-      return 200 + 40 * point.buckets().size() + roughSize(point.labels());
-    }
-    return item instanceof Attributes resource ? roughSize(resource) : 0;
-  }
-
+  /** Includes the span or point that has them. */
   private static int roughSize(Attributes attributes) {
-    int size = 64;
+    int size = 264;
     for (int i = 0; i < attributes.size(); i++) {
       size += 48 + (attributes.value(i) instanceof String text ? text.length() : 0);
     }

@@ -1,6 +1,5 @@
 package io.gpuspan.tools.read.timeline;
 
-import io.gpuspan.tools.sort.NextStage;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -11,36 +10,33 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.function.ToIntFunction;
 
-/** Runs the next stage on a second thread, one chunk behind. Its failures surface in the caller. */
-public final class ThreadRelay<T> implements NextStage<T>, Closeable {
+/**
+ * Runs steps in order on a second thread, one chunk behind. Their failures surface in the caller.
+ */
+public final class ThreadRelay implements Closeable {
+  public interface Step {
+    void run() throws IOException;
+  }
+
   /** Waking a thread is slow, so chunks are large; in bytes, because a name can be huge. */
   static final int CHUNK_BYTES = 8 << 20;
 
-  private final NextStage<T> next;
-  private final ToIntFunction<T> size;
   private final ExecutorService thread = Executors.newSingleThreadExecutor();
-  private List<T> chunk = new ArrayList<>();
+  private List<Step> chunk = new ArrayList<>();
   private long bytes;
   private Future<?> running = CompletableFuture.completedFuture(null);
 
-  /** {@code size} estimates the bytes that an item holds. */
-  public ThreadRelay(NextStage<T> next, ToIntFunction<T> size) {
-    this.next = next;
-    this.size = size;
-  }
-
-  @Override
-  public void accept(T item) throws IOException {
-    chunk.add(item);
-    bytes += size.applyAsInt(item);
+  /** {@code size} estimates the bytes that the step holds on to. */
+  public void add(Step step, int size) throws IOException {
+    chunk.add(step);
+    bytes += size;
     if (bytes >= CHUNK_BYTES) {
       handOver();
     }
   }
 
-  /** Returns when the next stage has taken everything so far. */
+  /** Returns when all steps so far have run. */
   public void flush() throws IOException {
     handOver();
     await();
@@ -48,14 +44,14 @@ public final class ThreadRelay<T> implements NextStage<T>, Closeable {
 
   private void handOver() throws IOException {
     await();
-    List<T> full = chunk;
+    List<Step> full = chunk;
     chunk = new ArrayList<>(full.size());
     bytes = 0;
     running =
         thread.submit(
             () -> {
-              for (T item : full) {
-                next.accept(item);
+              for (Step step : full) {
+                step.run();
               }
               return null;
             });

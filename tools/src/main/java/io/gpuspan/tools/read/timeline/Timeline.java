@@ -17,7 +17,7 @@ public final class Timeline implements Closeable {
   private static final long STEP_NS = 1000;
 
   private final ExternalSorter<Entry> sorter = new ExternalSorter<>(new EntryCodec());
-  private final ThreadRelay<Entry> toSorter = new ThreadRelay<>(sorter::add, Entry::roughSize);
+  private final ThreadRelay toSorter = new ThreadRelay();
   private final Periods periods = new Periods();
   private final Map<Entry.Clock, Period> periodsOfFile = new EnumMap<>(Entry.Clock.class);
   private long size;
@@ -64,7 +64,7 @@ public final class Timeline implements Closeable {
     entry.profile = period.profileNumber();
     fingerprint = 31 * fingerprint + entry.end + entry.pid + entry.name.hashCode();
     size++;
-    toSorter.accept(entry);
+    toSorter.add(() -> sorter.add(entry), entry.roughSize());
   }
 
   /**

@@ -12,10 +12,10 @@ class ThreadRelayTest {
   @Test
   void holdsOnlyTwoChunksOfLargeItemsAndKeepsTheirOrder() throws IOException {
     List<Integer> taken = new CopyOnWriteArrayList<>();
-    try (ThreadRelay<Integer> relay =
-        new ThreadRelay<>(taken::add, item -> ThreadRelay.CHUNK_BYTES / 4)) {
+    try (ThreadRelay relay = new ThreadRelay()) {
       for (int item = 0; item < 50; item++) {
-        relay.accept(item);
+        int number = item;
+        relay.add(() -> taken.add(number), ThreadRelay.CHUNK_BYTES / 4);
         assertThat(item - taken.size()).isLessThan(8);
       }
       relay.flush();
