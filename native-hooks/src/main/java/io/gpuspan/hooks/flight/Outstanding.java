@@ -10,7 +10,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What was unfinished at one moment, and who was waiting for what. */
-public record Outstanding(long now, long stallNs, List<BusyThread> threads, List<BusyQueue> queues) {
+public record Outstanding(
+    long now, long stallNs, List<BusyThread> threads, List<BusyQueue> queues) {
 
   public static Outstanding of(FlightFile file, long now) {
     return new Outstanding(now, file.stallNs(), BusyThread.allIn(file), BusyQueue.allIn(file));

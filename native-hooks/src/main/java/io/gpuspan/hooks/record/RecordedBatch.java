@@ -1,14 +1,13 @@
 package io.gpuspan.hooks.record;
 
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Iterator;
 
 /**
  * A batch as the recorder hands it on: the words of a {@code gs_batch_header} (record/batch.h),
  * then its records if it is kept. One whose device work is late comes more than once, each time
  * longer.
  */
-public final class RecordedBatch {
+public final class RecordedBatch implements Iterable<Record> {
   /** The words of the header, in their order. Two {@link Totals} follow. */
   public enum Word {
     ID,
@@ -112,16 +111,29 @@ public final class RecordedBatch {
     return words.length;
   }
 
-  /** Returns the calls, each after those inside it, and then the device work. */
-  public List<Record> records() {
-    List<Record> records = new ArrayList<>(words.length / 10);
-    int deviceRecords = 0;
-    for (int at = HEADER_WORDS; at < words.length; at += Record.length(words[at])) {
-      Record record = new Record(words, at, deviceRecords);
-      deviceRecords += record.id() == 0 ? 1 : 0;
-      records.add(record);
-    }
-    return records;
+  /**
+   * Gives the calls, each after those inside it, and then the device work. A pass that keeps none
+   * of them makes no garbage.
+   */
+  @Override
+  public Iterator<Record> iterator() {
+    return new Iterator<>() {
+      private int at = HEADER_WORDS;
+      private int deviceRecords;
+
+      @Override
+      public boolean hasNext() {
+        return at < words.length;
+      }
+
+      @Override
+      public Record next() {
+        Record record = new Record(words, at, deviceRecords);
+        deviceRecords += record.id() == 0 ? 1 : 0;
+        at += Record.length(words[at]);
+        return record;
+      }
+    };
   }
 
   /** Whether the record was not yet there when the batch came before. */

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import org.assertj.core.util.Lists;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -101,13 +102,13 @@ class RecordLayoutTest {
     assertThat(batch.verdict()).isEqualTo(Verdict.ERROR);
     assertThat(batch.totals()).isEqualTo(new Totals(1, 2, 3, 4, 5, 6));
     assertThat(batch.excess()).isEqualTo(new Totals(7, 8, 9, 10, 11, 12));
-    assertThat(batch.records()).map(batch::isNew).containsExactly(false, true);
+    assertThat(batch).map(batch::isNew).containsExactly(false, true);
     assertThat(batch.newSpans()).isEqualTo(1);
   }
 
   @Test
   void readsAJavaRecordThatCWrote() {
-    Record call = new RecordedBatch(words("batch")).records().get(0);
+    Record call = Lists.newArrayList(new RecordedBatch(words("batch"))).get(0);
     assertThat(call.layer()).isEqualTo(Layer.JAVA);
     assertThat(call.isSpan()).isFalse();
     assertThat(new long[] {call.site(), call.details(), call.threadId(), call.threadName()})
@@ -116,7 +117,7 @@ class RecordLayoutTest {
 
   @Test
   void readsANativeRecordThatCWrote() {
-    Record copy = new RecordedBatch(words("batch")).records().get(1);
+    Record copy = Lists.newArrayList(new RecordedBatch(words("batch"))).get(1);
     assertThat(copy.layer()).isEqualTo(Layer.DEVICE);
     assertThat(Record.APIS.get(copy.api())).isEqualTo("hsa");
     assertThat(copy.operation()).isEqualTo(Operation.COPY);

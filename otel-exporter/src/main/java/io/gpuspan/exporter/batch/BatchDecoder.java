@@ -29,14 +29,12 @@ public final class BatchDecoder {
   private final RecordSource source;
   private final RecordAttributes reader;
   private final Set<Layer> layers;
-
   private final SpanLedger ledger;
 
   public BatchDecoder(RecordSource source, Set<Layer> layers, SpanLedger ledger) {
     this.source = source;
     this.reader = new RecordAttributes(source);
     this.layers = layers;
-
     this.ledger = ledger;
   }
 
@@ -74,7 +72,6 @@ public final class BatchDecoder {
 
           @Override
           public Event get(int index) {
-
             Event event;
             if (index < callsFrom) {
               event = batchSpan(nodes, kept, traceId);

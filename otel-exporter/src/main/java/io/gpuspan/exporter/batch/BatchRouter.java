@@ -92,7 +92,7 @@ public final class BatchRouter {
     boolean isLast = batch.is(Word.IS_LAST);
     Set<Integer> excluded = new HashSet<>(0);
     boolean launchesWanted = false;
-    for (Record record : filter.isSet() ? batch.records() : List.<Record>of()) {
+    for (Record record : filter.isSet() ? batch : List.<Record>of()) {
       int kernel = record.kernel();
       if (!filter.excludes(kernel)) {
         launchesWanted |= kernel != 0;
@@ -206,7 +206,7 @@ public final class BatchRouter {
     }
     RecordedBatch batch = kept.batch();
     String traceId = SpanIds.trace(batch);
-    for (Record record : batch.records()) {
+    for (Record record : batch) {
       if (record.layer() == Layer.DEVICE
           && kept.includes(record)
           && !kept.excludes(record.kernel())) {

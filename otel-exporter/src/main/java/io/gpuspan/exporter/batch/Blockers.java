@@ -32,7 +32,7 @@ final class Blockers {
   static List<LongWork> around(RecordedBatch batch, RecordSource source) {
     long from = Long.MAX_VALUE;
     long until = 0;
-    for (Record record : batch.records()) {
+    for (Record record : batch) {
       if (waited(record) && batch.isNew(record)) {
         from = Math.min(from, record.start() - record.field(Record.QUEUE_WAIT));
         until = Math.max(until, record.start());

@@ -96,9 +96,11 @@ final class RecordAttributes {
     hash = length = numberCount = 0;
     wordsOf(record);
     word(node.kernel(), node.isPartial ? 1 : blocker);
-    long thread = record.adopter() == 0 ? osThread : record.adopter();
-    if (node.layer != Layer.DEVICE && thread != 0) {
-      number(Record.OS_THREAD, thread);
+    if (node.layer != Layer.DEVICE) {
+      long adopter = record.adopter();
+      if (adopter != 0 || osThread != 0) {
+        number(Record.OS_THREAD, adopter != 0 ? adopter : osThread);
+      }
     }
     if (node.layer == Layer.JAVA) {
       splitJava(node);

@@ -38,15 +38,15 @@ final class RecordNode {
 
   /** Returns a node for each of a batch's records, in their order. */
   static List<RecordNode> tree(RecordedBatch batch) {
-    List<Record> records = batch.records();
-    List<RecordNode> nodes = new ArrayList<>(records.size());
+    List<RecordNode> nodes = new ArrayList<>(batch.sizeInWords() / Record.HEADER_WORDS);
+    for (Record record : batch) {
+      nodes.add(new RecordNode(record));
+    }
     // By id, with open addressing.
-    @Nullable RecordNode[] calls = new RecordNode[Integer.highestOneBit(records.size() + 1) * 4];
-    for (Record record : records) {
-      RecordNode node = new RecordNode(record);
-      nodes.add(node);
-      if (record.id() != 0) {
-        calls[slotOf(calls, record.id())] = node;
+    @Nullable RecordNode[] calls = new RecordNode[Integer.highestOneBit(nodes.size() + 1) * 4];
+    for (RecordNode node : nodes) {
+      if (node.record.id() != 0) {
+        calls[slotOf(calls, node.record.id())] = node;
       }
     }
     for (RecordNode node : nodes) {

@@ -8,6 +8,9 @@ import io.gpuspan.model.OtherValue;
 import io.opentelemetry.sdk.common.export.MessageWriter;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +24,9 @@ public abstract sealed class Encoding implements MessageWriter permits Json, Pro
   public interface Request {
     void writeTo(Encoding out);
   }
+
+  static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   // The same for spans and metrics.
   private static final Field RESOURCE = new Field(1, "resource", MESSAGE);
@@ -182,9 +188,14 @@ public abstract sealed class Encoding implements MessageWriter permits Json, Pro
   }
 
   final void raw(byte[] encoded) {
-    reserve(encoded.length);
-    System.arraycopy(encoded, 0, bytes, size, encoded.length);
-    size += encoded.length;
+    raw(encoded, 0);
+  }
+
+  final void raw(byte[] encoded, int from) {
+    int length = encoded.length - from;
+    reserve(length);
+    System.arraycopy(encoded, from, bytes, size, length);
+    size += length;
   }
 
   /** Makes room for so many more bytes. */

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 /**
  * A field of an OTLP message, as opentelemetry-proto declares it.
  *
- * @param jsonKey what precedes its value in JSON
+ * @param jsonKey what precedes its value in JSON, from the comma on
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared or changed
 record Field(int number, ProtoType type, byte[] jsonKey) {
@@ -24,6 +24,6 @@ record Field(int number, ProtoType type, byte[] jsonKey) {
   }
 
   Field(int number, String jsonName, ProtoType type) {
-    this(number, type, ('"' + jsonName + "\":").getBytes(US_ASCII));
+    this(number, type, (",\"" + jsonName + "\":").getBytes(US_ASCII));
   }
 }

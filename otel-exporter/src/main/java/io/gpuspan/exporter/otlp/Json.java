@@ -9,15 +9,18 @@ import io.gpuspan.exporter.otlp.Field.ProtoType;
 
 /** A line of OTLP JSON, with its line break. */
 public final class Json extends Encoding {
-  private static final byte[] HEX_DIGITS = "0123456789abcdef".getBytes(US_ASCII);
+  private static final long EACH_BYTE = 0x0101010101010101L;
 
   /** The longest integer or span id, in quotes. */
   private static final int NUMBER_BYTES = 22;
 
+  /** The size at which the latest object or list was still empty. */
+  private int openedAt;
+
   @Override
   public Encoding encode(Request request) {
     size = 0;
-    put('{');
+    open('{');
     request.writeTo(this);
     put('}');
     put('\n');
@@ -31,7 +34,7 @@ public final class Json extends Encoding {
     } else {
       key(field);
     }
-    put('{');
+    open('{');
   }
 
   @Override
@@ -42,7 +45,7 @@ public final class Json extends Encoding {
   @Override
   void beginList(Field field) {
     key(field);
-    put('[');
+    open('[');
   }
 
   @Override
@@ -96,10 +99,18 @@ public final class Json extends Encoding {
     key(field);
     reserve(NUMBER_BYTES);
     bytes[size] = bytes[size + 17] = '"';
-    for (int digit = 0; digit < 16; digit++) {
-      bytes[size + 16 - digit] = HEX_DIGITS[(int) (id >>> (4 * digit)) & 0xf];
-    }
+    LONGS.set(bytes, size + 1, hexDigits(id >>> 32));
+    LONGS.set(bytes, size + 9, hexDigits(id & 0xffffffffL));
     size += 18;
+  }
+
+  /** Gives each four bits of 32 a byte, and makes all eight digits at once. */
+  private static long hexDigits(long bits) {
+    long spread = (bits | (bits << 16)) & 0x0000ffff0000ffffL;
+    spread = (spread | (spread << 8)) & 0x00ff00ff00ff00ffL;
+    spread = (spread | (spread << 4)) & (0xf * EACH_BYTE);
+    long isLetter = ((spread + 6 * EACH_BYTE) >>> 4) & EACH_BYTE;
+    return Long.reverseBytes(spread + '0' * EACH_BYTE + ('a' - '0' - 10) * isLetter);
   }
 
   @Override
@@ -126,14 +137,18 @@ public final class Json extends Encoding {
   }
 
   private void key(Field field) {
-    separate();
-    raw(field.jsonKey());
+    raw(field.jsonKey(), size == openedAt ? 1 : 0);
   }
 
   private void separate() {
-    if (bytes[size - 1] != '{' && bytes[size - 1] != '[') {
+    if (size != openedAt) {
       put(',');
     }
+  }
+
+  private void open(char bracket) {
+    put(bracket);
+    openedAt = size;
   }
 
   private void put(char punctuation) {

@@ -35,6 +35,7 @@ final class PlainHttpClient {
   private final String authority;
   private final String host;
   private final int port;
+  private final String requestLine;
   private @Nullable Connection kept;
 
   private PlainHttpClient(HttpSenderConfig config, String authority, String host, int port) {
@@ -42,6 +43,9 @@ final class PlainHttpClient {
     this.authority = authority;
     this.host = host;
     this.port = port;
+    // The SDK has refused any endpoint with a query.
+    String path = URI.create(config.getEndpoint().toASCIIString()).getRawPath();
+    requestLine = "POST " + (path.isEmpty() ? "/" : path) + " HTTP/1.1\r\n";
   }
 
   /** Returns null if the endpoint needs a fuller client, or the native library is not loaded. */
@@ -134,10 +138,7 @@ final class PlainHttpClient {
   }
 
   private byte[] head(int contentLength) {
-    // The SDK has refused any endpoint with a query.
-    String path = URI.create(config.getEndpoint().toASCIIString()).getRawPath();
-    StringBuilder head = new StringBuilder("POST ");
-    head.append(path.isEmpty() ? "/" : path).append(" HTTP/1.1\r\n");
+    StringBuilder head = new StringBuilder(requestLine);
     Map<String, List<String>> configured = config.getHeadersSupplier().get();
     if (configured.keySet().stream().noneMatch("host"::equalsIgnoreCase)) {
       header(head, "Host", authority);

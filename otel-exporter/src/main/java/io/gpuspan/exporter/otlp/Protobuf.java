@@ -3,9 +3,6 @@ package io.gpuspan.exporter.otlp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gpuspan.exporter.otlp.Field.ProtoType;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.HexFormat;
@@ -19,9 +16,6 @@ final class Protobuf extends Encoding {
   static final int FIXED64 = 1;
   static final int DELIMITED = 2;
   static final int FIXED32 = 5;
-
-  private static final VarHandle LONGS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   /** A tag and the longest number. */
   private static final int FIELD_BYTES = 12;

@@ -13,6 +13,7 @@ import io.gpuspan.model.AttributeKey;
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Keys;
 import java.util.Map;
+import org.assertj.core.util.Lists;
 import org.junit.jupiter.api.Test;
 
 class MetricSnapshotTest {
@@ -46,7 +47,7 @@ class MetricSnapshotTest {
     add(Metric.KERNEL_DURATION, "blur", 2001);
     MadeUpBatch batch = new MadeUpBatch(Verdict.SAMPLED);
     batch.enqueue("blur").kernel("blur", 2001);
-    exemplars.offer(batch.build().records().get(2), TRACE, 7, 99);
+    exemplars.offer(Lists.newArrayList(batch.build()).get(2), TRACE, 7, 99);
 
     Attributes labels =
         Attributes.builder().put(Keys.API, "opencl").put(Keys.KERNEL_NAME, "blur").build();
