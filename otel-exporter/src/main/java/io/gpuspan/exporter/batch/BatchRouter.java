@@ -4,6 +4,8 @@ import io.gpuspan.exporter.metrics.Exemplars;
 import io.gpuspan.exporter.metrics.Loss;
 import io.gpuspan.exporter.metrics.SpanLedger;
 import io.gpuspan.exporter.sampling.KernelFilter;
+import io.gpuspan.hooks.record.Budget;
+import io.gpuspan.hooks.record.LongWork;
 import io.gpuspan.hooks.record.RateLimit;
 import io.gpuspan.hooks.record.Record;
 import io.gpuspan.hooks.record.RecordSource;
@@ -28,21 +30,17 @@ import org.jspecify.annotations.Nullable;
 public final class BatchRouter {
   private static final int FAILURES_OF_A_CUT_BATCH = 10;
 
-  private enum Part {
-    WHOLE,
-    /** Its first failures, and the calls above them. */
-    FAILURES,
-    NOTHING
-  }
-
   /** A batch whose device work is late comes several times, and is treated alike each time. */
   private static final class Progress {
     final long wallOffset;
     final String traceState;
     final Set<Integer> sentPositions = new HashSet<>(0);
-    Part part = Part.WHOLE;
+    boolean isWhole = true;
 
-    /** Why the spans outside that part are lost, or null if they are left out by choice. */
+    /** If it is not whole, how many of its failures still get spans, with the calls above them. */
+    int failures;
+
+    /** Why its other spans are lost, or null if they are left out by choice. */
     @Nullable Loss loss;
 
     boolean needsSummary;
@@ -53,13 +51,16 @@ public final class BatchRouter {
       this.traceState = traceState;
       this.wallOffset = wallOffset;
     }
+
+    void cutTo(int failures, @Nullable Loss loss) {
+      isWhole = false;
+      this.failures = failures;
+      this.loss = loss;
+    }
   }
 
   private final SpanGaps gaps = new SpanGaps();
-
-  /** For the spans of batches that are kept only because something in them failed. */
-  private final RateLimit failureSpans = new RateLimit(1000, 5000);
-
+  private final RateLimit failureSpans = Budget.FAILURE_SPANS.start();
   private final Map<Long, Progress> unfinished = new HashMap<>();
   private final RecordSource source;
   private final KernelFilter filter;
@@ -83,27 +84,32 @@ public final class BatchRouter {
     this.exemplars = exemplars;
     this.ledger = ledger;
     this.export = export;
-    summaries =
-        new Summaries(
-            ledger,
-            spans -> {
-              // A summary that is refused is counted, and nothing can stand in for it.
-              boolean unused = export.test(spans);
-            });
+    summaries = new Summaries(ledger, export);
   }
 
   public void accept(RecordedBatch batch, long now) {
     Long id = batch.get(Word.ID);
     boolean isLast = batch.is(Word.IS_LAST);
+    Set<Integer> excluded = new HashSet<>(0);
+    boolean launchesWanted = false;
+    for (Record record : filter.isSet() ? batch : List.<Record>of()) {
+      int kernel = record.kernel();
+      if (!filter.excludes(kernel)) {
+        launchesWanted |= kernel != 0;
+      } else if (excluded.add(kernel)) {
+        source.excludeKernel(kernel);
+      }
+    }
+
     Progress progress = isLast ? unfinished.remove(id) : unfinished.get(id);
     if (progress == null) {
-      progress = choose(batch, now);
+      progress = choose(batch, !excluded.isEmpty() && !launchesWanted, now);
       if (!isLast) {
         unfinished.put(id, progress); // before a full heap can cut this short
       }
     }
-    if (progress.part != Part.NOTHING) {
-      send(batch, progress);
+    if (progress.isWhole || progress.failures > 0) {
+      send(batch, progress, excluded);
     }
     if (isLast) {
       account(batch, progress);
@@ -116,44 +122,29 @@ public final class BatchRouter {
     summaries.flush(now, all);
   }
 
-  private Progress choose(RecordedBatch batch, long now) {
+  private Progress choose(RecordedBatch batch, boolean launchesOnlyExcluded, long now) {
     Progress progress = new Progress(clock.offset(), SpanIds.traceState(batch));
     Verdict verdict = batch.verdict();
-    if (launchesOnlyExcludedKernels(batch)) {
-      progress.part = Part.NOTHING;
+    if (launchesOnlyExcluded) {
+      progress.cutTo(0, null);
       return progress;
     }
     long spans = batch.get(Word.SPANS) - batch.get(Word.UNTIMED) - batch.get(Word.TOO_MANY);
     if (verdict == Verdict.LEFT_OUT) {
-      progress.part = Part.NOTHING;
+      progress.cutTo(0, null);
     } else if (batch.is(Word.LOST)) {
-      progress.part = Part.FAILURES; // a tree with holes would pass for a whole one
-      progress.loss = Loss.RING_FULL;
+      // A tree with holes would pass for a whole one.
+      progress.cutTo(FAILURES_OF_A_CUT_BATCH, Loss.RING_FULL);
     } else if ((verdict == Verdict.ERROR || verdict == Verdict.FALLBACK)
         && !failureSpans.take(now, spans)) {
-      progress.part = Part.FAILURES;
+      progress.cutTo(FAILURES_OF_A_CUT_BATCH, null);
     }
-    progress.needsSummary = progress.part != Part.WHOLE;
+    progress.needsSummary = !progress.isWhole;
     return progress;
   }
 
-  private boolean launchesOnlyExcludedKernels(RecordedBatch batch) {
-    boolean excluded = false;
-    boolean admitted = false;
-    for (Record record : filter.isSet() ? batch.records() : List.<Record>of()) {
-      int kernel = record.kernel();
-      if (kernel != 0 && filter.admits(kernel)) {
-        admitted = true;
-      } else if (kernel != 0) {
-        excluded = true;
-        source.excludeKernel(kernel);
-      }
-    }
-    return excluded && !admitted;
-  }
-
-  private void send(RecordedBatch batch, Progress progress) {
-    Set<Integer> only = progress.part == Part.WHOLE ? null : newFailures(batch, progress);
+  private void send(RecordedBatch batch, Progress progress, Set<Integer> excluded) {
+    Set<Integer> only = progress.isWhole ? null : newFailures(batch, progress);
     int spans = only == null ? batch.newSpans() : only.size();
     if (spans == 0) {
       return;
@@ -163,6 +154,12 @@ public final class BatchRouter {
         first && only == null
             ? source.pausesWithin(gaps.since(batch), batch.get(Word.END))
             : List.of();
+    List<LongWork> blockers = Blockers.around(batch, source);
+    for (LongWork blocker : blockers) {
+      if (filter.excludes(blocker.kernel())) {
+        excluded.add(blocker.kernel());
+      }
+    }
     KeptBatch kept =
         new KeptBatch(
             batch,
@@ -173,7 +170,8 @@ public final class BatchRouter {
             spans,
             first,
             pauses,
-            Blockers.around(batch, source));
+            blockers,
+            excluded);
     ledger.seen(kept.count());
     progress.spansSent += spans;
     if (export.test(kept)) {
@@ -181,8 +179,7 @@ public final class BatchRouter {
       offerExemplars(kept);
     } else {
       // Without their parents, its later spans would make a broken trace.
-      progress.part = Part.NOTHING;
-      progress.loss = Loss.QUEUE_FULL;
+      progress.cutTo(0, Loss.QUEUE_FULL);
       progress.needsSummary |= first;
     }
   }
@@ -192,7 +189,7 @@ public final class BatchRouter {
     int failures = 0;
     for (RecordNode node : RecordNode.tree(batch)) {
       if ((node.record.error() != 0 || node.record.has(Record.FELL_BACK))
-          && failures++ < FAILURES_OF_A_CUT_BATCH) {
+          && failures++ < progress.failures) {
         for (RecordNode call = node; call != null; call = call.parent) {
           if (call.record.isSpan() && progress.sentPositions.add(call.record.position())) {
             positions.add(call.record.position());
@@ -209,10 +206,10 @@ public final class BatchRouter {
     }
     RecordedBatch batch = kept.batch();
     String traceId = SpanIds.trace(batch);
-    for (Record record : batch.records()) {
+    for (Record record : batch) {
       if (record.layer() == Layer.DEVICE
           && kept.includes(record)
-          && (record.kernel() == 0 || filter.admits(record.kernel()))) {
+          && !kept.excludes(record.kernel())) {
         exemplars.offer(
             record, traceId, SpanIds.span(batch, record), record.end() + kept.wallOffset());
       }
@@ -230,7 +227,7 @@ public final class BatchRouter {
         ledger.dropped(progress.loss, lost);
       }
       unsent -= lost;
-    } else if (progress.part == Part.WHOLE) {
+    } else if (progress.isWhole) {
       ledger.dropped(Loss.RING_FULL, batch.get(Word.LOST));
       ledger.dropped(Loss.CALL_TOO_LARGE, batch.get(Word.TOO_MANY));
       ledger.dropped(Loss.UNFINISHED, batch.get(Word.PENDING));

@@ -1,7 +1,7 @@
 package io.gpuspan.exporter.incident;
 
 import io.gpuspan.hooks.flight.FlightFile;
-import io.gpuspan.hooks.flight.IncidentSpans;
+import io.gpuspan.hooks.flight.FlightSpans;
 import io.gpuspan.hooks.flight.Owner;
 import io.gpuspan.model.Event;
 import java.util.HashMap;
@@ -25,12 +25,13 @@ final class LeakWatch {
   }
 
   List<Event> look(long now, boolean atExit) {
-    IncidentSpans spans = new IncidentSpans(file, now, unused -> null);
+    FlightSpans spans = new FlightSpans(file, now, unused -> null);
     for (Owner owner : file.owners(reported::containsKey)) {
       Owner before = reported.get(owner.index());
       if (before != null && (before.firstAt() != owner.firstAt() || !owner.isGrowing())) {
         reported.remove(owner.index());
-        spans.addOwner(before.firstAt() == owner.firstAt() ? owner : before.emptied());
+        boolean isSame = before.firstAt() == owner.firstAt(); // or its index has been reused
+        spans.addOwner(isSame ? owner : before, isSame);
         before = null;
       }
       boolean isNews =

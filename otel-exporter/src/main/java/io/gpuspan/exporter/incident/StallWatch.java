@@ -5,9 +5,10 @@ import io.gpuspan.hooks.flight.BusyThread;
 import io.gpuspan.hooks.flight.Evidence;
 import io.gpuspan.hooks.flight.FlightEntry;
 import io.gpuspan.hooks.flight.FlightFile;
+import io.gpuspan.hooks.flight.FlightSpans;
 import io.gpuspan.hooks.flight.Holdup;
-import io.gpuspan.hooks.flight.InFlight;
-import io.gpuspan.hooks.flight.IncidentSpans;
+import io.gpuspan.hooks.flight.Outstanding;
+import io.gpuspan.hooks.record.Budget;
 import io.gpuspan.hooks.record.RateLimit;
 import io.gpuspan.hooks.record.RecordSource;
 import io.gpuspan.model.Event;
@@ -21,7 +22,7 @@ import java.util.Set;
 final class StallWatch {
   private static final long SETTLING_NS = 1_000_000_000;
 
-  private final RateLimit lines = new RateLimit(1.0 / 60, 5);
+  private final RateLimit lines = Budget.STALL_LINES.start();
   private final RecordSource source;
   private final FlightFile file;
   private final long stallNs;
@@ -56,20 +57,20 @@ final class StallWatch {
       return List.of();
     }
     lookedAt = now;
-    InFlight work = InFlight.of(file, now);
+    Outstanding work = Outstanding.of(file, now);
     if (identifyWaiters(work, now)) {
-      work = InFlight.of(file, now);
+      work = Outstanding.of(file, now);
     }
     forgetFinished(work);
-    IncidentSpans spans = new IncidentSpans(file, now, new StackTraces(source));
-    for (Holdup stall : work.stalls(stallNs)) {
+    FlightSpans spans = new FlightSpans(file, now, new StackTraces(source));
+    for (Holdup stall : work.stalls()) {
       report(stall, now, spans);
     }
     return spans.spans();
   }
 
   /** Returns whether there was any to identify. */
-  private boolean identifyWaiters(InFlight work, long now) {
+  private boolean identifyWaiters(Outstanding work, long now) {
     StackTraces stacks = new StackTraces(source);
     int known = file.sightings().size();
     for (BusyThread thread : work.threads()) {
@@ -83,7 +84,7 @@ final class StallWatch {
     return file.sightings().size() > known;
   }
 
-  private void forgetFinished(InFlight work) {
+  private void forgetFinished(Outstanding work) {
     Set<Long> unfinished = new HashSet<>();
     for (BusyThread thread : work.threads()) {
       for (FlightEntry call : thread.calls()) {
@@ -101,7 +102,7 @@ final class StallWatch {
   }
 
   /** A thread that joins a known stall is reported, in its own request, once it has stalled too. */
-  private void report(Holdup stall, long now, IncidentSpans spans) {
+  private void report(Holdup stall, long now, FlightSpans spans) {
     boolean isKnown = false;
     for (FlightEntry command : stall.suspects()) {
       isKnown |= reportedCommands.contains(command.id());

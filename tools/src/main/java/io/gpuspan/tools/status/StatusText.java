@@ -7,7 +7,7 @@ import io.gpuspan.hooks.flight.Evidence;
 import io.gpuspan.hooks.flight.FlightEntry;
 import io.gpuspan.hooks.flight.FlightFile;
 import io.gpuspan.hooks.flight.Holdup;
-import io.gpuspan.hooks.flight.InFlight;
+import io.gpuspan.hooks.flight.Outstanding;
 import io.gpuspan.hooks.flight.Owner;
 import io.gpuspan.model.Keys;
 import io.gpuspan.model.Layer;
@@ -50,11 +50,11 @@ public final class StatusText {
     FlightFile file = recorder.file();
     out.line("%s (pid %d): %s".formatted(service(file), file.pid(), state(recorder)));
     out.line("Recorder: " + recorder.name() + (file.isCutOff() ? " (cut off)" : ""));
-    InFlight work = InFlight.of(file, recorder.now());
+    Outstanding work = Outstanding.of(file, recorder.now());
     out.addThreads(work);
     out.addQueues(work);
     out.addOwners(file);
-    List<Holdup> stalls = stalls(recorder);
+    List<Holdup> stalls = work.stalls();
     if (!stalls.isEmpty()) {
       out.heading("Stalled", false);
       stalls.forEach(stall -> out.line("  " + Evidence.ofStall(stall, recorder.now())));
@@ -66,14 +66,9 @@ public final class StatusText {
     return Objects.requireNonNullElse(file.resource().get(Keys.SERVICE_NAME), "process");
   }
 
-  private static List<Holdup> stalls(RecorderFile recorder) {
-    long stallNs = recorder.file().stallNs();
-    return stallNs <= 0 ? List.of() : InFlight.of(recorder.file(), recorder.now()).stalls(stallNs);
-  }
-
   private static String state(RecorderFile recorder) {
     if (recorder.isLive()) {
-      return (stalls(recorder).isEmpty() ? "" : "stalled, ")
+      return (Outstanding.of(recorder.file(), recorder.now()).stalls().isEmpty() ? "" : "stalled, ")
           + "running for "
           + Evidence.age(recorder.file().started(), recorder.now());
     }
@@ -81,7 +76,7 @@ public final class StatusText {
     return (recorder.file().hasExited() ? "exited at " : "dead, last seen at ") + last;
   }
 
-  private void addThreads(InFlight work) {
+  private void addThreads(Outstanding work) {
     heading("Calls in progress", work.threads().isEmpty());
     for (BusyThread thread : work.threads()) {
       FlightEntry first = thread.calls().get(0);
@@ -104,7 +99,7 @@ public final class StatusText {
     }
   }
 
-  private void addQueues(InFlight work) {
+  private void addQueues(Outstanding work) {
     heading("Outstanding work, oldest first", work.queues().isEmpty());
     for (BusyQueue queue : work.queues()) {
       Device device = queue.device();
