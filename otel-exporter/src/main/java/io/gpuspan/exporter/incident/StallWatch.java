@@ -119,7 +119,7 @@ final class StallWatch {
     if (!isDue) {
       return;
     }
-    // The line comes first: once a call is kept, backstop.c takes it to have been told.
+    // The line comes first: once a call is kept, stall_notice.c takes it to have been told.
     if (!isKnown && lines.take(now, 1)) {
       Notices.say("stalled: " + Evidence.ofStall(stall, now));
     }
