@@ -1,6 +1,5 @@
 #include "batches/batch.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +7,7 @@
 #include "record/fields.h"
 #include "record/loss.h"
 #include "sampling/policy.h"
+#include "tables/lock.h"
 #include "tables/pool.h"
 
 enum { LOCKS = 64, MAX_DEVICE_WORDS = 1 << 19 };
@@ -16,7 +16,7 @@ enum { LOCKS = 64, MAX_DEVICE_WORDS = 1 << 19 };
 static gs_batch *batches;
 static uint32_t batch_limit;
 static gs_pool pool;
-static struct { _Alignas(64) pthread_mutex_t mutex; } locks[LOCKS];
+static struct { _Alignas(64) gs_brief_lock lock; } locks[LOCKS];
 
 static _Atomic uint32_t handed_on;  // a stack, which the drain thread empties into its own list
 static _Atomic uint64_t spans_left_out, batches_left_out;
@@ -31,11 +31,9 @@ static _Atomic uint32_t *link_of(uint32_t number) { return &batches[number].next
 
 static uint32_t number_of(const gs_batch *batch) { return (uint32_t)(batch - batches); }
 
-static void lock(gs_batch *batch) { pthread_mutex_lock(&locks[number_of(batch) % LOCKS].mutex); }
+static void lock(gs_batch *batch) { gs_lock(&locks[number_of(batch) % LOCKS].lock); }
 
-static void unlock(gs_batch *batch) {
-  pthread_mutex_unlock(&locks[number_of(batch) % LOCKS].mutex);
-}
+static void unlock(gs_batch *batch) { gs_unlock(&locks[number_of(batch) % LOCKS].lock); }
 
 gs_batch *gs_batch_open(uint64_t id, const gs_context *context, uint64_t os_thread,
                         uint64_t start) {

@@ -19,7 +19,7 @@ typedef struct gs_call {
   gs_shared_origin shared;
   gs_counts before;
   uint16_t queue, command;
-  bool took_lane, has_command, too_many, kernel_noted, must_time, inner_failed;
+  bool took_lane, has_command, is_followed, too_many, kernel_noted, must_time, inner_failed;
 } gs_call;
 
 // The batch of a call in progress. It is NULL without room, and for a call with an adopted origin.

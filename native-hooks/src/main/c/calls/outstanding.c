@@ -56,8 +56,9 @@ void gs_end_enqueue(gs_call *call) {
   if (call->has_command) {
     gs_command_returned(gs_position_of_call(call), command, is_outstanding);
   } else if (is_outstanding) {
-    call->command =
-        gs_command_add(call->queue, command, batch_number(call->lane), !call->has_event);
+    command->followed = call->is_followed;
+    call->command = gs_command_add(call->queue, command, batch_number(call->lane),
+                                   !call->has_event && !call->is_followed);
   }
   if (waited) gs_queue_waited(call->queue, record->start, record->end, true);
 }

@@ -46,8 +46,8 @@ static void begin(gs_call *call, gs_layer layer, gs_api api, gs_operation operat
   call->entry = NULL;
   call->shared = 0;
   call->queue = call->command = 0;
-  call->completed = call->has_event = call->has_command = call->kernel_noted = call->inner_failed =
-      call->must_time = false;
+  call->completed = call->has_event = call->is_followed = call->has_command = call->kernel_noted =
+      call->inner_failed = call->must_time = false;
   thread->call = call;
   record->start = start ? start : gs_now();
   if (!lane) return;
@@ -199,13 +199,25 @@ void gs_skip_device_work(gs_call *call) {
   gs_batch_count(&batch->header.untimed, 1);
 }
 
-bool gs_expect_device_work(gs_origin *origin) {
-  gs_call *call = gs_current_call();
-  if (!call || is_adopted(call)) return false;
+static void promise(gs_call *call, gs_origin *origin) {
   gs_batch *batch = gs_batch_of_call(call);
   *origin = batch ? gs_batch_expect(batch, &call->record, call->too_many)
                   : (gs_origin){.start = call->record.start};
-  origin->position = gs_follow_command(call);
   if (call->shared && gs_hold_origin(call->shared)) origin->shared = call->shared;
+}
+
+void gs_end_expecting(gs_call *call, gs_origin *origin) {
+  promise(call, origin);
+  if (call->has_command) gs_follow_command(call);
+  call->is_followed = true;
+  gs_end(call);
+  origin->position = gs_position_of_call(call);
+}
+
+bool gs_expect_device_work(gs_origin *origin) {
+  gs_call *call = gs_current_call();
+  if (!call || is_adopted(call)) return false;
+  promise(call, origin);
+  origin->position = gs_follow_command(call);
   return true;
 }

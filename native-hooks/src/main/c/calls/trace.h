@@ -44,4 +44,7 @@ void gs_skip_device_work(gs_call *call);
 // origin.
 bool gs_expect_device_work(gs_origin *origin);
 
+// The same and gs_end in one, at less cost, for a call whose device times are wanted.
+void gs_end_expecting(gs_call *call, gs_origin *origin);
+
 #endif

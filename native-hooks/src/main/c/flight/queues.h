@@ -36,7 +36,7 @@ typedef struct {
 uint16_t gs_command_begin(uint16_t queue, gs_entry *call, uint32_t batch);
 void gs_command_returned(gs_position position, const gs_entry *call, bool is_outstanding);
 
-// Adds one that has returned and is not followed. One that `may_repeat` needs no position, and so
+// Adds one that has returned. One that `may_repeat` is not followed and needs no position, and so
 // can share an item with those like it.
 uint16_t gs_command_add(uint16_t queue, gs_entry *call, uint32_t batch, bool may_repeat);
 

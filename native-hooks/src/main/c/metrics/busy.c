@@ -1,7 +1,8 @@
 #include "metrics/busy.h"
 
-#include <pthread.h>
 #include <string.h>
+
+#include "tables/lock.h"
 
 enum { DEVICES = 64, PIECES = 256 };
 
@@ -12,7 +13,7 @@ typedef struct {
 
 typedef struct {
   _Alignas(64) _Atomic uint64_t key;
-  pthread_mutex_t lock;
+  gs_brief_lock lock;
   size_t count;
   piece pieces[PIECES];
 } timeline;
@@ -66,8 +67,8 @@ static uint64_t add(timeline *line, uint64_t start, uint64_t end) {
 uint64_t gs_add_busy_time(gs_api api, gs_name device, uint64_t start, uint64_t end) {
   timeline *line = end > start ? timeline_of((uint64_t)api << 32 | device) : NULL;
   if (!line) return 0;
-  pthread_mutex_lock(&line->lock);
+  gs_lock(&line->lock);
   uint64_t added = add(line, start, end);
-  pthread_mutex_unlock(&line->lock);
+  gs_unlock(&line->lock);
   return added;
 }

@@ -9,6 +9,7 @@
 #include "record/fields.h"
 #include "record/settings.h"
 #include "tables/handle_map.h"
+#include "tables/lock.h"
 
 #define DECADE(ns) ns, 2 * ns, 5 * ns
 #define US UINT64_C(1000)
@@ -34,10 +35,9 @@ static _Atomic unsigned overflow_series[GS_ALLOCATED];
 
 // Threads share a few copies of the values, so that they seldom meet and memory stays bounded.
 static struct shard {
-  _Alignas(64) pthread_mutex_t lock;
+  _Alignas(64) gs_brief_lock lock;
   gs_distribution series[MAX_SERIES + 1];
 } shards[SHARDS];
-_Static_assert(PTHREAD_MUTEX_NORMAL == 0, "a zeroed mutex is ready");
 
 // These are too large for each shard to have its own. A thread adds to them under its shard's lock.
 // Only the pages that are used take memory.
@@ -124,19 +124,19 @@ __attribute__((noinline)) void gs_count_work(const gs_record *record) {
   unsigned busy = counts_busy ? series_of(GS_BUSY, 0, device, record->api) : 0;
   uint64_t busy_ns = busy ? gs_add_busy_time(record->api, device, record->start, record->end) : 0;
   struct shard *shard = own_shard();
-  pthread_mutex_lock(&shard->lock);
+  gs_lock(&shard->lock);
   if (busy) add(&shard->series[busy], GS_TIME_BOUNDS, busy_ns);
   if (sizes) add_to_histogram(shard, sizes, false, bytes);
   if (waits) add_to_histogram(shard, waits, true, wait);
   if (durations) add_to_histogram(shard, durations, true, record->end - record->start);
-  pthread_mutex_unlock(&shard->lock);
+  gs_unlock(&shard->lock);
 }
 
 __attribute__((noinline)) static void count_duration(unsigned series, const gs_record *record) {
   struct shard *shard = own_shard();
-  pthread_mutex_lock(&shard->lock);
+  gs_lock(&shard->lock);
   add_to_histogram(shard, series, true, record->end - record->start);
-  pthread_mutex_unlock(&shard->lock);
+  gs_unlock(&shard->lock);
 }
 
 void gs_count_call(const gs_record *record) {
@@ -152,9 +152,9 @@ void gs_count_method(const gs_record *record) {
 void gs_count_error(gs_api api, gs_name error) {
   unsigned number = series_of(GS_ERRORS, error, 0, api);
   struct shard *shard = own_shard();
-  pthread_mutex_lock(&shard->lock);
+  gs_lock(&shard->lock);
   shard->series[number].buckets[0]++;
-  pthread_mutex_unlock(&shard->lock);
+  gs_unlock(&shard->lock);
 }
 
 void gs_memory_changed(gs_api api, int64_t bytes) {
@@ -183,10 +183,10 @@ static void read_exponential(struct exponential *from, unsigned series) {
 
 // With every shard locked, so that a series' sum and both kinds of bucket hold the same values.
 static void read_series(gs_distribution *to, unsigned series) {
-  for (int i = 0; i < SHARDS; i++) pthread_mutex_lock(&shards[i].lock);
+  for (int i = 0; i < SHARDS; i++) gs_lock(&shards[i].lock);
   for (int i = 0; i < SHARDS; i++) merge(to, &shards[i].series[series]);
   if (exponential) read_exponential(exponential, series);
-  for (int i = 0; i < SHARDS; i++) pthread_mutex_unlock(&shards[i].lock);
+  for (int i = 0; i < SHARDS; i++) gs_unlock(&shards[i].lock);
   to->min = ~to->min;
 }
 

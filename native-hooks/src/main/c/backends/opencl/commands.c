@@ -130,8 +130,7 @@ void gs_cl_follow(gs_cl_queue *queue, cl_event event, const gs_cl_work *work, gs
     gs_end(call);
     return;
   }
-  gs_expect_device_work(&added->origin);
-  gs_end(call);
+  gs_end_expecting(call, &added->origin);
   added->event = event;
   added->call_end = call->record.end;
   added->device = queue->device;
