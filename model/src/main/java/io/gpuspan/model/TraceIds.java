@@ -17,6 +17,12 @@ public final class TraceIds {
     return HexFormat.of().toHexDigits(high) + HexFormat.of().toHexDigits(low);
   }
 
+  /** Stands for a valid id where its text would take too much room. */
+  public static long hash(String id) {
+    return mix(HexFormat.fromHexDigitsToLong(id, 0, 16))
+        + HexFormat.fromHexDigitsToLong(id, 16, 32);
+  }
+
   public static boolean isValid(String id) {
     boolean nonZero = false;
     for (int i = 0; i < id.length(); i++) {

@@ -1,5 +1,6 @@
 package io.gpuspan.tools.html;
 
+import io.gpuspan.model.TraceIds;
 import io.gpuspan.tools.read.run.ApplicationSpan;
 import io.gpuspan.tools.report.figures.Column;
 import io.gpuspan.tools.report.tables.Table;
@@ -33,7 +34,7 @@ final class RequestSelection {
   }
 
   void noteGpuWork(String traceId) {
-    gpuTraces.add(hash(traceId));
+    gpuTraces.add(TraceIds.hash(traceId));
   }
 
   /**
@@ -47,7 +48,7 @@ final class RequestSelection {
       waiting.drainTo(
           span -> {
             boolean isNamed = named.contains(span.traceId());
-            if (!isNamed && Arrays.binarySearch(withGpuWork, hash(span.traceId())) < 0) {
+            if (!isNamed && Arrays.binarySearch(withGpuWork, TraceIds.hash(span.traceId())) < 0) {
               return;
             }
             if ((written < room && text < MAX_TEXT) || (isNamed && span.isEntry())) {
@@ -72,13 +73,5 @@ final class RequestSelection {
       }
     }
     return traces;
-  }
-
-  private static long hash(String traceId) {
-    long hash = 0;
-    for (int i = 0; i < traceId.length(); i++) {
-      hash = Long.rotateLeft(hash ^ traceId.charAt(i), 23) * 0x9E3779B97F4A7C15L;
-    }
-    return hash;
   }
 }

@@ -1,6 +1,7 @@
 package io.gpuspan.tools.report.requests;
 
 import io.gpuspan.model.Layer;
+import io.gpuspan.model.TraceIds;
 import io.gpuspan.model.Units;
 import io.gpuspan.tools.read.run.ApplicationSpan;
 import io.gpuspan.tools.report.figures.BoundedGroups;
@@ -39,7 +40,7 @@ public final class Requests implements Analysis {
     ownSpans++;
     add(
         new TraceFact.Own(
-            TraceFact.hash(span.traceId()),
+            TraceIds.hash(span.traceId()),
             span.id(),
             span.parent(),
             span.isEntry(),
@@ -66,7 +67,7 @@ public final class Requests implements Analysis {
         || !span.timed) {
       return;
     }
-    long trace = TraceFact.hash(span.traceId);
+    long trace = TraceIds.hash(span.traceId);
     SummedWork summary = span.summary;
     if (summary != null) {
       long ns = Math.max(summary.blockedNs(), summary.deviceNs());

@@ -1,9 +1,7 @@
 package io.gpuspan.tools.report.requests;
 
-import io.gpuspan.model.TraceIds;
 import io.gpuspan.tools.sort.Sortable;
 import java.nio.ByteBuffer;
-import java.util.HexFormat;
 
 /**
  * What a span says about its request. Sorted, a trace's facts come together: the application's
@@ -43,11 +41,6 @@ sealed interface TraceFact {
       long launches,
       long copyBytes)
       implements TraceFact {}
-
-  static long hash(String traceId) {
-    long high = HexFormat.fromHexDigitsToLong(traceId, 0, 16);
-    return TraceIds.mix(high) + HexFormat.fromHexDigitsToLong(traceId, 16, 32);
-  }
 
   final class Codec implements Sortable<TraceFact> {
     private static final byte OWN = 0;
