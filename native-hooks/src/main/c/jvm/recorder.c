@@ -101,8 +101,13 @@ JNIEXPORT void METHOD(setContext, jlong shape, jlong thread, jint labels, jlong 
   gs_set_context(thread, shape >> 28 & 1, &context);
 }
 
-JNIEXPORT jobject METHOD(threadNote) {
-  return (*env)->NewDirectByteBuffer(env, &gs_this_thread.note, sizeof(gs_note));
+_Static_assert(offsetof(gs_thread, context) == offsetof(gs_thread, note) + sizeof(gs_note),
+               "as CallNote.java has it");
+
+JNIEXPORT jobject METHOD(threadNote, jlong id) {
+  gs_thread *thread = &gs_this_thread;
+  thread->caller.java_thread = id;
+  return (*env)->NewDirectByteBuffer(env, &thread->note, sizeof(gs_note) + sizeof(gs_context));
 }
 
 __attribute__((flatten)) JNIEXPORT jlong METHOD(enter, jlong lane, jlong shape, jlong names,

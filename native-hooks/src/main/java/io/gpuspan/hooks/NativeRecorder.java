@@ -49,7 +49,7 @@ final class NativeRecorder implements Recorder {
   public native boolean exit(long lane, int error, int site, int details, boolean fellBack);
 
   @Override
-  public native ByteBuffer threadNote();
+  public native ByteBuffer threadNote(long thread);
 
   @Override
   public native void attach(long lane, boolean attached);

@@ -62,8 +62,10 @@ public abstract class Advice {
     call.fail(thrown.getClass().getName(), thrown.getMessage());
   }
 
-  /** Runs last, however the method ended. */
-  protected void ended(Call call) {}
+  /** Whether {@link #enter} alone runs, without values, as the method returns. That costs least. */
+  public boolean runsAtReturn() {
+    return false;
+  }
 
   /** Whether the method's caller gets the object that {@code returned} gives back. */
   public boolean replacesResult() {

@@ -79,9 +79,13 @@ public abstract class Bridge {
   }
 
   /** Enters and exits at once, for advice that only takes note of two values. */
+  @DontInline
   public static void tell(@Nullable Object first, @Nullable Object second, int advice) {
-    enter(first, second, advice);
-    exit(null, advice);
+    try {
+      installed.onTell(first, second, advice);
+    } catch (StackOverflowError e) {
+      lostExits++;
+    }
   }
 
   /** Receives what a template has thrown, in place of the application. */
@@ -104,6 +108,8 @@ public abstract class Bridge {
   protected abstract void onMark(long mark);
 
   protected abstract void onEnter(@Nullable Object first, @Nullable Object second, int advice);
+
+  protected abstract void onTell(@Nullable Object first, @Nullable Object second, int advice);
 
   protected abstract @Nullable Object onExit(
       @Nullable Throwable thrown, @Nullable Object result, long number, int advice);

@@ -66,13 +66,17 @@ public final class Call {
         || (around != null && around.name().equals(entry.name()))) {
       return;
     }
+    if (thread.recorder.isIdle()) {
+      thread.readApplicationSpan();
+    }
+    open(entry, method, mark, mayPark);
+  }
+
+  void open(EntryPoint entry, String method, long mark, boolean mayPark) {
     int site = Mark.site(mark);
     hasSite = mark != Mark.NONE || entry.kind() != CallKind.CHATTY;
     if (hasSite && mark == Mark.NONE) {
-      site = thread.findSite(method);
-    }
-    if (thread.recorder.isIdle()) {
-      thread.readApplicationSpan();
+      site = thread.sites.find(method);
     }
     thread.recorder.enter(frame, entry, site, mayPark);
     attached = thread.isVirtual && !mayPark && frame.isRecorded();
@@ -85,7 +89,7 @@ public final class Call {
     if (entry != null) {
       frame.fail(type, message);
       if (!hasSite) {
-        frame.site(thread.findSite(method));
+        frame.site(thread.sites.find(method));
       }
     }
   }
@@ -99,12 +103,8 @@ public final class Call {
   }
 
   /** Tells the hooks the thread's current span, for native calls that no Java call surrounds. */
-  public void scopeChanged() {
-    thread.scopeChanged();
-    contextChanged();
-  }
-
-  private void contextChanged() {
+  public void contextChanged() {
+    thread.readApplicationSpan();
     thread.recorder.publishContext();
     Call enclosing = enclosing();
     if (enclosing != null) {
@@ -119,7 +119,6 @@ public final class Call {
   public void labelThread(Attributes attributes) {
     if (!thread.isVirtual) {
       thread.recorder.label(attributes);
-      thread.readApplicationSpan();
       contextChanged();
     }
   }

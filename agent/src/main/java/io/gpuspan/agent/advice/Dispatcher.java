@@ -50,6 +50,18 @@ public final class Dispatcher extends Bridge {
   }
 
   @Override
+  protected void onTell(@Nullable Object first, @Nullable Object second, int advice) {
+    try {
+      ThreadCalls calls = findOrMake();
+      calls.enter(advice, first, second);
+      calls.top = calls.top.pop();
+      giveBackIfIdle(calls);
+    } catch (Throwable e) {
+      abandon(e);
+    }
+  }
+
+  @Override
   protected @Nullable Object onExit(
       @Nullable Throwable thrown, @Nullable Object result, long number, int id) {
     try {
@@ -80,7 +92,6 @@ public final class Dispatcher extends Bridge {
     } else if (result != NO_RESULT) {
       replaced = advice.returned(call, result);
     }
-    advice.ended(call);
     calls.top = call.pop();
     giveBackIfIdle(calls);
     return replaced;

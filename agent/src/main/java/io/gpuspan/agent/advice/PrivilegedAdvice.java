@@ -43,9 +43,4 @@ final class PrivilegedAdvice extends Advice {
   protected void threw(Call call, Throwable thrown) {
     Privileges.run(() -> advice.threw(call, thrown));
   }
-
-  @Override
-  protected void ended(Call call) {
-    Privileges.run(() -> advice.ended(call));
-  }
 }

@@ -1,5 +1,6 @@
 package io.gpuspan.agent.advice;
 
+import io.gpuspan.agent.context.CurrentSpan;
 import io.gpuspan.agent.context.ApplicationSpans;
 import io.gpuspan.agent.context.CallSites;
 import io.gpuspan.hooks.record.CallRecorder;
@@ -12,8 +13,10 @@ final class ThreadCalls {
   final CallRecorder recorder;
   final boolean isVirtual;
 
-  private final CallSites sites;
-  private final ApplicationSpans.Reader applicationSpan;
+  final CallSites sites;
+
+  private final ApplicationSpans spans;
+  private final CurrentSpan currentSpan;
   private final Call outside = new Call(this, null);
 
   /** The innermost call. Outside all calls it is one that no advice matches. */
@@ -24,82 +27,74 @@ final class ThreadCalls {
   /** {@link Bridge#lostExits} as the latest call began. */
   int lostExits;
 
-  /** The advice of a call that has been left to the hooks, or 0; and what it needs to run late. */
-  private int noted;
+  /** A call that has been left to the hooks, and what it needs to get its span late. */
+  private @Nullable PlainFunction noted;
 
+  private int notedAdvice;
   private long notedMark;
-  private boolean notedSecond;
-  private boolean notedIsChatty;
 
   ThreadCalls(Recorder recorder, CallSites sites, ApplicationSpans spans, boolean isVirtual) {
     this.recorder = new CallRecorder(recorder, isVirtual);
     this.isVirtual = isVirtual;
     this.sites = sites;
-    applicationSpan = spans.new Reader();
+    this.spans = spans;
+    currentSpan = new CurrentSpan(this.recorder);
   }
 
   void enter(int id, @Nullable Object first, @Nullable Object second)
       throws ReflectiveOperationException {
     Advice advice = Advice.withId(id);
-    if (noted != 0) {
-      if (id != noted && isOverloadOfNoted(advice)) {
-        return; // it would get no span, and its exit matches nothing
+    PlainFunction plain = advice.asPlainFunction(second);
+    PlainFunction outer = noted;
+    if (outer != null) {
+      if (id != notedAdvice && plain != null && plain.entry().name().equals(outer.entry().name())) {
+        return; // an overload gets no span, and its exit matches nothing
       }
-      endNote(recorder.withdrawNote(true));
+      endNote(outer, recorder.withdrawNote(true));
     }
-    PlainFunction plain = top == outside && !isVirtual ? advice.asPlainFunction(second) : null;
-    if (plain == null || !leaveNote(plain)) {
+    if (plain != null && top == outside && !isVirtual) {
+      leaveNote(id, plain);
+    } else {
       top = top.push(id, first, second);
       advice.enter(top);
-    } else {
-      noted = id;
-      notedSecond = plain.entry().kind() == CallKind.SYNCHRONISING;
     }
   }
 
-  private boolean isOverloadOfNoted(Advice advice) {
-    PlainFunction inner = advice.asPlainFunction(null);
-    PlainFunction outer = Advice.withId(noted).asPlainFunction(null);
-    return inner != null && outer != null && inner.entry().name().equals(outer.entry().name());
-  }
-
-  private boolean leaveNote(PlainFunction function) {
-    long own = Mark.isFor(mark, function.method()) ? mark : Mark.NONE;
-    if (Mark.site(own) == Mark.BINDING_ITSELF) {
-      return false;
+  private void leaveNote(int id, PlainFunction function) {
+    notedAdvice = id;
+    notedMark = takeMark(function.method());
+    int site = Mark.site(notedMark);
+    if (site != Mark.BINDING_ITSELF) {
+      readApplicationSpan();
+      if (recorder.leaveNote(function.entry(), site)) {
+        noted = function;
+      } else {
+        endNote(function, true);
+      }
     }
-    applicationSpan.updateUnlessTold(recorder);
-    if (!recorder.leaveNote(function.entry(), Mark.site(own))) {
-      return false;
-    }
-    notedIsChatty = function.entry().kind() == CallKind.CHATTY;
-    notedMark = own;
-    mark -= own;
-    return true;
   }
 
   /** Returns whether the innermost call is the one that is ending, and its advice is to run. */
-  boolean exit(int id, boolean returnedZero) throws ReflectiveOperationException {
-    if (noted == id) {
-      endNote(recorder.withdrawNote(!notedIsChatty) || !returnedZero);
+  boolean exit(int id, boolean returnedZero) {
+    PlainFunction function = noted;
+    if (function != null && id == notedAdvice) {
+      boolean isChatty = function.entry().kind() == CallKind.CHATTY;
+      endNote(function, recorder.withdrawNote(!isChatty) || !returnedZero);
     }
     return top.isAdvisedBy(id);
   }
 
-  private void endNote(boolean runsAdvice) throws ReflectiveOperationException {
-    int id = noted;
-    noted = 0;
-    if (runsAdvice) {
-      long later = mark;
-      mark = notedMark;
-      top = top.push(id, null, notedSecond);
-      Advice.withId(id).enter(top);
-      mark = later;
+  /** The call keeps the application's span in which it began. */
+  private void endNote(PlainFunction function, boolean getsSpan) {
+    noted = null;
+    if (getsSpan) {
+      top = top.push(notedAdvice, null, null);
+      top.open(function.entry(), function.method(), notedMark, false);
     }
   }
 
   boolean isInCall() {
-    return top != outside || noted != 0;
+    return top != outside || noted != null;
   }
 
   boolean isIdle() {
@@ -116,15 +111,7 @@ final class ThreadCalls {
     return taken;
   }
 
-  int findSite(String method) {
-    return sites.find(method);
-  }
-
   void readApplicationSpan() {
-    applicationSpan.update(recorder);
-  }
-
-  void scopeChanged() {
-    applicationSpan.updateForScope(recorder);
+    spans.read(currentSpan);
   }
 }

@@ -22,8 +22,7 @@ public final class ApplicationSpans {
   private static final class Copy {
     final String prefix;
     final @Nullable WeakReference<ClassLoader> loader;
-    volatile @Nullable WeakReference<Class<?>> span;
-    volatile boolean broken;
+    volatile @Nullable WeakReference<SpanApi> api;
 
     Copy(String prefix, @Nullable ClassLoader loader) {
       this.prefix = prefix;
@@ -42,15 +41,14 @@ public final class ApplicationSpans {
       return loader == null ? null : loader.get();
     }
 
+    /** Returns null once the copy has been unloaded, or has failed. */
     @Nullable SpanApi api() throws ClassNotFoundException {
-      WeakReference<Class<?>> known = span;
+      WeakReference<SpanApi> known = api;
       if (known == null) {
-        String name = (prefix + SPAN).replace('/', '.');
-        known = new WeakReference<>(Class.forName(name, false, loader()));
-        span = known;
+        Class<?> span = Class.forName((prefix + SPAN).replace('/', '.'), false, loader());
+        api = known = new WeakReference<>(SpanApi.OF_CLASS.get(span));
       }
-      Class<?> type = known.get();
-      return type == null ? null : SpanApi.of(type);
+      return known.get();
     }
   }
 
@@ -111,128 +109,23 @@ public final class ApplicationSpans {
     return false;
   }
 
-  /** Follows one thread's current span. It allocates only for a span's links or trace state. */
-  public final class Reader {
-    private @Nullable String spanId;
-    private @Nullable String traceId;
-    private int links;
-    private TraceStates.@Nullable Entry entered;
-
-    // A span's children share its state.
-    private WeakReference<Object> lastState = new WeakReference<>(null);
-    private String lastStateText = "";
-
-    // Of the latest span that had links, which becomes current again after each of its children.
-    private String linkedSpanId = "";
-    private int linkedCount;
-    private List<Event.Link> linked = List.of();
-
-    /** The copies that were in use when a scope last told of a change, if scopes tell of all. */
-    private Copy @Nullable [] toldFor;
-
-    private boolean allTell;
-
-    public void updateForScope(CallRecorder recorder) {
-      Copy[] copies = inUse;
-      update(recorder);
-      if (toldFor != copies && copies.length == 1 && allTell) {
-        toldFor = copies;
-      }
-    }
-
-    /** It may miss a link that the span has gained. */
-    public void updateUnlessTold(CallRecorder recorder) {
-      if (toldFor != inUse && inUse.length > 0) {
-        update(recorder);
-      }
-    }
-
-    public void update(CallRecorder recorder) {
-      for (Copy copy : inUse) {
-        try {
-          SpanApi api = copy.broken ? null : copy.api();
-          allTell = api != null && api.hasDefaultStorage;
-          if (api != null && read(api, recorder)) {
-            return;
-          }
-        } catch (VirtualMachineError e) {
-          throw e;
-        } catch (Throwable e) {
-          copy.broken = true;
-          if (!copy.isUnloaded()) {
-            Notices.once("application span", "cannot read the application's span (" + e + ")");
-          }
+  /** Finds the calling thread's span. */
+  public void read(CurrentSpan into) {
+    for (Copy copy : inUse) {
+      try {
+        SpanApi api = copy.api();
+        if (api != null && api.read(into)) {
+          return;
+        }
+      } catch (VirtualMachineError e) {
+        throw e;
+      } catch (Throwable e) {
+        copy.api = new WeakReference<>(null);
+        if (!copy.isUnloaded()) {
+          Notices.once("application span", "cannot read the application's span (" + e + ")");
         }
       }
-      spanId = null;
-      leaveState();
-      recorder.applicationSpan(0, 0, 0, false, List.of());
     }
-
-    @SuppressWarnings("ReferenceEquality") // a span hands out the same strings each time
-    private boolean read(SpanApi api, CallRecorder recorder) throws Throwable {
-      Object current = api.current();
-      Object context = api.context(current);
-      if (!api.isValid(context)) {
-        return false;
-      }
-      String span = api.spanId(context);
-      String trace = api.traceId(context);
-      int count = SpanLinks.count(current);
-      if (span != spanId || trace != traceId || count != links) {
-        long traceLow = word(trace, 16);
-        long id = word(span, 0);
-        leaveState();
-        Object state = api.state(context);
-        if (state != null) {
-          entered = TraceStates.RECENT.enter(traceLow, id, textOf(state, api));
-        }
-        recorder.applicationSpan(
-            word(trace, 0),
-            traceLow,
-            id,
-            api.isSampled(context),
-            count == 0 ? List.of() : linksOf(current, span, count, api));
-        links = count;
-        spanId = span;
-        traceId = trace;
-      }
-      return true;
-    }
-
-    private void leaveState() {
-      if (entered != null) {
-        entered.leave();
-        entered = null;
-      }
-    }
-
-    private String textOf(Object state, SpanApi api) throws Throwable {
-      if (!lastState.refersTo(state)) {
-        WeakReference<Object> next = new WeakReference<>(state);
-        lastStateText = api.textOf(state);
-        lastState = next;
-      }
-      return lastStateText;
-    }
-
-    private List<Event.Link> linksOf(Object span, String id, int count, SpanApi api)
-        throws Throwable {
-      if (count != linkedCount || !id.equals(linkedSpanId)) {
-        linked = SpanLinks.of(span, api);
-        linkedSpanId = id;
-        linkedCount = count;
-      }
-      return linked;
-    }
-
-    private static long word(String hex, int start) {
-      long word = 0;
-      for (int i = start; i < start + 16; i++) { // several times quicker than the JDK's parser
-        char digit = hex.charAt(i);
-        word = word << 4 | ((digit & 0xf) + 9 * (digit >> 6));
-      }
-      return word;
-    }
+    into.clear();
   }
 }

@@ -1,5 +1,6 @@
 package io.gpuspan.agent.context;
 
+import java.util.Map;
 import io.gpuspan.model.Event;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -46,16 +47,16 @@ final class SpanLinks {
     return counter == null ? 0 : (int) counter.invokeExact(span);
   }
 
-  static List<Event.Link> of(Object span, SpanApi api) throws Throwable {
+  static List<Event.Link> of(Object span) throws ReflectiveOperationException {
     List<Event.Link> links = new ArrayList<>();
     for (Object link : (List<?>) call(call(span, "toSpanData"), "getLinks")) {
       Object context = call(link, "getSpanContext");
-      if (api.isValid(context) && links.size() < MAX_LINKS) {
+      if ((Boolean) call(context, "isValid") && links.size() < MAX_LINKS) {
         links.add(
             new Event.Link(
-                api.traceId(context),
-                Long.parseUnsignedLong(api.spanId(context), 16),
-                api.textOf(api.state(context))));
+                (String) call(context, "getTraceId"),
+                Long.parseUnsignedLong((String) call(context, "getSpanId"), 16),
+                CurrentSpan.header((Map<?, ?>) call(call(context, "getTraceState"), "asMap"))));
       }
     }
     return links;

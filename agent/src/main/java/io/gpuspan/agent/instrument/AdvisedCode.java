@@ -37,10 +37,16 @@ final class AdvisedCode extends MethodVisitor {
   @Override
   public void visitCode() {
     super.visitCode();
+    if (!advice.runsAtReturn()) {
+      passValues("enter");
+      super.visitLabel(start);
+    }
+  }
+
+  private void passValues(String name) {
     load(advice.first());
     load(advice.second());
-    callBridge("enter", "(Ljava/lang/Object;Ljava/lang/Object;I)V");
-    super.visitLabel(start);
+    callBridge(name, "(Ljava/lang/Object;Ljava/lang/Object;I)V");
   }
 
   private void load(int index) {
@@ -71,6 +77,15 @@ final class AdvisedCode extends MethodVisitor {
 
   @Override
   public void visitInsn(int opcode) {
+    if (!advice.runsAtReturn()) {
+      exitIfReturn(opcode);
+    } else if (opcode >= Opcodes.IRETURN && opcode <= Opcodes.RETURN) {
+      passValues("tell");
+    }
+    super.visitInsn(opcode);
+  }
+
+  private void exitIfReturn(int opcode) {
     switch (opcode) {
       case Opcodes.IRETURN -> {
         super.visitInsn(Opcodes.DUP);
@@ -88,7 +103,6 @@ final class AdvisedCode extends MethodVisitor {
       }
       default -> {}
     }
-    super.visitInsn(opcode);
   }
 
   /** Puts null, for nothing thrown, beneath the long on the stack. */
@@ -119,7 +133,14 @@ final class AdvisedCode extends MethodVisitor {
 
   @Override
   public void visitMaxs(int maxStack, int maxLocals) {
-    // Declared last, so that the method's own handlers come first.
+    if (!advice.runsAtReturn()) {
+      exitIfThrown();
+    }
+    super.visitMaxs(maxStack + EXTRA_STACK, maxLocals);
+  }
+
+  /** The handler is declared last, so that the method's own come first. */
+  private void exitIfThrown() {
     Label handler = new Label();
     super.visitTryCatchBlock(start, handler, handler, null);
     super.visitLabel(handler);
@@ -129,7 +150,6 @@ final class AdvisedCode extends MethodVisitor {
     super.visitInsn(Opcodes.DUP);
     callBridge("exit", "(Ljava/lang/Throwable;I)V");
     super.visitInsn(Opcodes.ATHROW);
-    super.visitMaxs(maxStack + EXTRA_STACK, maxLocals);
   }
 
   private void callBridge(String name, String descriptor) {

@@ -93,6 +93,11 @@ class TemplatesTest {
     }
 
     @Override
+    protected void onTell(Object first, Object second, int advice) {
+      onEnter(first, second, advice);
+    }
+
+    @Override
     protected void onMark(long mark) {}
 
     @Override
@@ -143,7 +148,7 @@ class TemplatesTest {
     assertThat(heard).isEmpty();
 
     divider(Opcodes.V17, "<init>", new Advice(Constructed.class) {});
-    assertThat(heard).containsExactly("enter true 12", "ended");
+    assertThat(heard).containsExactly("enter true 12");
   }
 
   @Test

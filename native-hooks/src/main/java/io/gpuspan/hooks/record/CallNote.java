@@ -17,6 +17,9 @@ final class CallNote {
   private static final int LEFT_UNKEPT_BATCH = 8;
   private static final int WAS_ONE_CALL = 9;
 
+  /** The thread's {@code gs_context} follows the note. */
+  private static final int CONTEXT = 10;
+
   private final LongBuffer words;
 
   CallNote(ByteBuffer memory) {
@@ -27,6 +30,11 @@ final class CallNote {
 
   void setSpan(long traceHigh, long traceLow, long span) {
     words.put(TRACE_HIGH, traceHigh).put(TRACE_LOW, traceLow).put(SPAN, span);
+  }
+
+  void setContext(long traceHigh, long traceLow, long span, long fate, int labels) {
+    words.put(CONTEXT, traceHigh).put(CONTEXT + 1, traceLow).put(CONTEXT + 2, span);
+    words.put(CONTEXT + 3, fate).put(CONTEXT + 4, Integer.toUnsignedLong(labels));
   }
 
   void leave(long names, long shape, long handles) {

@@ -146,6 +146,11 @@ public final class CallRecorder {
 
   /** Makes the span and the labels those of the thread's native calls outside any Java call. */
   public void publishContext() {
+    CallNote note = openNote();
+    if (note != null) {
+      note.setContext(traceHigh, traceLow, applicationSpan, fateBits >> 25, freshLabels());
+      return;
+    }
     recorder.setContext(
         fateBits | (virtual ? Recorder.VIRTUAL : 0),
         Thread.currentThread().getId(),
@@ -153,6 +158,16 @@ public final class CallRecorder {
         traceHigh,
         traceLow,
         applicationSpan);
+  }
+
+  private @Nullable CallNote openNote() {
+    ByteBuffer memory =
+        note == null && !virtual ? recorder.threadNote(Thread.currentThread().getId()) : null;
+    if (memory != null) {
+      note = new CallNote(memory);
+      note.setSpan(traceHigh, traceLow, applicationSpan);
+    }
+    return note;
   }
 
   /**
@@ -192,11 +207,7 @@ public final class CallRecorder {
    *     attached}
    */
   public void enter(Frame frame, EntryPoint entry, int site, boolean mayPark) {
-    ByteBuffer memory = note == null && !virtual ? recorder.threadNote() : null;
-    if (memory != null) {
-      note = new CallNote(memory);
-      note.setSpan(traceHigh, traceLow, applicationSpan);
-    }
+    CallNote note = openNote();
     long held = note == null ? 0 : note.takeOver();
     if (held == 0) {
       long shape =

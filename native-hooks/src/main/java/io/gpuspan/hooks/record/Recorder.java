@@ -47,7 +47,7 @@ public interface Recorder {
   boolean exit(long lane, int error, int site, int details, boolean fellBack);
 
   /** Returns the calling platform thread's {@link CallNote}, or null if no hook would read it. */
-  default @Nullable ByteBuffer threadNote() {
+  default @Nullable ByteBuffer threadNote(long thread) {
     return null;
   }
 

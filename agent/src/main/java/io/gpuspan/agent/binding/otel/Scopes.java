@@ -24,8 +24,13 @@ public final class Scopes implements Binding {
     }
 
     @Override
-    protected void ended(Call call) {
-      call.scopeChanged();
+    public boolean runsAtReturn() {
+      return true;
+    }
+
+    @Override
+    protected void enter(Call call) {
+      call.contextChanged();
     }
   }
 
