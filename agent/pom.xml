@@ -254,7 +254,7 @@
                 <delete file="${project.build.directory}/parts/libraries.zip"/>
                 <zip destfile="${project.build.directory}/parts/libraries.zip" filesonly="true" level="9">
                   <zipfileset src="${project.build.directory}/parts/private.jar">
-                    <patternset includes="**/*.class" excludes="java/lang/*,io/gpuspan/boot/**,io/gpuspan/agent/**,io/gpuspan/exporter/**,io/gpuspan/hooks/**,io/gpuspan/model/**,io/gpuspan/tools/**"/>
+                    <patternset includes="**/*.class" excludes="java/lang/*,io/gpuspan/boot/**,io/gpuspan/agent/**,io/gpuspan/exporter/**,io/gpuspan/hooks/**,io/gpuspan/model/**"/>
                   </zipfileset>
                 </zip>
                 <unzip src="${project.build.directory}/parts/private.jar" dest="${project.build.directory}/parts/private">
@@ -268,7 +268,7 @@
                 <zip destfile="${project.build.directory}/gpuspan-agent.jar" filesonly="true" level="9">
                   <fileset dir="${project.build.directory}/parts/private" excludes="**/linux-amd64/libgpuspan.so">
                     <or>
-                      <filename regex="^gpuspan/io/gpuspan/(tools|exporter|hooks/(flight|fallback)|agent/(instrument|binding/(aparapi|library|spark)))/"/>
+                      <filename regex="^gpuspan/io/gpuspan/(exporter|hooks/(flight|fallback)|agent/(instrument|binding/(aparapi|library|spark)))/"/>
                       <filename regex="[.]class(data)?$" negate="true"/>
                     </or>
                   </fileset>

@@ -34,7 +34,17 @@ public class FfmApp {
     next("errcode");
     create.invoke(device.contextAddress(), 1L, 0L, 0L, error);
     next("created");
-    create.invoke(device.contextAddress(), 1L, 64L, 0L, error);
+    Object buffer = create.invoke(device.contextAddress(), 1L, 64L, 0L, error);
+    MethodHandle read =
+        link(
+            "clEnqueueReadBuffer",
+            FunctionDescriptor.of(
+                JAVA_INT, JAVA_LONG, ADDRESS, JAVA_INT, JAVA_LONG, JAVA_LONG, ADDRESS, JAVA_INT,
+                JAVA_LONG, JAVA_LONG));
+    next("reads");
+    for (int blocking : new int[] {0, 1, 0, 1}) {
+      read.invoke(device.queueAddress(), buffer, blocking, 0L, 4L, error, 0, 0L, 0L);
+    }
     MethodHandle flush = link("clFlush", FunctionDescriptor.ofVoid(ADDRESS));
     next("void");
     flush.invoke(MemorySegment.ofAddress(device.queueAddress()));

@@ -34,24 +34,18 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Wires the parts together. */
-public final class Startup {
-  private Startup() {}
-
+public record Startup(@Nullable String arguments, Instrumentation instrumentation)
+    implements Runnable {
   /** Called from premain, in the private class loader. */
   public static void start(@Nullable String arguments, Instrumentation instrumentation) {
     if (Privileges.EXIST) {
       Notices.print(""); // opens standard error before a Security Manager can forbid that
     }
-    Privileges.run(
-        new Runnable() {
-          @Override
-          public void run() {
-            startTracing(arguments, instrumentation);
-          }
-        });
+    Privileges.run(new Startup(arguments, instrumentation));
   }
 
-  private static void startTracing(@Nullable String arguments, Instrumentation instrumentation) {
+  @Override
+  public void run() {
     Options options;
     try {
       options = new Options(arguments, System.getProperties(), System.getenv());
@@ -70,7 +64,7 @@ public final class Startup {
       EntryPointTable named = new EntryPointTable(options.methods());
       Pipeline pipeline = Pipeline.start(settings, recorder);
       closeAtExit(jdk, pipeline, named);
-      if (defineBridge(instrumentation)) {
+      if (defineBridge()) {
         Instrumenter.install(
             instrumentation, bindings(named, pipeline), options.libraries(), recorder);
       }
@@ -96,7 +90,7 @@ public final class Startup {
    * Moves the bridge to the boot loader, whose class path stays as it is. Without the native
    * library, that opens {@code java.lang} to the private class loader alone.
    */
-  private static boolean defineBridge(Instrumentation instrumentation) {
+  private boolean defineBridge() {
     Module ours = Startup.class.getModule();
     // By name, since the class cannot be loaded until it is defined. The build renames this too.
     String name = "io.gpuspan.agent.advice.Bridge";

@@ -22,22 +22,29 @@ public abstract class Advice {
   private final @Nullable Class<?> template;
   private int id;
 
+  /** For advice that needs no values. */
+  protected Advice() {
+    this(NOTHING, NOTHING, null);
+  }
+
   /** Names the two values that {@link Call} offers. A boolean or an int arrives boxed. */
   protected Advice(int first, int second) {
-    this.first = first;
-    this.second = second;
-    template = null;
+    this(first, second, null);
   }
 
   /**
-   * Has a template call the {@link Bridge}: a class whose static methods have the annotations of
-   * ByteBuddy's {@code Advice}. Their code is copied into the advised method, so it can use the
-   * library's types, the JDK and the bridge, and nothing else. Only such advice applies to a
-   * constructor.
+   * Has a template give the {@link Bridge} the two values: a class with a static method that has
+   * the annotations of ByteBuddy's {@code Advice}. Its code is copied into the advised method, so
+   * it can use the library's types, the JDK and the bridge, and nothing else.
    */
   protected Advice(Class<?> template) {
-    first = NOTHING;
-    second = NOTHING;
+    this(NOTHING, NOTHING, template);
+  }
+
+  /** Goes by the template if there is one. */
+  protected Advice(int first, int second, @Nullable Class<?> template) {
+    this.first = first;
+    this.second = second;
     this.template = template;
   }
 
@@ -59,10 +66,10 @@ public abstract class Advice {
   }
 
   protected void threw(Call call, Throwable thrown) {
-    call.fail(thrown.getClass().getName(), thrown.getMessage());
+    call.fail(thrown, false);
   }
 
-  /** Whether {@link #enter} alone runs, without values, as the method returns. That costs least. */
+  /** Whether {@link #enter} alone runs, as the method returns. That costs least. */
   public boolean runsAtReturn() {
     return false;
   }
@@ -98,6 +105,6 @@ public abstract class Advice {
   }
 
   static Advice withId(int id) {
-    return Privileges.areNeeded() ? PrivilegedAdvice.around(all[id]) : all[id];
+    return all[id];
   }
 }

@@ -5,6 +5,7 @@ import io.gpuspan.hooks.record.EntryPoint;
 import io.gpuspan.model.AttributeKey;
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.api.CallKind;
+import io.gpuspan.model.api.StatusNames;
 import org.jspecify.annotations.Nullable;
 
 /** One execution of an advised method, as its advice sees it. The object is reused afterwards. */
@@ -92,6 +93,13 @@ public final class Call {
         frame.site(thread.sites.find(method));
       }
     }
+  }
+
+  /** The same for an exception, whose message may start with a GPU function's status. */
+  public void fail(Throwable thrown, boolean mayNameStatus) {
+    String message = thrown.getMessage();
+    String status = message != null && mayNameStatus ? StatusNames.startOf(message) : null;
+    fail(status == null ? thrown.getClass().getName() : status, message);
   }
 
   /** Adds an attribute to the innermost span. A new one needs only a key in {@code Keys}. */

@@ -40,22 +40,16 @@ public final class Dispatcher extends Bridge {
     }
   }
 
-  @Override
-  protected void onEnter(@Nullable Object first, @Nullable Object second, int advice) {
-    try {
-      findOrMake().enter(advice, first, second);
-    } catch (Throwable e) {
-      abandon(e);
-    }
-  }
+  // The application is on the stack, so a Security Manager would allow advice only what it may do.
 
   @Override
-  protected void onTell(@Nullable Object first, @Nullable Object second, int advice) {
+  protected void onEnter(@Nullable Object first, @Nullable Object second, int id, boolean ends) {
     try {
-      ThreadCalls calls = findOrMake();
-      calls.enter(advice, first, second);
-      calls.top = calls.top.pop();
-      giveBackIfIdle(calls);
+      if (Privileges.areNeeded()) {
+        Privileges.get(() -> beginCall(first, second, id, ends));
+      } else {
+        beginCall(first, second, id, ends);
+      }
     } catch (Throwable e) {
       abandon(e);
     }
@@ -65,23 +59,34 @@ public final class Dispatcher extends Bridge {
   protected @Nullable Object onExit(
       @Nullable Throwable thrown, @Nullable Object result, long number, int id) {
     try {
-      ThreadCalls calls = find();
-      return calls != null && calls.exit(id, thrown == null && result == NUMBER && number == 0)
-          ? end(calls, Advice.withId(id), thrown, result, number)
-          : result;
+      return Privileges.areNeeded()
+          ? Privileges.<@Nullable Object>get(() -> endCall(thrown, result, number, id))
+          : endCall(thrown, result, number, id);
     } catch (Throwable e) {
       abandon(e);
       return result;
     }
   }
 
-  private @Nullable Object end(
-      ThreadCalls calls,
-      Advice advice,
-      @Nullable Throwable thrown,
-      @Nullable Object result,
-      long number)
+  private ThreadCalls beginCall(
+      @Nullable Object first, @Nullable Object second, int id, boolean ends)
       throws ReflectiveOperationException {
+    ThreadCalls calls = findOrMake();
+    calls.enter(id, first, second);
+    if (ends) {
+      pop(calls);
+    }
+    return calls;
+  }
+
+  private @Nullable Object endCall(
+      @Nullable Throwable thrown, @Nullable Object result, long number, int id)
+      throws ReflectiveOperationException {
+    ThreadCalls calls = find();
+    if (calls == null || !calls.exit(id, thrown == null && result == NUMBER && number == 0)) {
+      return result;
+    }
+    Advice advice = Advice.withId(id);
     Call call = calls.top;
     call.detach();
     Object replaced = result;
@@ -92,9 +97,13 @@ public final class Dispatcher extends Bridge {
     } else if (result != NO_RESULT) {
       replaced = advice.returned(call, result);
     }
-    calls.top = call.pop();
-    giveBackIfIdle(calls);
+    pop(calls);
     return replaced;
+  }
+
+  private void pop(ThreadCalls calls) {
+    calls.top = calls.top.pop();
+    giveBackIfIdle(calls);
   }
 
   ThreadCalls newCalls(boolean isVirtual) {

@@ -7,10 +7,6 @@ package io.gpuspan.agent.advice;
 public final class MayPark extends Advice {
   public static final Advice ADVICE = new MayPark();
 
-  private MayPark() {
-    super(NOTHING, NOTHING);
-  }
-
   @Override
   protected void enter(Call call) {
     Call enclosing = call.enclosing();

@@ -7,10 +7,6 @@ package io.gpuspan.agent.advice;
 public final class NativeCall extends Advice {
   public static final Advice ADVICE = new NativeCall();
 
-  private NativeCall() {
-    super(NOTHING, NOTHING);
-  }
-
   @Override
   protected void enter(Call call) {
     call.attach();

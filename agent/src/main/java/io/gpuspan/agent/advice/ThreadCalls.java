@@ -1,8 +1,8 @@
 package io.gpuspan.agent.advice;
 
-import io.gpuspan.agent.context.CurrentSpan;
 import io.gpuspan.agent.context.ApplicationSpans;
 import io.gpuspan.agent.context.CallSites;
+import io.gpuspan.agent.context.CurrentSpan;
 import io.gpuspan.hooks.record.CallRecorder;
 import io.gpuspan.hooks.record.Recorder;
 import io.gpuspan.model.api.CallKind;

@@ -3,11 +3,12 @@ package io.gpuspan.agent.binding;
 import io.gpuspan.agent.advice.Advice;
 import io.gpuspan.agent.advice.Call;
 import io.gpuspan.agent.advice.PlainFunction;
+import io.gpuspan.agent.instrument.Member;
 import io.gpuspan.hooks.record.EntryPoint;
 import io.gpuspan.model.api.CallKind;
 import io.gpuspan.model.api.GpuFunction;
 import io.gpuspan.model.api.StatusNames;
-import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import net.bytebuddy.jar.asm.Type;
@@ -21,13 +22,13 @@ public final class FunctionAdvice extends Advice {
   /** OpenTelemetry's {@code error.type} for a failure of unknown kind. */
   private static final String UNKNOWN_ERROR = "_OTHER";
 
-  private static final int BLOCKING_PARAMETER = 2;
   private static final int MEMCPY_DEVICE_TO_HOST = 2;
   private static final Map<String, FunctionAdvice> SHARED = new ConcurrentHashMap<>();
 
   private final GpuFunction function;
   private final boolean creates;
   private final boolean takesDirection;
+  private final boolean takesFlag;
   private final boolean returnsStatus;
   private final PlainFunction usual;
   private final PlainFunction blocking;
@@ -43,30 +44,38 @@ public final class FunctionAdvice extends Advice {
     this.function = function;
     creates = function.has(GpuFunction.Trait.CREATES);
     takesDirection = function.takesDirection();
+    takesFlag = function.takesBlockingFlag();
     returnsStatus = function.returnsStatus();
     String name = owner + "." + function.name();
-    CallKind ifBlocking = waitParameter != NOTHING ? CallKind.SYNCHRONISING : function.kind();
     usual =
         new PlainFunction(
             new EntryPoint(binding, name, function.operation(), function.kind(), null), method);
     blocking =
         new PlainFunction(
-            new EntryPoint(binding, name, function.operation(), ifBlocking, null), method);
+            new EntryPoint(binding, name, function.operation(), CallKind.SYNCHRONISING, null),
+            method);
   }
 
   /**
    * Returns the advice for a method, or null if the name is no GPU function's.
    *
    * @param binding the value of {@code gpu.binding}
-   * @param owner what stands before the dot in the span's name
    */
-  public static @Nullable FunctionAdvice of(
-      String binding, String owner, String method, String descriptor) {
-    return of(binding, owner, method, descriptor, method);
+  public static @Nullable Advice of(String binding, Member method) {
+    return of(binding, method, method.name());
   }
 
   /** The same for a method whose name differs from its function's. */
-  public static @Nullable FunctionAdvice of(
+  public static @Nullable Advice of(String binding, Member method, String function) {
+    return of(binding, method.simpleOwner(), method.name(), method.descriptor(), function);
+  }
+
+  /** The same for a binding without a class, whose spans are named as in {@code JNA.clFinish}. */
+  public static @Nullable FunctionAdvice of(String binding, String function, String descriptor) {
+    return of(binding, binding.toUpperCase(Locale.ROOT), function, descriptor, function);
+  }
+
+  private static @Nullable FunctionAdvice of(
       String binding, String owner, String method, String descriptor, String functionName) {
     GpuFunction function = GpuFunction.named(functionName);
     if (function == null) {
@@ -83,24 +92,38 @@ public final class FunctionAdvice extends Advice {
     return SHARED.get(key);
   }
 
-  /** Returns the index of the parameter that says whether a call waits for a download. */
+  /**
+   * Finds what says whether a call waits for a download: a flag is the first int, a direction the
+   * last.
+   */
   private static int waitParameter(GpuFunction function, String descriptor) {
-    if (!function.takesDirection()) {
-      return function.takesBlockingFlag() ? BLOCKING_PARAMETER : NOTHING;
+    Type[] types = Type.getArgumentTypes(descriptor);
+    int found = NOTHING;
+    for (int i = 0; i < types.length; i++) {
+      if (types[i].getSort() == Type.INT || types[i].getSort() == Type.BOOLEAN) {
+        found =
+            function.takesDirection() || (function.takesBlockingFlag() && found < 0) ? i : found;
+      }
     }
-    int index = List.of(Type.getArgumentTypes(descriptor)).lastIndexOf(Type.INT_TYPE);
-    return index < 0 ? NOTHING : index;
+    return found;
   }
 
   @Override
   public void enter(Call call) {
-    enter(call, false);
+    PlainFunction chosen = choose(call.second());
+    call.begin(chosen.entry(), chosen.method(), false);
   }
 
-  /** The same for a binding whose Java code may block. See {@link Call#begin}. */
-  public void enter(Call call, boolean mayPark) {
-    PlainFunction chosen = choose(call.second());
-    call.begin(chosen.entry(), chosen.method(), mayPark);
+  /** The same for a binding that boxes all arguments, in Java code that may park. */
+  public void enter(Call call, Object[] arguments) {
+    Object found = null;
+    for (Object argument : arguments) {
+      if (argument instanceof Integer || argument instanceof Boolean) {
+        found = takesDirection || (takesFlag && found == null) ? argument : found;
+      }
+    }
+    PlainFunction chosen = choose(found);
+    call.begin(chosen.entry(), chosen.method(), true);
   }
 
   @Override
@@ -147,9 +170,7 @@ public final class FunctionAdvice extends Advice {
 
   @Override
   public void threw(Call call, Throwable thrown) {
-    String message = thrown.getMessage();
-    String status = message == null ? null : StatusNames.startOf(message);
-    call.fail(status == null ? thrown.getClass().getName() : status, message);
+    call.fail(thrown, true);
   }
 
   private void created(Call call, @Nullable Object cell, boolean isNull)

@@ -1,8 +1,5 @@
 package io.gpuspan.agent.context;
 
-import io.gpuspan.hooks.record.CallRecorder;
-import io.gpuspan.hooks.record.TraceStates;
-import io.gpuspan.model.Event;
 import io.gpuspan.model.Notices;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
 package io.gpuspan.agent.context;
 
-import java.nio.ByteBuffer;
 import io.gpuspan.hooks.record.CallRecorder;
 import io.gpuspan.hooks.record.TraceStates;
 import io.gpuspan.model.Event;
 import java.lang.ref.WeakReference;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -98,7 +98,9 @@ public final class CurrentSpan {
     return text.toString();
   }
 
-  /** Reads 16 hexadecimal digits, eight at a time: one by one, they cost as much as all the rest. */
+  /**
+   * Reads 16 hexadecimal digits, eight at a time: one by one, they cost as much as all the rest.
+   */
   @SuppressWarnings("deprecation") // it copies an ASCII text as it is
   private long parse(String hex, int start) {
     hex.getBytes(start, start + 16, digits.array(), 0);

@@ -9,9 +9,9 @@ import net.bytebuddy.jar.asm.Opcodes;
 import net.bytebuddy.jar.asm.Type;
 
 /**
- * Puts advice that has no template around a method's code. ByteBuddy could, but not quickly enough
- * for a class with hundreds of functions: see docs/architecture.md. This adds no local variable and
- * no branch, so the method's own stack map frames stay right.
+ * Puts advice around a method's code. ByteBuddy could, but not quickly enough for a class with
+ * hundreds of functions: see docs/architecture.md. This adds no local variable and no branch, so
+ * the method's own stack map frames stay right. A template takes the place of the first line.
  *
  * <pre>
  * Bridge.enter(first, second, id);
@@ -37,10 +37,10 @@ final class AdvisedCode extends MethodVisitor {
   @Override
   public void visitCode() {
     super.visitCode();
-    if (!advice.runsAtReturn()) {
+    if (!advice.runsAtReturn() && advice.template() == null) {
       passValues("enter");
-      super.visitLabel(start);
     }
+    super.visitLabel(start);
   }
 
   private void passValues(String name) {

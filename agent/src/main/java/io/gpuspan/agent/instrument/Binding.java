@@ -9,23 +9,47 @@ import org.jspecify.annotations.Nullable;
  * A Java library through which applications reach a GPU. Class names have slashes. Every JVM loads
  * every binding at start-up, so its constructor and {@link #advises} do next to nothing.
  */
-public interface Binding {
+public abstract class Binding {
+  private final List<String> classes;
+  private final List<String> libraries;
+
+  /**
+   * Describes a library.
+   *
+   * @param classes those that it {@link #advises}
+   * @param libraries its own packages and classes, with dots. A span's line is never in them
+   */
+  protected Binding(List<String> classes, String... libraries) {
+    this.classes = classes;
+    this.libraries = List.of(libraries);
+  }
+
+  protected Binding() {
+    this(List.of());
+  }
+
+  public List<String> libraries() {
+    return libraries;
+  }
+
   /** Whether to ask {@link #advise} about a class's methods. */
-  boolean advises(String className);
+  public boolean advises(String className) {
+    return classes.contains(className);
+  }
 
   /** Returns the advice for a method, native or not, or null to leave it as it is. */
-  @Nullable Advice advise(Member method);
+  public abstract @Nullable Advice advise(Member method);
 
   /** Hears of a class that it advises, but that was loaded before the agent. */
-  default void missed(String className) {}
+  public void missed(String className) {}
 
   /** Whether to rewrite such a class all the same. Its native methods then stay as they are. */
-  default boolean rewritesLoadedClasses() {
+  public boolean rewritesLoadedClasses() {
     return true;
   }
 
   /** Says what is lost because a class was loaded before the agent, and how to get it back. */
-  static void tooLate(String className, String loss) {
+  public static void tooLate(String className, String loss) {
     Notices.once(
         "late",
         className.replace('/', '.')
@@ -34,23 +58,18 @@ public interface Binding {
             + "; make the AOT cache in a run with gpuspan, or give its -javaagent flag first");
   }
 
-  /** Returns the library's own packages and classes, with dots. A span's line is never in them. */
-  default List<String> libraries() {
-    return List.of();
-  }
-
   /**
    * Whether to mark a call with its line, which saves walking the stack. Calls to methods named
    * after GPU functions are marked anyway.
    */
-  default boolean marks(Member callee) {
+  public boolean marks(Member callee) {
     return false;
   }
 
   /**
    * Returns texts one of which ends a constant in each class with a call that it {@link #marks}.
    */
-  default List<String> callerHints() {
+  public List<String> callerHints() {
     return List.of();
   }
 
@@ -58,7 +77,7 @@ public interface Binding {
    * Returns advice to put around a call of a native method, for a method that must itself stay as
    * it is. It is asked about a class's own native methods, and those named after GPU functions.
    */
-  default @Nullable Advice adviseNativeCall(Member callee, ConstantPool calleeConstants) {
+  public @Nullable Advice adviseNativeCall(Member callee, ConstantPool calleeConstants) {
     return null;
   }
 }

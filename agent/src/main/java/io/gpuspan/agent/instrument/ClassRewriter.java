@@ -75,9 +75,6 @@ final class ClassRewriter extends ClassVisitor {
       int access, String name, String descriptor, String signature, String[] exceptions) {
     Member method = new Member(file.name(), name, descriptor, access);
     Advice advice = name.equals("<clinit>") ? null : bindings.adviceFor(method);
-    if (method.isConstructor() && advice != null && advice.template() == null) {
-      advice = null; // nothing can catch what a constructor throws, so its call might never end
-    }
     if (advice != null && method.isNative() && mayRenameNatives && mayWrap(method)) {
       changed = true;
       return wrapNative(
@@ -141,10 +138,15 @@ final class ClassRewriter extends ClassVisitor {
   }
 
   private MethodVisitor advised(MethodVisitor code, Member method, Advice advice) {
+    // Nothing can catch what a constructor throws, so its call might never end.
+    MethodVisitor around =
+        method.isConstructor() && !advice.runsAtReturn()
+            ? code
+            : new AdvisedCode(code, method, advice, file.version);
     Class<?> template = advice.template();
     return template == null
-        ? new AdvisedCode(code, method, advice, file.version)
-        : Templates.around(code, file, method, template, advice.id());
+        ? around
+        : Templates.around(around, file, method, template, advice.id());
   }
 
   @Override

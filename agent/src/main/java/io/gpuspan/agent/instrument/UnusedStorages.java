@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * it. That its class has loaded usually shows as much, but an AOT cache loads it at the start,
  * while the application may yet want to configure it.
  */
-final class UnusedStorages implements Binding {
+final class UnusedStorages extends Binding {
   private final ApplicationSpans spans;
   private final Map<String, FirstUse> held = new ConcurrentHashMap<>();
 
@@ -46,7 +46,6 @@ final class UnusedStorages implements Binding {
     private final Instrumentation instrumentation;
 
     FirstUse(String name, Class<?> storage, Instrumentation instrumentation) {
-      super(NOTHING, NOTHING);
       this.name = name;
       this.storage = storage;
       this.instrumentation = instrumentation;

@@ -12,9 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import net.bytebuddy.asm.Advice.OnMethodEnter;
-import net.bytebuddy.asm.Advice.OnMethodExit;
 import net.bytebuddy.asm.Advice.This;
-import net.bytebuddy.asm.Advice.Thrown;
 import net.bytebuddy.jar.asm.ClassWriter;
 import net.bytebuddy.jar.asm.MethodVisitor;
 import net.bytebuddy.jar.asm.Opcodes;
@@ -29,14 +27,15 @@ class InstrumenterTest {
     static void enter(@This(optional = true) Object self, @AdviceId int advice) {
       Bridge.enter(self, null, advice);
     }
-
-    @OnMethodExit(onThrowable = Throwable.class, suppress = Throwable.class)
-    static void exit(@Thrown Throwable thrown, @AdviceId int advice) {
-      Bridge.exit(thrown, advice);
-    }
   }
 
-  private record Everything(Advice advice) implements Binding {
+  private static final class Everything extends Binding {
+    private final Advice advice;
+
+    Everything(Advice advice) {
+      this.advice = advice;
+    }
+
     @Override
     public boolean advises(String className) {
       return true;

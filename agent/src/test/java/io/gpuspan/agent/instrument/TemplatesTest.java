@@ -18,9 +18,7 @@ import net.bytebuddy.asm.Advice.Argument;
 import net.bytebuddy.asm.Advice.FieldValue;
 import net.bytebuddy.asm.Advice.OnMethodEnter;
 import net.bytebuddy.asm.Advice.OnMethodExit;
-import net.bytebuddy.asm.Advice.Return;
 import net.bytebuddy.asm.Advice.This;
-import net.bytebuddy.asm.Advice.Thrown;
 import net.bytebuddy.jar.asm.AnnotationVisitor;
 import net.bytebuddy.jar.asm.ClassReader;
 import net.bytebuddy.jar.asm.ClassVisitor;
@@ -53,11 +51,6 @@ class TemplatesTest {
         @FieldValue("dividend") int dividend, @Argument(0) Object divisor, @AdviceId int advice) {
       Bridge.enter(dividend, divisor, advice);
     }
-
-    @OnMethodExit(onThrowable = Throwable.class, suppress = Throwable.class)
-    static void exit(@Thrown Throwable thrown, @Return long result, @AdviceId int advice) {
-      Bridge.exit(thrown, result, advice);
-    }
   }
 
   static final class Constructed {
@@ -72,11 +65,6 @@ class TemplatesTest {
     @OnMethodEnter(suppress = Throwable.class)
     static void enter() {
       throw new NoSuchMethodError();
-    }
-
-    @OnMethodExit(onThrowable = Throwable.class, suppress = Throwable.class)
-    static void exit() {
-      throw new IllegalStateException();
     }
   }
 
@@ -93,16 +81,11 @@ class TemplatesTest {
     }
 
     @Override
-    protected void onTell(Object first, Object second, int advice) {
-      onEnter(first, second, advice);
-    }
-
-    @Override
     protected void onMark(long mark) {}
 
     @Override
-    protected void onEnter(Object first, Object second, int advice) {
-      heard.add("enter " + first + " " + second);
+    protected void onEnter(Object first, Object second, int advice, boolean ends) {
+      heard.add((ends ? "told " : "enter ") + first + " " + second);
     }
 
     @Override
@@ -116,7 +99,15 @@ class TemplatesTest {
     }
   }
 
-  private record OneMethod(String name, Advice advice) implements Binding {
+  private static final class OneMethod extends Binding {
+    private final String name;
+    private final Advice advice;
+
+    OneMethod(String name, Advice advice) {
+      this.name = name;
+      this.advice = advice;
+    }
+
     @Override
     public boolean advises(String className) {
       return true;
@@ -143,12 +134,21 @@ class TemplatesTest {
   }
 
   @Test
-  void aConstructorIsAdvisedOnlyByATemplate() throws Exception {
+  void aConstructorIsAdvisedOnlyAsItReturns() throws Exception {
     divider(Opcodes.V17, "<init>", new Advice(0, Advice.NOTHING) {});
     assertThat(heard).isEmpty();
 
     divider(Opcodes.V17, "<init>", new Advice(Constructed.class) {});
-    assertThat(heard).containsExactly("enter true 12");
+    divider(
+        Opcodes.V17,
+        "<init>",
+        new Advice(0, Advice.NOTHING) {
+          @Override
+          public boolean runsAtReturn() {
+            return true;
+          }
+        });
+    assertThat(heard).containsExactly("told true 12", "told 12 null");
   }
 
   @Test
@@ -156,7 +156,7 @@ class TemplatesTest {
     IntUnaryOperator divider = divider(Opcodes.V17, "applyAsInt", new Advice(Broken.class) {});
 
     assertThat(divider.applyAsInt(3)).isEqualTo(4);
-    assertThat(heard).containsExactly("failed NoSuchMethodError", "failed IllegalStateException");
+    assertThat(heard).containsExactly("failed NoSuchMethodError", "returned 4");
     assertThatThrownBy(() -> divider.applyAsInt(0)).isInstanceOf(ArithmeticException.class);
   }
 
@@ -164,7 +164,7 @@ class TemplatesTest {
   void aClassThatLacksTheTemplatesFieldStaysAsItIs() {
     byte[] other = ClassFile.find(Type.getInternalName(OneMethod.class), loader()).readable;
 
-    assertThat(rewrite(other, "name", new Advice(Around.class) {})).isNull();
+    assertThat(rewrite(other, "advises", new Advice(Around.class) {})).isNull();
   }
 
   @Test

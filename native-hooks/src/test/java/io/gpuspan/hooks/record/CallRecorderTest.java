@@ -15,7 +15,10 @@ class CallRecorderTest {
           Proxy.newProxyInstance(
               Recorder.class.getClassLoader(),
               new Class<?>[] {Recorder.class},
-              (proxy, setContext, arguments) -> published = (Integer) arguments[2]);
+              (proxy, method, arguments) ->
+                  method.getName().equals("setContext")
+                      ? published = (Integer) arguments[2]
+                      : null);
 
   @Test
   void aLongTasksLabelsOutlastAnyNumberOfShortTasksAndItsOwnEnd() {

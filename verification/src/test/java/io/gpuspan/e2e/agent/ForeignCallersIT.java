@@ -9,6 +9,7 @@ import io.gpuspan.e2e.Jvm;
 import io.gpuspan.e2e.OnEachJdk;
 import io.gpuspan.e2e.Result;
 import io.gpuspan.e2e.Span;
+import io.gpuspan.e2e.Spans;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -56,6 +57,7 @@ class ForeignCallersIT {
     assertCall(spans.one("wrapper"), "ffm", "clFinish");
     assertCall(spans.one("created"), "ffm", "clCreateBuffer");
     assertCall(spans.one("void"), "ffm", "clFlush");
+    assertOnlyBlockingReadsEndABatch(spans.all("reads"));
     assertThat(error(spans, "status")).isEqualTo("CL_INVALID_COMMAND_QUEUE");
     assertThat(error(spans, "errcode")).isEqualTo("CL_INVALID_BUFFER_SIZE");
     assertThat(error(spans, "exception")).isEqualTo("java.lang.IllegalArgumentException");
@@ -73,6 +75,8 @@ class ForeignCallersIT {
       assertCall(spans.one(label), "jna", "clFinish");
     }
     assertCall(spans.one("registered elsewhere"), "jna", "clFlush");
+    assertOnlyBlockingReadsEndABatch(spans.all("reads"));
+    assertOnlyBlockingReadsEndABatch(spans.all("direct reads"));
     assertThat(error(spans, "interface status")).isEqualTo("CL_INVALID_COMMAND_QUEUE");
     assertThat(error(spans, "interface errcode")).isEqualTo("CL_INVALID_BUFFER_SIZE");
     assertThat(error(spans, "direct errcode")).isEqualTo("CL_INVALID_BUFFER_SIZE");
@@ -84,6 +88,13 @@ class ForeignCallersIT {
     assertThat(span.name()).endsWith("." + function);
     assertThat(span.failed()).isFalse();
     assertThat(span.children().names()).containsExactly(function);
+  }
+
+  private static void assertOnlyBlockingReadsEndABatch(Spans reads) {
+    String first = reads.iterator().next().traceId();
+    assertThat(reads)
+        .extracting(read -> read.traceId().equals(first))
+        .containsExactly(true, true, false, false);
   }
 
   private static String error(Labelled spans, String label) {

@@ -17,6 +17,17 @@ public final class JnaApp {
     Pointer clCreateBuffer(
         Pointer context, long flags, long size, Pointer host, IntByReference error);
 
+    int clEnqueueReadBuffer(
+        Pointer queue,
+        Pointer buffer,
+        int blocking,
+        long offset,
+        long size,
+        Pointer host,
+        int count,
+        Pointer events,
+        Pointer event);
+
     int abs(int value);
   }
 
@@ -28,6 +39,17 @@ public final class JnaApp {
     static native int clFinish(long queue);
 
     native long clCreateBuffer(long context, long flags, long size, long host, int[] error);
+
+    native int clEnqueueReadBuffer(
+        Pointer queue,
+        Pointer buffer,
+        boolean blocking,
+        long offset,
+        long size,
+        Pointer host,
+        int count,
+        Pointer events,
+        Pointer event);
   }
 
   static final class RegisteredElsewhere {
@@ -61,6 +83,17 @@ public final class JnaApp {
     Native.register(RegisteredElsewhere.class, "OpenCL");
     next("registered elsewhere");
     RegisteredElsewhere.clFlush(device.queueAddress());
+    next("buffer");
+    Pointer buffer = mapped.clCreateBuffer(context, 1, 4, null, null);
+    Pointer host = new Pointer(Native.malloc(4));
+    next("reads");
+    for (int blocking : new int[] {0, 1, 0, 1}) {
+      mapped.clEnqueueReadBuffer(queue, buffer, blocking, 0, 4, host, 0, null, null);
+    }
+    next("direct reads");
+    for (boolean blocking : new boolean[] {false, true, false, true}) {
+      new Direct().clEnqueueReadBuffer(queue, buffer, blocking, 0, 4, host, 0, null, null);
+    }
     next("no GPU");
     System.out.println(Native.loadLibrary("c", Mapped.class).abs(-7));
   }

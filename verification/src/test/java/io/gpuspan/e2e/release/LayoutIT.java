@@ -29,6 +29,7 @@ class LayoutIT {
     CLASSES.keySet().removeIf(name -> !name.endsWith(".classdata"));
     CLASSES.forEach((name, bytes) -> note(USES, folder(name), OWN_PACKAGE, bytes));
     assertThat(USES.get("agent")).contains("exporter/drain", "hooks");
+    assertThat(USES).containsKey("tools/cli");
   }
 
   @Test

@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The table of Aparapi's methods. */
-public final class Aparapi implements Binding {
+public final class Aparapi extends Binding {
   private static final String ROOT = "com/aparapi/";
   private static final String KERNEL = ROOT + "Kernel";
   private static final String RUNNER = ROOT + "internal/kernel/KernelRunner";
@@ -20,21 +20,21 @@ public final class Aparapi implements Binding {
   private static final String DEVICE = ROOT + "device/OpenCLDevice";
   private static final String BOUND_INTERFACE = DEVICE + "$OpenCLInvocationHandler";
 
-  private static final List<String> ADVISED =
-      List.of(
-          KERNEL,
-          RUNNER,
-          MANAGER,
-          RUNNER_JNI,
-          OPENCL_JNI,
-          LOADER,
-          UNPACKER,
-          DEVICE,
-          BOUND_INTERFACE);
-
-  @Override
-  public boolean advises(String className) {
-    return className.startsWith(ROOT) && ADVISED.contains(className);
+  public Aparapi() {
+    super(
+        List.of(
+            KERNEL,
+            RUNNER,
+            MANAGER,
+            RUNNER_JNI,
+            OPENCL_JNI,
+            LOADER,
+            UNPACKER,
+            DEVICE,
+            BOUND_INTERFACE),
+        "com.aparapi.Kernel",
+        "com.aparapi.device",
+        "com.aparapi.internal");
   }
 
   @Override
@@ -66,11 +66,6 @@ public final class Aparapi implements Binding {
   private static boolean takesDeviceAndCause(Member method) {
     return method.descriptor().startsWith("(L" + ROOT + "device/Device;")
         && method.descriptor().contains("Ljava/lang/Exception;Z");
-  }
-
-  @Override
-  public List<String> libraries() {
-    return List.of("com.aparapi.Kernel", "com.aparapi.device", "com.aparapi.internal");
   }
 
   /** A call names the application's own subclass, so only its result gives it away. */

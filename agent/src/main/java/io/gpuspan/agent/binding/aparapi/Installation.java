@@ -22,7 +22,7 @@ final class Installation {
   private static volatile boolean found;
 
   static final Advice LIBRARY_LOADS =
-      new Advice(Advice.NOTHING, Advice.NOTHING) {
+      new Advice() {
         @Override
         protected void threw(Call call, Throwable thrown) {
           loadError = thrown.getMessage();
@@ -30,7 +30,7 @@ final class Installation {
       };
 
   static final Advice LIBRARY_CHECKED =
-      new Advice(Advice.NOTHING, Advice.NOTHING) {
+      new Advice() {
         @Override
         protected void returned(Call call, long isAvailable) {
           lacksLibrary = isAvailable == 0;
@@ -38,7 +38,7 @@ final class Installation {
       };
 
   static final Advice DEVICES_LISTED =
-      new Advice(Advice.NOTHING, Advice.NOTHING) {
+      new Advice() {
         @Override
         protected @Nullable Object returned(Call call, @Nullable Object result) {
           if (result instanceof List<?> devices && !devices.isEmpty()) {

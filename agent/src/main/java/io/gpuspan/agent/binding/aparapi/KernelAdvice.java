@@ -10,8 +10,6 @@ import io.gpuspan.model.Operation;
 import java.util.Objects;
 import net.bytebuddy.asm.Advice.FieldValue;
 import net.bytebuddy.asm.Advice.OnMethodEnter;
-import net.bytebuddy.asm.Advice.OnMethodExit;
-import net.bytebuddy.asm.Advice.Thrown;
 import org.jspecify.annotations.Nullable;
 
 /** Gives spans to the methods of {@code Kernel}. */
@@ -27,27 +25,22 @@ final class KernelAdvice extends Advice {
         Bridge.enter(kernel, null, advice);
       }
     }
-
-    @OnMethodExit(onThrowable = Throwable.class, suppress = Throwable.class)
-    static void exit(@Thrown Throwable thrown, @AdviceId int advice) {
-      Bridge.exit(thrown, advice);
-    }
   }
 
-  static final Advice EXECUTE = new KernelAdvice("execute", Operation.LAUNCH, true);
-  static final KernelAdvice COMPILE = new KernelAdvice("compile", Operation.BUILD, false);
+  static final Advice EXECUTE = new KernelAdvice(null, "execute", Operation.LAUNCH, true);
+  static final Advice COMPILE = new KernelAdvice(null, "compile", Operation.BUILD, false);
   static final Advice PUT = new KernelAdvice(CopyTemplate.class, "put", Operation.COPY, false);
   static final Advice GET = new KernelAdvice(CopyTemplate.class, "get", Operation.COPY, true);
-  static final Advice DISPOSE = new KernelAdvice("dispose", Operation.FREE, false);
+  static final Advice DISPOSE = new KernelAdvice(null, "dispose", Operation.FREE, false);
 
   /** For the native method that builds the program, which the first execution reaches too. */
   static final Advice COMPILE_ON_FIRST_USE =
-      new Advice(NOTHING, NOTHING) {
+      new Advice() {
         @Override
         protected void enter(Call call) {
           Object kernel = enclosingKernel(call);
           if (kernel != null) {
-            COMPILE.begin(call, kernel);
+            ((KernelAdvice) COMPILE).begin(call, kernel);
           }
           call.attach();
         }
@@ -64,15 +57,9 @@ final class KernelAdvice extends Advice {
   private final Operation operation;
   private final boolean waits;
 
-  private KernelAdvice(String method, Operation operation, boolean waits) {
-    super(THIS, NOTHING);
-    this.method = method;
-    this.operation = operation;
-    this.waits = waits;
-  }
-
-  private KernelAdvice(Class<?> template, String method, Operation operation, boolean waits) {
-    super(template);
+  private KernelAdvice(
+      @Nullable Class<?> template, String method, Operation operation, boolean waits) {
+    super(THIS, NOTHING, template);
     this.method = method;
     this.operation = operation;
     this.waits = waits;

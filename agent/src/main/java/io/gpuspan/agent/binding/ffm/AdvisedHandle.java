@@ -20,13 +20,21 @@ final class AdvisedHandle {
         MethodHandles.tryFinally(target, cleanup(target.type().returnType(), advice.id()));
     MethodHandle enter =
         bridge("enter", methodType(void.class, Object.class, Object.class), advice.id());
-    enter = insertArguments(enter, 1, (Object) null);
-    int index = advice.first();
-    if (index < 0 || target.type().parameterType(index).isPrimitive()) {
-      return foldArguments(guarded, insertArguments(enter, 0, (Object) null));
+    MethodType type = target.type();
+    enter = dropArguments(enter, 2, type.parameterList());
+    enter = foldArguments(enter, 1, parameter(type, advice.second()));
+    return foldArguments(guarded, foldArguments(enter, parameter(type, advice.first())));
+  }
+
+  /** Returns a handle that picks one of the parameters, as {@link Advice} would get it. */
+  private static MethodHandle parameter(MethodType all, int index) {
+    MethodType picks = all.changeReturnType(Object.class);
+    if (index < 0 || all.parameterType(index) == long.class) {
+      return MethodHandles.empty(picks);
     }
-    MethodType takesParameter = methodType(void.class, target.type().parameterType(index));
-    return foldArguments(guarded, index, enter.asType(takesParameter));
+    MethodType takesIt = methodType(Object.class, all.parameterType(index));
+    return MethodHandles.permuteArguments(
+        MethodHandles.identity(Object.class).asType(takesIt), picks, index);
   }
 
   private static MethodHandle cleanup(Class<?> result, int advice)

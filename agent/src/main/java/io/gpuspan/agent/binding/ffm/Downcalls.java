@@ -31,13 +31,13 @@ final class Downcalls {
             return result;
           }
           String descriptor = handle.type().toMethodDescriptorString();
-          Advice advice = FunctionAdvice.of("ffm", "FFM", name, descriptor);
+          Advice advice = FunctionAdvice.of("ffm", name, descriptor);
           return advice == null ? handle : AdvisedHandle.of(handle, advice);
         }
       };
 
   static final Advice CRITICAL =
-      new Advice(Advice.NOTHING, Advice.NOTHING) {
+      new Advice() {
         @Override
         protected void enter(Call call) {
           call.expectCriticalDowncalls();

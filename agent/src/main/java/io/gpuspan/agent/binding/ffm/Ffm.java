@@ -5,6 +5,7 @@ import io.gpuspan.agent.advice.Call;
 import io.gpuspan.agent.instrument.Binding;
 import io.gpuspan.agent.instrument.Member;
 import io.gpuspan.model.Notices;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * is wrapped, so other downcalls run exactly as they would without the agent. Neither place is
  * public API, so the advice on {@code Linker.nativeLinker} checks that they were found.
  */
-public final class Ffm implements Binding {
+public final class Ffm extends Binding {
   private static final String LOOKUP = "java/lang/foreign/SymbolLookup";
   private static final String LINKER = "jdk/internal/foreign/abi/AbstractLinker";
   private static final String FACTORY = "java/lang/foreign/Linker";
@@ -21,12 +22,8 @@ public final class Ffm implements Binding {
   private volatile boolean foundLinker;
   private volatile boolean foundLookup;
 
-  @Override
-  public boolean advises(String className) {
-    return className.equals(LOOKUP)
-        || className.equals(LINKER)
-        || className.equals(FACTORY)
-        || className.equals(OPTION);
+  public Ffm() {
+    super(List.of(LOOKUP, LINKER, FACTORY, OPTION));
   }
 
   @Override
@@ -60,7 +57,6 @@ public final class Ffm implements Binding {
     private final Ffm ffm;
 
     private Check(Ffm ffm) {
-      super(NOTHING, NOTHING);
       this.ffm = ffm;
     }
 

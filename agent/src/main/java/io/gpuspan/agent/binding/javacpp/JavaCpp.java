@@ -8,26 +8,19 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Advises the functions of the presets' global classes, {@code OpenCL} and {@code cudart}. */
-public final class JavaCpp implements Binding {
+public final class JavaCpp extends Binding {
   private static final String OPENCL = "org/bytedeco/opencl/global/OpenCL";
   private static final String CUDA = "org/bytedeco/cuda/global/cudart";
 
-  @Override
-  public boolean advises(String className) {
-    return className.equals(OPENCL) || className.equals(CUDA);
+  public JavaCpp() {
+    super(
+        List.of(OPENCL, CUDA), "org.bytedeco.opencl", "org.bytedeco.cuda", "org.bytedeco.javacpp");
   }
 
   @Override
   public @Nullable Advice advise(Member method) {
     // In the CUDA preset, what returns no status is a helper for the host, such as cuCmul.
     boolean reachesGpu = method.owner().equals(OPENCL) || method.descriptor().endsWith(")I");
-    return method.isPublic() && reachesGpu
-        ? FunctionAdvice.of("javacpp", method.simpleOwner(), method.name(), method.descriptor())
-        : null;
-  }
-
-  @Override
-  public List<String> libraries() {
-    return List.of("org.bytedeco.opencl", "org.bytedeco.cuda", "org.bytedeco.javacpp");
+    return method.isPublic() && reachesGpu ? FunctionAdvice.of("javacpp", method) : null;
   }
 }

@@ -8,22 +8,19 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Advises the public functions of {@code JCudaDriver} and {@code JCuda}. */
-public final class JCuda implements Binding {
-  @Override
-  public boolean advises(String className) {
-    return className.equals("jcuda/driver/JCudaDriver") || className.equals("jcuda/runtime/JCuda");
+public final class JCuda extends Binding {
+  public JCuda() {
+    super(
+        List.of("jcuda/driver/JCudaDriver", "jcuda/runtime/JCuda"),
+        "jcuda.driver.JCudaDriver",
+        "jcuda.runtime.JCuda");
   }
 
   /** Each function wraps a native method, one of which is public by accident. */
   @Override
   public @Nullable Advice advise(Member method) {
     return method.isPublic() && !method.isNative() && method.descriptor().endsWith(")I")
-        ? FunctionAdvice.of("jcuda", method.simpleOwner(), method.name(), method.descriptor())
+        ? FunctionAdvice.of("jcuda", method)
         : null;
-  }
-
-  @Override
-  public List<String> libraries() {
-    return List.of("jcuda.driver.JCudaDriver", "jcuda.runtime.JCuda");
   }
 }

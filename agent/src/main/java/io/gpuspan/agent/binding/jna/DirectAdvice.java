@@ -50,7 +50,7 @@ final class DirectAdvice extends Advice {
     // The advice goes on a static method, whose first parameter is the receiver.
     String descriptor = callee.descriptor();
     String wrapper = callee.isStatic() ? descriptor : "(L_;" + descriptor.substring(1);
-    FunctionAdvice function = FunctionAdvice.of("jna", "JNA", callee.name(), wrapper);
+    FunctionAdvice function = FunctionAdvice.of("jna", callee.name(), wrapper);
     if (function == null || registersItself) {
       return function;
     }

@@ -11,13 +11,13 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import net.bytebuddy.asm.Advice.Argument;
 import net.bytebuddy.asm.Advice.OnMethodEnter;
-import net.bytebuddy.asm.Advice.OnMethodExit;
-import net.bytebuddy.asm.Advice.Return;
 import net.bytebuddy.asm.Advice.This;
-import net.bytebuddy.asm.Advice.Thrown;
 import org.jspecify.annotations.Nullable;
 
-/** For the method of {@code Function} that its other methods and all mapped interfaces call. */
+/**
+ * For the method of {@code Function} that its other methods and all mapped interfaces call. It may
+ * park, since converting arguments takes locks and runs the caller's code.
+ */
 final class InvokeAdvice extends Advice {
   static final Advice ADVICE = new InvokeAdvice();
 
@@ -26,11 +26,6 @@ final class InvokeAdvice extends Advice {
     static void enter(
         @This Function function, @Argument(3) Object[] arguments, @AdviceId int advice) {
       Bridge.enter(function.getName(), arguments, advice);
-    }
-
-    @OnMethodExit(onThrowable = Throwable.class, suppress = Throwable.class)
-    static void exit(@Thrown Throwable thrown, @Return Object result, @AdviceId int advice) {
-      Bridge.exit(thrown, result, advice);
     }
   }
 
@@ -44,7 +39,7 @@ final class InvokeAdvice extends Advice {
   protected void enter(Call call) {
     FunctionAdvice advice = adviceFor(call);
     if (advice != null) {
-      advice.enter(call, true); // converting arguments takes locks and runs the caller's code
+      advice.enter(call, arguments(call));
     }
   }
 
@@ -53,11 +48,14 @@ final class InvokeAdvice extends Advice {
       throws ReflectiveOperationException {
     FunctionAdvice advice = call.entry() == null ? null : adviceFor(call);
     if (advice != null) {
-      Object last =
-          call.second() instanceof Object[] all && all.length > 0 ? all[all.length - 1] : null;
-      advice.returned(call, result, last);
+      Object[] all = arguments(call);
+      advice.returned(call, result, all.length == 0 ? null : all[all.length - 1]);
     }
     return result;
+  }
+
+  private static Object[] arguments(Call call) {
+    return call.second() instanceof Object[] all ? all : new Object[0];
   }
 
   private @Nullable FunctionAdvice adviceFor(Call call) {
@@ -66,7 +64,7 @@ final class InvokeAdvice extends Advice {
     }
     FunctionAdvice advice = byName.get(name);
     if (advice == null) {
-      advice = FunctionAdvice.of("jna", "JNA", name, "()V");
+      advice = FunctionAdvice.of("jna", name, "()V");
       byName.put(name, advice);
     }
     return advice;

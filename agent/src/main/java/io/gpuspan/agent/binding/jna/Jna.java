@@ -9,13 +9,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The table of JNA's methods. Our own copy of JNA is never rewritten. */
-public final class Jna implements Binding {
+public final class Jna extends Binding {
   private static final String FUNCTION = "com/sun/jna/Function";
   private static final String NATIVE = "com/sun/jna/Native";
 
-  @Override
-  public boolean advises(String className) {
-    return className.equals(FUNCTION) || className.equals(NATIVE);
+  public Jna() {
+    super(List.of(FUNCTION, NATIVE), "com.sun.jna");
   }
 
   @Override
@@ -35,11 +34,6 @@ public final class Jna implements Binding {
     return signature.equals("register(Ljava/lang/Class;Lcom/sun/jna/NativeLibrary;)V")
         ? DirectAdvice.REGISTER
         : null;
-  }
-
-  @Override
-  public List<String> libraries() {
-    return List.of("com.sun.jna");
   }
 
   /** A directly mapped method runs no Java code of JNA's, and must stay native under its name. */

@@ -9,10 +9,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Advises the public functions of {@code org.jocl.CL}. */
-public final class Jocl implements Binding {
-  @Override
-  public boolean advises(String className) {
-    return className.equals("org/jocl/CL");
+public final class Jocl extends Binding {
+  public Jocl() {
+    super(List.of("org/jocl/CL"), "org.jocl.CL");
   }
 
   @Override
@@ -20,13 +19,6 @@ public final class Jocl implements Binding {
     if (method.name().equals("scheduleReferenceRelease")) {
       return MayPark.ADVICE; // a transfer that does not block hands a task to an executor
     }
-    return method.isPublic()
-        ? FunctionAdvice.of("jocl", "CL", method.name(), method.descriptor())
-        : null;
-  }
-
-  @Override
-  public List<String> libraries() {
-    return List.of("org.jocl.CL");
+    return method.isPublic() ? FunctionAdvice.of("jocl", method) : null;
   }
 }

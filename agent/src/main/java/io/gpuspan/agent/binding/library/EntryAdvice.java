@@ -21,25 +21,11 @@ final class EntryAdvice extends Advice {
   // Made at the first call, since it takes a symbol for good, and most methods are never called.
   private volatile @Nullable EntryPoint entry;
 
-  private EntryAdvice(Row row, String name, Member method) {
-    super(row.subject.parameter, NOTHING);
+  EntryAdvice(Row row, String name, Member method) {
+    super(row.subject.parameter, NOTHING, row.subject.template);
     this.row = row;
     this.name = name;
     this.method = method;
-  }
-
-  private EntryAdvice(Row row, String name, Member method, Class<?> template) {
-    super(template);
-    this.row = row;
-    this.name = name;
-    this.method = method;
-  }
-
-  static EntryAdvice of(Row row, String name, Member method) {
-    Class<?> template = row.subject.template;
-    return template == null
-        ? new EntryAdvice(row, name, method)
-        : new EntryAdvice(row, name, method, template);
   }
 
   @Override
@@ -106,9 +92,6 @@ final class EntryAdvice extends Advice {
   /** A wrapper of C functions may throw its status. */
   @Override
   protected void threw(Call call, Throwable thrown) {
-    String message = thrown.getMessage();
-    String status =
-        message == null || row.statusFamily == null ? null : StatusNames.startOf(message);
-    call.fail(status == null ? thrown.getClass().getName() : status, message);
+    call.fail(thrown, row.statusFamily != null);
   }
 }

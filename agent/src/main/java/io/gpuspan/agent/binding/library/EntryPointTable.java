@@ -13,7 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of the known libraries, then the user's. A method belongs to the first that has it. */
-public final class EntryPointTable implements Binding {
+public final class EntryPointTable extends Binding {
   private final Library[] libraries = Library.values();
   private final Map<Library, List<Row>> builtIn = new ConcurrentHashMap<>();
   private final List<UserRow> usersRows = new ArrayList<>();

@@ -110,22 +110,22 @@ enum Library {
               row("CLIJ2", "push* pull*").asynchronous());
       case ONNX_RUNTIME ->
           List.of(
-              row("OrtEnvironment", "createSession").about(Subject.modelFile()),
-              row("OrtSession", "run").about(Subject.loadedModel()).mayMissTheGpu(BY_CUPTI));
+              row("OrtEnvironment", "createSession").about(Subject.MODEL_FILE),
+              row("OrtSession", "run").about(Subject.LOADED_MODEL).mayMissTheGpu(BY_CUPTI));
       case DJL ->
           List.of(
               row("inference.Predictor", "batchPredict")
-                  .about(Subject.djlModel())
+                  .about(Subject.DJL_MODEL)
                   .mayMissTheGpu(BY_CUPTI));
       case XGBOOST ->
           List.of(
-              row("java.XGBoost", "loadModel").about(Subject.modelFile()),
+              row("java.XGBoost", "loadModel").about(Subject.MODEL_FILE),
               row("java.Booster", "update boost")
-                  .about(Subject.boostingRound())
+                  .about(Subject.BOOSTING_ROUND)
                   .mayMissTheGpu(BY_CUPTI)
                   .through("java.XGBoostJNI", "XGBooster*OneIter"),
               row("java.Booster", "predict* inplace_predict")
-                  .about(Subject.loadedModel())
+                  .about(Subject.LOADED_MODEL)
                   .mayMissTheGpu(BY_CUPTI)
                   .through("java.XGBoostJNI", "XGBoosterPredict*"));
       case ND4J ->
@@ -133,10 +133,10 @@ enum Library {
               row("autodiff.samediff.SameDiff", "output").mayMissTheGpu(BY_CUPTI),
               row("linalg.api.blas.impl.BaseLevel3", "gemm").asynchronous().mayMissTheGpu(BY_CUPTI),
               row("linalg.cpu.nativecpu.ops.NativeOpExecutioner", "exec")
-                  .about(Subject.nd4jOperation())
+                  .about(Subject.ND4J_OPERATION)
                   .mayMissTheGpu(BY_CUPTI),
               row("linalg.jcublas.ops.executioner.CudaExecutioner", "exec")
-                  .about(Subject.nd4jOperation())
+                  .about(Subject.ND4J_OPERATION)
                   .asynchronous());
       case CUDF ->
           List.of(
@@ -165,7 +165,7 @@ enum Library {
       case TORNADO_VM ->
           List.of(
               row("api.TornadoExecutionPlan", "execute").mayMissTheGpu(BY_ANY_LAYER),
-              row("api.TaskGraph", "execute").ofAnyAccess().about(Subject.taskGraph()));
+              row("api.TaskGraph", "execute").ofAnyAccess().about(Subject.TASK_GRAPH));
     };
   }
 

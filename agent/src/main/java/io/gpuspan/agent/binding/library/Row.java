@@ -164,7 +164,7 @@ class Row {
     String name = method.simpleOwner() + "." + method.name();
     String key = method.isNative() ? name + " " : name;
     if (!advice.containsKey(key)) {
-      advice.putIfAbsent(key, EntryAdvice.of(this, name, method));
+      advice.putIfAbsent(key, new EntryAdvice(this, name, method));
     }
     return advice.get(key);
   }

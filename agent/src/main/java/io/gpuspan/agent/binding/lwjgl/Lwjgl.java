@@ -8,8 +8,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Advises the public functions of every class in {@code org.lwjgl.opencl}. */
-public final class Lwjgl implements Binding {
+public final class Lwjgl extends Binding {
   private static final String SET_ARGUMENT = "clSetKernelArg";
+
+  public Lwjgl() {
+    super(List.of(), "org.lwjgl.opencl", "org.lwjgl.system");
+  }
 
   @Override
   public boolean advises(String className) {
@@ -18,12 +22,9 @@ public final class Lwjgl implements Binding {
 
   @Override
   public @Nullable Advice advise(Member method) {
-    if (!method.isPublic() || !method.isStatic()) {
-      return null;
-    }
-    String name = method.name();
-    return FunctionAdvice.of(
-        "lwjgl", method.simpleOwner(), name, method.descriptor(), function(name));
+    return method.isPublic() && method.isStatic()
+        ? FunctionAdvice.of("lwjgl", method, function(method.name()))
+        : null;
   }
 
   /** Maps the raw {@code nclFinish} and the typed {@code clSetKernelArg1i} to their functions. */
@@ -37,10 +38,5 @@ public final class Lwjgl implements Binding {
   @Override
   public boolean marks(Member callee) {
     return advises(callee.owner()) && callee.name().startsWith("ncl");
-  }
-
-  @Override
-  public List<String> libraries() {
-    return List.of("org.lwjgl.opencl", "org.lwjgl.system");
   }
 }

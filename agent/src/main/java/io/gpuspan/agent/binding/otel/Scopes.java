@@ -11,17 +11,13 @@ import org.jspecify.annotations.Nullable;
  * copy of the API. Other storages, such as Vert.x's, can change it with no call on that thread, so
  * what the hooks were told would go stale and give work a false parent.
  */
-public final class Scopes implements Binding {
+public final class Scopes extends Binding {
   // Suffixes, so that they match relocated copies, and so that our own build leaves them alone.
   private static final String STORAGE = "opentelemetry/context/ThreadLocalContextStorage";
   private static final String SCOPE = STORAGE + "$ScopeImpl";
 
   private static final class Changed extends Advice {
     static final Advice ADVICE = new Changed();
-
-    private Changed() {
-      super(NOTHING, NOTHING);
-    }
 
     @Override
     public boolean runsAtReturn() {
@@ -37,12 +33,6 @@ public final class Scopes implements Binding {
   @Override
   public boolean advises(String className) {
     return className.endsWith(STORAGE) || className.endsWith(SCOPE);
-  }
-
-  /** The official agent loads its copy while it starts, which may be before this one does. */
-  @Override
-  public boolean rewritesLoadedClasses() {
-    return true;
   }
 
   /** The first versions of the API close a scope in a lambda. */

@@ -9,7 +9,6 @@ import io.gpuspan.model.SparkKeys;
 import java.util.Collections;
 import java.util.Map;
 import java.util.WeakHashMap;
-import net.bytebuddy.asm.Advice.Argument;
 import net.bytebuddy.asm.Advice.FieldValue;
 import net.bytebuddy.asm.Advice.OnMethodExit;
 import net.bytebuddy.asm.Advice.This;
@@ -33,13 +32,6 @@ final class Tasks {
     }
   }
 
-  static final class WrapperTemplate {
-    @OnMethodExit(suppress = Throwable.class)
-    static void exit(@This Object wrapper, @Argument(0) Object context, @AdviceId int advice) {
-      Bridge.tell(wrapper, context, advice);
-    }
-  }
-
   static final Advice CONTEXT_MADE =
       new Advice(ContextTemplate.class) {
         @Override
@@ -59,7 +51,12 @@ final class Tasks {
       };
 
   static final Advice CONTEXT_WRAPPED =
-      new Advice(WrapperTemplate.class) {
+      new Advice(Advice.THIS, 0) {
+        @Override
+        public boolean runsAtReturn() {
+          return true;
+        }
+
         @Override
         protected void enter(Call call) {
           LABELS_OF_CONTEXT.put(
@@ -67,20 +64,12 @@ final class Tasks {
         }
       };
 
-  /** A context that is null or unknown clears the labels too. */
-  static final Advice ENTERED =
+  /** No context, or an unknown one, clears the labels. */
+  static final Advice TAKEN_UP =
       new Advice(0, Advice.NOTHING) {
         @Override
         protected void enter(Call call) {
           call.labelThread(LABELS_OF_CONTEXT.getOrDefault(call.first(), Attributes.empty()));
-        }
-      };
-
-  static final Advice LEFT =
-      new Advice(Advice.NOTHING, Advice.NOTHING) {
-        @Override
-        protected void enter(Call call) {
-          call.labelThread(Attributes.empty());
         }
       };
 
