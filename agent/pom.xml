@@ -254,7 +254,7 @@
                 <delete file="${project.build.directory}/parts/libraries.zip"/>
                 <zip destfile="${project.build.directory}/parts/libraries.zip" filesonly="true" level="9">
                   <zipfileset src="${project.build.directory}/parts/private.jar">
-                    <patternset includes="**/*.class" excludes="java/lang/*,io/gpuspan/boot/**,io/gpuspan/agent/**,io/gpuspan/exporter/**,io/gpuspan/hooks/**,io/gpuspan/model/**"/>
+                    <patternset includes="**/*.class" excludes="java/lang/*,io/gpuspan/boot/**,io/gpuspan/agent/**,io/gpuspan/exporter/drain/*,io/gpuspan/exporter/sampling/*,**/Rotation.class,io/gpuspan/hooks/*,io/gpuspan/hooks/record/*,io/gpuspan/model/**"/>
                   </zipfileset>
                 </zip>
                 <unzip src="${project.build.directory}/parts/private.jar" dest="${project.build.directory}/parts/private">
@@ -268,7 +268,7 @@
                 <zip destfile="${project.build.directory}/gpuspan-agent.jar" filesonly="true" level="9">
                   <fileset dir="${project.build.directory}/parts/private" excludes="**/linux-amd64/libgpuspan.so">
                     <or>
-                      <filename regex="^gpuspan/io/gpuspan/(exporter|hooks/(flight|fallback)|agent/(instrument|binding/(aparapi|library|spark)))/"/>
+                      <filename regex="^gpuspan/io/gpuspan/(exporter/(drain/|sampling/|.*/Rotation[.])|agent/(instrument|binding/(aparapi|library|spark))/)"/>
                       <filename regex="[.]class(data)?$" negate="true"/>
                     </or>
                   </fileset>
@@ -287,7 +287,7 @@
                     <attribute name="Implementation-Version" value="${project.version}"/>
                   </manifest>
                   <fileset dir="${project.build.directory}/boot" includes="**/Agent.class"/>
-                  <fileset dir="${project.build.directory}/parts/private" includes="io/**,gpuspan/java/**,gpuspan/io/gpuspan/agent/**/*.classdata,gpuspan/io/gpuspan/hooks/**/*.classdata,gpuspan/io/gpuspan/model/**/*.classdata,**/linux-amd64/libgpuspan.so" excludes="**/flight/**,**/fallback/**,**/instrument/**,**/aparapi/**,**/library/**,**/spark/**"/>
+                  <fileset dir="${project.build.directory}/parts/private" includes="io/**,gpuspan/java/**,gpuspan/io/gpuspan/agent/**/*.classdata,gpuspan/io/gpuspan/hooks/*.classdata,gpuspan/io/gpuspan/hooks/record/*.classdata,gpuspan/io/gpuspan/model/**/*.classdata,**/linux-amd64/libgpuspan.so" excludes="**/instrument/**,**/aparapi/**,**/library/**,**/spark/**"/>
                   <zipfileset file="${project.build.directory}/parts/libraries.zip" prefix="gpuspan"/>
                 </jar>
                 <zip destfile="${project.build.directory}/gpuspan-agent-sources.jar">

@@ -62,9 +62,9 @@ public final class Instrumenter implements ClassFileTransformer {
     boolean hasForeign = Runtime.version().feature() >= 19;
     for (Class<?> loaded : instrumentation.getAllLoadedClasses()) {
       // Of the JDK's many own classes, only those of the foreign function API are advised.
-      if (loaded.getClassLoader() == OURS
-          || (loaded.getModule() == BASE
-              && !(hasForeign && loaded.getName().contains(".foreign.")))) {
+      if (loaded.getModule() == BASE
+          ? !(hasForeign && loaded.getName().contains(".foreign."))
+          : loaded.getClassLoader() == OURS) {
         continue;
       }
       String name = loaded.getName().replace('.', '/');

@@ -69,6 +69,7 @@ public enum Option {
       "Gives the vendor's profiler an NVTX or ROCTx range for each Java call."),
   CUPTI("`true` or `false`", "`false`", "Traces CUDA calls and kernels through NVIDIA's CUPTI.");
 
+  private final String key = name().toLowerCase(Locale.ROOT).replace('_', '-');
   private final String forms;
   private final String byDefault;
   private final String meaning;
@@ -81,7 +82,7 @@ public enum Option {
 
   /** Returns the name in an agent argument. */
   public String key() {
-    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    return key;
   }
 
   String property() {
@@ -112,8 +113,9 @@ public enum Option {
     StringBuilder text =
         new StringBuilder("| Key | Meaning | Value | Default |\n|---|---|---|---|\n");
     for (Option option : values()) {
-      String key = "`" + option.key() + "`";
-      text.append(String.join(" | ", "| " + key, option.meaning, option.forms, option.byDefault));
+      text.append(
+          String.join(
+              " | ", "| `" + option.key + "`", option.meaning, option.forms, option.byDefault));
       text.append(" |\n");
     }
     return text.toString();
