@@ -19,14 +19,12 @@ import io.gpuspan.agent.options.Options;
 import io.gpuspan.exporter.drain.Pipeline;
 import io.gpuspan.exporter.drain.Settings;
 import io.gpuspan.hooks.NativeHooks;
-import io.gpuspan.hooks.fallback.JavaOnlyRecorder;
 import io.gpuspan.hooks.record.Recorder;
 import io.gpuspan.model.Notices;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.instrument.Instrumentation;
 import java.lang.invoke.MethodHandles;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -59,7 +57,9 @@ public record Startup(@Nullable String arguments, Instrumentation instrumentatio
 
     JdkInternals jdk = new JdkInternals(instrumentation);
     jdk.enableNativeAccess();
-    Recorder recorder = recorder(settings, options);
+    Recorder recorder =
+        NativeHooks.install(
+            settings.layers(), settings.bufferBytes(), options.optIn(), options.flight());
     try {
       EntryPointTable named = new EntryPointTable(options.methods());
       Pipeline pipeline = Pipeline.start(settings, recorder);
@@ -73,16 +73,6 @@ public record Startup(@Nullable String arguments, Instrumentation instrumentatio
       recorder.closeRecorder();
       recorder.wake();
       throw e;
-    }
-  }
-
-  private static Recorder recorder(Settings settings, Options options) {
-    try {
-      return NativeHooks.install(
-          settings.layers(), settings.bufferBytes(), options.optIn(), options.flight());
-    } catch (IllegalCallerException e) {
-      Notices.once("native", "tracing the Java layer only: the JVM refuses native access");
-      return new JavaOnlyRecorder(settings.bufferBytes() / 2);
     }
   }
 
@@ -114,19 +104,18 @@ public record Startup(@Nullable String arguments, Instrumentation instrumentatio
   }
 
   private static List<Binding> bindings(EntryPointTable named, Pipeline pipeline) {
-    List<Binding> bindings = new ArrayList<>();
-    bindings.add(new Aparapi());
-    bindings.add(new Jocl());
-    bindings.add(new Lwjgl());
-    bindings.add(new JCuda());
-    bindings.add(new JavaCpp());
-    bindings.add(new Jna());
-    bindings.add(new Ffm());
-    bindings.add(new Spark());
-    bindings.add(new Scopes());
-    bindings.add(new PlatformServer(pipeline));
-    bindings.add(named);
-    return bindings;
+    return List.of(
+        new Aparapi(),
+        new Jocl(),
+        new Lwjgl(),
+        new JCuda(),
+        new JavaCpp(),
+        new Jna(),
+        new Ffm(),
+        new Spark(),
+        new Scopes(),
+        new PlatformServer(pipeline),
+        named);
   }
 
   /** The application's hooks may use the GPU, so tracing ends after them where the JDK allows. */

@@ -49,11 +49,6 @@ public final class NativeHooks {
   /** Exports a package to compiled code alone. Throws a {@link LinkageError} if it cannot. */
   public static native void export(Module from, String name, Module to);
 
-  /** Returns the folder from which native libraries are loaded, for the moment that it takes. */
-  private static String temporaryFolder() {
-    return System.getProperty("gpuspan.tmpdir", System.getProperty("java.io.tmpdir"));
-  }
-
   private static void load() throws IOException {
     String system = System.getProperty("os.name");
     String processor = System.getProperty("os.arch");
@@ -72,9 +67,10 @@ public final class NativeHooks {
   }
 
   private static void load(InputStream library) throws IOException {
+    String temporary = System.getProperty("gpuspan.tmpdir", System.getProperty("java.io.tmpdir"));
     // Files.createTempDirectory would start SecureRandom, which is slow and fixes the security
     // providers before the application can choose them. Creating a private folder is as safe.
-    File folder = new File(temporaryFolder(), "gpuspan-" + System.nanoTime()).getAbsoluteFile();
+    File folder = new File(temporary, "gpuspan-" + System.nanoTime()).getAbsoluteFile();
     File file = new File(folder, LIBRARY);
     String advice = "; name another folder with -Dgpuspan.tmpdir=FOLDER";
     try {
@@ -82,7 +78,7 @@ public final class NativeHooks {
           folder.toPath(),
           PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
     } catch (IOException e) {
-      throw new IOException("cannot write to " + temporaryFolder() + advice, e);
+      throw new IOException("cannot write to " + temporary + advice, e);
     }
     try {
       try (OutputStream out = new FileOutputStream(file)) {
@@ -92,11 +88,13 @@ public final class NativeHooks {
         }
       }
       if (file.setExecutable(true) && !file.canExecute()) {
-        throw new IOException(temporaryFolder() + " is mounted noexec" + advice);
+        throw new IOException(temporary + " is mounted noexec" + advice);
       }
       System.load(file.getPath());
     } catch (UnsatisfiedLinkError e) {
       throw new IOException("cannot load the native library: " + e.getMessage(), e);
+    } catch (IllegalCallerException e) {
+      throw new IOException("the JVM refuses native access", e);
     } finally {
       file.delete();
       folder.delete();

@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 final class ThreadCalls {
   final CallRecorder recorder;
   final boolean isVirtual;
-
   final CallSites sites;
 
   private final ApplicationSpans spans;

@@ -50,10 +50,12 @@ public final class FunctionAdvice extends Advice {
     usual =
         new PlainFunction(
             new EntryPoint(binding, name, function.operation(), function.kind(), null), method);
+    CallKind waits = CallKind.SYNCHRONISING;
     blocking =
-        new PlainFunction(
-            new EntryPoint(binding, name, function.operation(), CallKind.SYNCHRONISING, null),
-            method);
+        takesDirection || takesFlag
+            ? new PlainFunction(
+                new EntryPoint(binding, name, function.operation(), waits, null), method)
+            : usual;
   }
 
   /**

@@ -96,6 +96,7 @@ public final class UnkeptApp {
   }
 
   private void setBadArgument() {
+    Context.root().wrap(() -> {}).run(); // a scope inside the noted call must not take its request
     CL10.clSetKernelArg1i(rawKernel, 3, 0); // @6
   }
 
