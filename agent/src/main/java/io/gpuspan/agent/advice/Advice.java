@@ -20,7 +20,7 @@ public abstract class Advice {
   private final int first;
   private final int second;
   private final @Nullable Class<?> template;
-  private int id;
+  private volatile int id;
 
   /** For advice that needs no values. */
   protected Advice() {
@@ -48,8 +48,12 @@ public abstract class Advice {
     this.template = template;
   }
 
-  /** Returns what a call with this second value is, if it is no more than that. */
-  protected @Nullable PlainFunction asPlainFunction(@Nullable Object second) {
+  /**
+   * Returns what a call with these values is, if it is no more than that. Then {@link #enter} may
+   * not run, and the rest only after a failure, without the values.
+   */
+  protected @Nullable PlainFunction asPlainFunction(
+      @Nullable Object first, @Nullable Object second) {
     return null;
   }
 
@@ -93,15 +97,19 @@ public abstract class Advice {
 
   /** Returns the constant by which rewritten code names this advice to the {@link Bridge}. */
   public final int id() {
-    synchronized (Advice.class) {
-      if (id == 0) {
-        id = ++count;
-        Advice[] table = id < all.length ? all : Arrays.copyOf(all, 2 * id);
-        table[id] = this;
-        all = table;
-      }
-      return id;
+    int known = id;
+    return known != 0 ? known : register(this);
+  }
+
+  private static synchronized int register(Advice advice) {
+    if (advice.id == 0) {
+      int id = ++count;
+      Advice[] table = id < all.length ? all : Arrays.copyOf(all, 2 * id);
+      table[id] = advice;
+      all = table;
+      advice.id = id;
     }
+    return advice.id;
   }
 
   static Advice withId(int id) {

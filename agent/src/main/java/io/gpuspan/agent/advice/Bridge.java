@@ -47,7 +47,7 @@ public abstract class Bridge {
   /** Begins a call. One of the three {@code exit} methods must follow, however it ends. */
   @DontInline
   public static void enter(@Nullable Object first, @Nullable Object second, int advice) {
-    installed.onEnter(first, second, advice, false);
+    installed.onEnter(first, second, advice);
   }
 
   /** Ends a call whose result is of no interest. */
@@ -82,7 +82,7 @@ public abstract class Bridge {
   @DontInline
   public static void tell(@Nullable Object first, @Nullable Object second, int advice) {
     try {
-      installed.onEnter(first, second, advice, true);
+      installed.onTell(first, second, advice);
     } catch (StackOverflowError e) {
       lostExits++;
     }
@@ -107,8 +107,9 @@ public abstract class Bridge {
 
   protected abstract void onMark(long mark);
 
-  protected abstract void onEnter(
-      @Nullable Object first, @Nullable Object second, int advice, boolean ends);
+  protected abstract void onEnter(@Nullable Object first, @Nullable Object second, int advice);
+
+  protected abstract void onTell(@Nullable Object first, @Nullable Object second, int advice);
 
   protected abstract @Nullable Object onExit(
       @Nullable Throwable thrown, @Nullable Object result, long number, int advice);

@@ -15,6 +15,9 @@ public final class Call {
   private final CallRecorder.Frame frame = new CallRecorder.Frame();
   private @Nullable Call inner;
 
+  /** Whether it is that of a {@link PlainFunction}. */
+  boolean isPlain;
+
   private int advice;
   private @Nullable Object first;
   private @Nullable Object second;
@@ -43,6 +46,17 @@ public final class Call {
     return entry;
   }
 
+  /** Returns the name by which the application has called a method that has a span. */
+  public String method() {
+    return method;
+  }
+
+  /** Whether it comes straight from a call with the same advice and first value. */
+  @SuppressWarnings("ReferenceEquality")
+  public boolean continuesOuter() {
+    return outer != null && outer.advice == advice && outer.first == first;
+  }
+
   /** Returns the nearest call around this one that has a span. */
   public @Nullable Call enclosing() {
     Call call = outer;
@@ -57,7 +71,7 @@ public final class Call {
    *
    * @param method the name by which the application calls it
    * @param mayPark whether it can block in Java code. Its native methods then need {@link
-   *     NativeCall}
+   *     CarrierAdvice#NATIVE_CALL}
    */
   public void begin(EntryPoint entry, String method, boolean mayPark) {
     long mark = thread.takeMark(method);
@@ -110,16 +124,6 @@ public final class Call {
     }
   }
 
-  /** Tells the hooks the thread's current span, for native calls that no Java call surrounds. */
-  public void contextChanged() {
-    thread.readApplicationSpan();
-    thread.recorder.publishContext();
-    Call enclosing = enclosing();
-    if (enclosing != null) {
-      thread.recorder.followContext(enclosing.frame);
-    }
-  }
-
   /**
    * Gives these attributes to all GPU work that a platform thread does from now on, such as a task
    * of a cluster. Work that the sampler leaves out is then summed up in spans that have them too.
@@ -127,7 +131,7 @@ public final class Call {
   public void labelThread(Attributes attributes) {
     if (!thread.isVirtual) {
       thread.recorder.label(attributes);
-      contextChanged();
+      thread.contextChanged();
     }
   }
 
@@ -144,16 +148,25 @@ public final class Call {
     }
   }
 
-  Call push(int advice, @Nullable Object first, @Nullable Object second) {
+  Call push(int advice, @Nullable Object first, @Nullable Object second, boolean isPlain) {
     Call call = inner;
     if (call == null) {
       call = new Call(thread, this);
       inner = call;
     }
     call.advice = advice;
+    call.isPlain = isPlain;
     call.first = first;
     call.second = second;
     return call;
+  }
+
+  /** See {@link CallRecorder#followContext}. */
+  void followContext() {
+    Call call = entry != null ? this : enclosing();
+    if (call != null) {
+      thread.recorder.followContext(call.frame);
+    }
   }
 
   boolean isAdvisedBy(int advice) {
@@ -172,6 +185,7 @@ public final class Call {
   Call pop() {
     first = null;
     second = null;
+    attached = false;
     EntryPoint ending = entry;
     if (ending != null) {
       entry = null;

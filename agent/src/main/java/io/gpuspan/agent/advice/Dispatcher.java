@@ -43,12 +43,25 @@ public final class Dispatcher extends Bridge {
   // The application is on the stack, so a Security Manager would allow advice only what it may do.
 
   @Override
-  protected void onEnter(@Nullable Object first, @Nullable Object second, int id, boolean ends) {
+  protected void onEnter(@Nullable Object first, @Nullable Object second, int id) {
     try {
       if (Privileges.areNeeded()) {
-        Privileges.get(() -> beginCall(first, second, id, ends));
+        Privileges.get(() -> beginCall(first, second, id));
       } else {
-        beginCall(first, second, id, ends);
+        beginCall(first, second, id);
+      }
+    } catch (Throwable e) {
+      abandon(e);
+    }
+  }
+
+  @Override
+  protected void onTell(@Nullable Object first, @Nullable Object second, int id) {
+    try {
+      if (Privileges.areNeeded()) {
+        Privileges.get(() -> runAlone(first, second, id));
+      } else {
+        runAlone(first, second, id);
       }
     } catch (Throwable e) {
       abandon(e);
@@ -68,14 +81,18 @@ public final class Dispatcher extends Bridge {
     }
   }
 
-  private ThreadCalls beginCall(
-      @Nullable Object first, @Nullable Object second, int id, boolean ends)
+  private ThreadCalls beginCall(@Nullable Object first, @Nullable Object second, int id)
       throws ReflectiveOperationException {
     ThreadCalls calls = findOrMake();
     calls.enter(id, first, second);
-    if (ends) {
-      pop(calls);
-    }
+    return calls;
+  }
+
+  private ThreadCalls runAlone(@Nullable Object first, @Nullable Object second, int id)
+      throws ReflectiveOperationException {
+    ThreadCalls calls = findOrMake();
+    calls.tell(id, first, second);
+    giveBackIfIdle(calls);
     return calls;
   }
 
@@ -83,27 +100,30 @@ public final class Dispatcher extends Bridge {
       @Nullable Throwable thrown, @Nullable Object result, long number, int id)
       throws ReflectiveOperationException {
     ThreadCalls calls = find();
-    if (calls == null || !calls.exit(id, thrown == null && result == NUMBER && number == 0)) {
+    int status = result instanceof Integer boxed ? boxed : (int) number;
+    if (calls == null || !calls.exit(id, thrown != null, status)) {
       return result;
     }
+    boolean hasNothingToSay = calls.top.isPlain && thrown == null && status == 0;
+    Object replaced = hasNothingToSay ? result : runExit(calls.top, thrown, result, number, id);
+    calls.top = calls.top.pop();
+    giveBackIfIdle(calls);
+    return replaced;
+  }
+
+  private static @Nullable Object runExit(
+      Call call, @Nullable Throwable thrown, @Nullable Object result, long number, int id)
+      throws ReflectiveOperationException {
     Advice advice = Advice.withId(id);
-    Call call = calls.top;
     call.detach();
-    Object replaced = result;
     if (thrown != null) {
       advice.threw(call, thrown);
     } else if (result == NUMBER) {
       advice.returned(call, number);
     } else if (result != NO_RESULT) {
-      replaced = advice.returned(call, result);
+      return advice.returned(call, result);
     }
-    pop(calls);
-    return replaced;
-  }
-
-  private void pop(ThreadCalls calls) {
-    calls.top = calls.top.pop();
-    giveBackIfIdle(calls);
+    return result;
   }
 
   ThreadCalls newCalls(boolean isVirtual) {
@@ -118,7 +138,10 @@ public final class Dispatcher extends Bridge {
 
   private ThreadCalls findOrMake() {
     ThreadCalls calls = find();
-    if (calls != null && calls.lostExits != lostExits && calls.isInCall()) {
+    if (calls != null && calls.lostExits == lostExits) {
+      return calls;
+    }
+    if (calls != null && calls.isInCall()) {
       forget(); // the exit may have been this call's
       calls = null;
     }

@@ -11,6 +11,8 @@ public final class Mark {
   /** In place of a method's name, for a call through a handle: whatever is entered next. */
   public static final String ANY_METHOD = "";
 
+  private static final int HASH_OF_ANY = ANY_METHOD.hashCode();
+
   static final long NONE = 0;
 
   /** In place of a site, whose symbols are never positive. */
@@ -34,7 +36,7 @@ public final class Mark {
 
   static boolean isFor(long mark, String method) {
     int hash = (int) (mark >>> 32);
-    return mark != NONE && (hash == method.hashCode() || hash == ANY_METHOD.hashCode());
+    return mark != NONE && (hash == method.hashCode() || hash == HASH_OF_ANY);
   }
 
   static int site(long mark) {

@@ -1,11 +1,41 @@
 package io.gpuspan.agent.advice;
 
 import io.gpuspan.hooks.record.EntryPoint;
+import io.gpuspan.model.api.CallKind;
+import io.gpuspan.model.api.GpuFunction;
 
 /**
- * Says that advice only gives a GPU function's call this span, and that a result of 0 is a success.
- * Such advice need not run unless the span is wanted.
- *
- * @param method the name by which the application calls it
+ * Advice that only gives a GPU function's call its span. Where the function's result is its status,
+ * the advice of the whole method need not run unless the span is wanted or the call fails.
  */
-public record PlainFunction(EntryPoint entry, String method) {}
+public final class PlainFunction extends Advice {
+  final EntryPoint entry;
+  final String method;
+  final boolean isChatty;
+  private final GpuFunction function;
+
+  /**
+   * Describes one way to call a function.
+   *
+   * @param method the name by which the application calls it
+   */
+  public PlainFunction(GpuFunction function, EntryPoint entry, String method) {
+    this.function = function;
+    this.entry = entry;
+    this.method = method;
+    isChatty = entry.kind() == CallKind.CHATTY;
+  }
+
+  /** See {@link Call#begin}. */
+  public void begin(Call call, boolean mayPark) {
+    call.begin(entry, method, mayPark);
+  }
+
+  boolean isOverloadOf(PlainFunction other) {
+    return entry.name().equals(other.entry.name());
+  }
+
+  boolean isFailure(int status) {
+    return function.isFailure(status);
+  }
+}

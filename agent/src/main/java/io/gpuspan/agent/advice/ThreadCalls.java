@@ -5,7 +5,6 @@ import io.gpuspan.agent.context.CallSites;
 import io.gpuspan.agent.context.CurrentSpan;
 import io.gpuspan.hooks.record.CallRecorder;
 import io.gpuspan.hooks.record.Recorder;
-import io.gpuspan.model.api.CallKind;
 import org.jspecify.annotations.Nullable;
 
 /** One thread's advised calls in progress. While it is idle, it may pass to another thread. */
@@ -26,10 +25,12 @@ final class ThreadCalls {
   /** {@link Bridge#lostExits} as the latest call began. */
   int lostExits;
 
-  /** A call that has been left to the hooks, and what it needs to get its span late. */
-  private @Nullable PlainFunction noted;
-
+  /** The advice of the call that has been left to the hooks, or 0. */
   private int notedAdvice;
+
+  // What it needs to get its span late. To store a reference would cost G1 a memory fence.
+  private int notedFunction;
+  private boolean notedIsChatty;
   private long notedMark;
 
   ThreadCalls(Recorder recorder, CallSites sites, ApplicationSpans spans, boolean isVirtual) {
@@ -43,57 +44,102 @@ final class ThreadCalls {
   void enter(int id, @Nullable Object first, @Nullable Object second)
       throws ReflectiveOperationException {
     Advice advice = Advice.withId(id);
-    PlainFunction plain = advice.asPlainFunction(second);
-    PlainFunction outer = noted;
-    if (outer != null) {
-      if (id != notedAdvice && plain != null && plain.entry().name().equals(outer.entry().name())) {
-        return; // an overload gets no span, and its exit matches nothing
+    if (!isVirtual && advice instanceof CarrierAdvice) {
+      return; // its exit matches nothing
+    }
+    PlainFunction plain = advice.asPlainFunction(first, second);
+    if (notedAdvice != 0) {
+      if (id != notedAdvice && plain != null && plain.isOverloadOf(noted())) {
+        return; // it would get no span
       }
-      endNote(outer, recorder.withdrawNote(true));
+      takeNoteBack();
     }
     if (plain != null && top == outside && !isVirtual) {
       leaveNote(id, plain);
     } else {
-      top = top.push(id, first, second);
+      top = top.push(id, first, second, plain != null);
       advice.enter(top);
     }
   }
 
-  private void leaveNote(int id, PlainFunction function) {
-    notedAdvice = id;
-    notedMark = takeMark(function.method());
-    int site = Mark.site(notedMark);
-    if (site != Mark.BINDING_ITSELF) {
-      readApplicationSpan();
-      if (recorder.leaveNote(function.entry(), site)) {
-        noted = function;
-      } else {
-        endNote(function, true);
-      }
+  /** Runs advice that has no exit. */
+  void tell(int id, @Nullable Object first, @Nullable Object second)
+      throws ReflectiveOperationException {
+    if (notedAdvice != 0) {
+      takeNoteBack();
+    }
+    Advice advice = Advice.withId(id);
+    if (advice instanceof ScopeAdvice) {
+      contextChanged();
+    } else {
+      Call call = top.push(id, first, second, false);
+      advice.enter(call);
+      call.pop();
     }
   }
 
-  /** Returns whether the innermost call is the one that is ending, and its advice is to run. */
-  boolean exit(int id, boolean returnedZero) {
-    PlainFunction function = noted;
-    if (function != null && id == notedAdvice) {
-      boolean isChatty = function.entry().kind() == CallKind.CHATTY;
-      endNote(function, recorder.withdrawNote(!isChatty) || !returnedZero);
+  /** Tells the hooks the thread's current span, for native calls that no Java call surrounds. */
+  void contextChanged() {
+    readApplicationSpan();
+    recorder.publishContext();
+    if (top != outside) {
+      top.followContext();
+    }
+  }
+
+  private void leaveNote(int id, PlainFunction function) {
+    long taken = takeMark(function.method);
+    if (Mark.site(taken) == Mark.BINDING_ITSELF) {
+      return;
+    }
+    readApplicationSpan();
+    if (recorder.leaveNote(function.entry, Mark.site(taken))) {
+      notedAdvice = id;
+      notedFunction = function.id();
+      notedIsChatty = function.isChatty;
+      notedMark = taken;
+    } else {
+      open(id, function, taken);
+    }
+  }
+
+  /**
+   * Returns whether the innermost call is the one that is ending, and its advice is to run.
+   *
+   * @param status the result, if it is an int, or else 0
+   */
+  boolean exit(int id, boolean threw, int status) {
+    if (id == notedAdvice) {
+      notedAdvice = 0;
+      if (recorder.withdrawNote(!notedIsChatty)
+          || threw
+          || (status != 0 && noted().isFailure(status))) {
+        open(id, noted(), notedMark);
+      }
     }
     return top.isAdvisedBy(id);
   }
 
-  /** The call keeps the application's span in which it began. */
-  private void endNote(PlainFunction function, boolean getsSpan) {
-    noted = null;
-    if (getsSpan) {
-      top = top.push(notedAdvice, null, null);
-      top.open(function.entry(), function.method(), notedMark, false);
+  /** For advice inside the noted call, which keeps the application's span in which it began. */
+  private void takeNoteBack() {
+    int id = notedAdvice;
+    notedAdvice = 0;
+    if (recorder.withdrawNote(true)) {
+      open(id, noted(), notedMark);
     }
   }
 
+  private PlainFunction noted() {
+    return (PlainFunction) Advice.withId(notedFunction);
+  }
+
+  private void open(int id, PlainFunction function, long mark) {
+    top = top.push(id, null, null, true);
+    top.open(function.entry, function.method, mark, false);
+  }
+
   boolean isInCall() {
-    return top != outside || noted != null;
+    return top != outside || notedAdvice != 0;
   }
 
   boolean isIdle() {

@@ -58,7 +58,9 @@ final class VirtualThreadCalls {
   void giveBack(Thread thread, boolean isReusable) {
     int slot = slotOf(thread);
     if (borrowers.get(slot) == thread) {
-      lent[slot] = isReusable ? lent[slot] : null;
+      if (!isReusable) {
+        lent[slot] = null;
+      }
       borrowers.setRelease(slot, null);
     } else {
       others.remove(thread);

@@ -46,16 +46,15 @@ public final class FunctionAdvice extends Advice {
     takesDirection = function.takesDirection();
     takesFlag = function.takesBlockingFlag();
     returnsStatus = function.returnsStatus();
-    String name = owner + "." + function.name();
-    usual =
-        new PlainFunction(
-            new EntryPoint(binding, name, function.operation(), function.kind(), null), method);
-    CallKind waits = CallKind.SYNCHRONISING;
+    String name = (owner + "." + function.name()).intern(); // overloads compare it at each call
+    usual = plain(binding, name, function.kind(), method);
     blocking =
-        takesDirection || takesFlag
-            ? new PlainFunction(
-                new EntryPoint(binding, name, function.operation(), waits, null), method)
-            : usual;
+        takesDirection || takesFlag ? plain(binding, name, CallKind.SYNCHRONISING, method) : usual;
+  }
+
+  private PlainFunction plain(String binding, String name, CallKind kind, String method) {
+    EntryPoint entry = new EntryPoint(binding, name, function.operation(), kind, null);
+    return new PlainFunction(function, entry, method);
   }
 
   /**
@@ -112,24 +111,27 @@ public final class FunctionAdvice extends Advice {
 
   @Override
   public void enter(Call call) {
-    PlainFunction chosen = choose(call.second());
-    call.begin(chosen.entry(), chosen.method(), false);
+    choose(call.second()).begin(call, false);
   }
 
   /** The same for a binding that boxes all arguments, in Java code that may park. */
   public void enter(Call call, Object[] arguments) {
+    choose(waitArgument(arguments)).begin(call, true);
+  }
+
+  /** Returns the second value for a binding that boxes all arguments. */
+  public @Nullable Object waitArgument(Object[] arguments) {
     Object found = null;
-    for (Object argument : arguments) {
-      if (argument instanceof Integer || argument instanceof Boolean) {
-        found = takesDirection || (takesFlag && found == null) ? argument : found;
+    for (int i = 0; i < arguments.length && (takesDirection || (takesFlag && found == null)); i++) {
+      if (arguments[i] instanceof Integer || arguments[i] instanceof Boolean) {
+        found = arguments[i];
       }
     }
-    PlainFunction chosen = choose(found);
-    call.begin(chosen.entry(), chosen.method(), true);
+    return found;
   }
 
   @Override
-  protected @Nullable PlainFunction asPlainFunction(@Nullable Object second) {
+  public @Nullable PlainFunction asPlainFunction(@Nullable Object first, @Nullable Object second) {
     return returnsStatus && !creates ? choose(second) : null;
   }
 

@@ -49,12 +49,15 @@ public final class ApplicationSpans {
     }
   }
 
+  /** A chain, since it is nearly always of one, and a loop over an array costs more than a read. */
+  private record InUse(Copy copy, @Nullable InUse next) {}
+
   private final List<Copy> copies = new ArrayList<>();
 
   // Asking for a span sets up context storage, which the application may yet want to configure.
   // So a copy is left alone until the application has done that itself.
   private final List<Copy> storages = new ArrayList<>();
-  private volatile Copy[] inUse = {};
+  private volatile @Nullable InUse inUse;
 
   /** Takes note of a class of any loader, named with slashes. */
   public void onLoad(String className, @Nullable ClassLoader loader) {
@@ -73,13 +76,13 @@ public final class ApplicationSpans {
     }
     forgetUnloaded(copies);
     forgetUnloaded(storages);
-    List<Copy> usable = new ArrayList<>();
-    for (Copy copy : copies) {
-      if (hasStorage(copy)) {
-        usable.add(copy);
+    InUse usable = null;
+    for (int i = copies.size() - 1; i >= 0; i--) {
+      if (hasStorage(copies.get(i))) {
+        usable = new InUse(copies.get(i), usable);
       }
     }
-    inUse = usable.toArray(new Copy[0]);
+    inUse = usable;
   }
 
   private static void forgetUnloaded(List<Copy> all) {
@@ -108,7 +111,8 @@ public final class ApplicationSpans {
 
   /** Finds the calling thread's span. */
   public void read(CurrentSpan into) {
-    for (Copy copy : inUse) {
+    for (InUse link = inUse; link != null; link = link.next) {
+      Copy copy = link.copy;
       try {
         SpanApi api = copy.api();
         if (api != null && api.read(into)) {

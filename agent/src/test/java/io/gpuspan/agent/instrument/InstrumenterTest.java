@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.gpuspan.agent.advice.Advice;
 import io.gpuspan.agent.advice.AdviceId;
 import io.gpuspan.agent.advice.Bridge;
-import io.gpuspan.agent.advice.NativeCall;
+import io.gpuspan.agent.advice.CarrierAdvice;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -101,7 +101,7 @@ class InstrumenterTest {
       })
   void realClassesStillVerifyWithEveryMethodAdvisedAndEveryCallMarked(String name)
       throws ClassNotFoundException {
-    assertVerifies(name, NativeCall.ADVICE);
+    assertVerifies(name, CarrierAdvice.NATIVE_CALL);
     assertVerifies(name, new Advice(Template.class) {});
   }
 
@@ -120,7 +120,7 @@ class InstrumenterTest {
   @ParameterizedTest
   @ValueSource(ints = {Opcodes.V1_1, Opcodes.V1_5, Opcodes.V1_6, Opcodes.V17})
   void callersOfAnyVersionAreMarked(int version) {
-    Rewriting loader = new Rewriting("Caller", NativeCall.ADVICE);
+    Rewriting loader = new Rewriting("Caller", CarrierAdvice.NATIVE_CALL);
 
     assertThat(loader.define("Caller", caller(version, 1)).getDeclaredMethods()).hasSize(1);
     assertThat(loader.rewritten).containsExactly("Caller");

@@ -84,8 +84,13 @@ class TemplatesTest {
     protected void onMark(long mark) {}
 
     @Override
-    protected void onEnter(Object first, Object second, int advice, boolean ends) {
-      heard.add((ends ? "told " : "enter ") + first + " " + second);
+    protected void onEnter(Object first, Object second, int advice) {
+      heard.add("enter " + first + " " + second);
+    }
+
+    @Override
+    protected void onTell(Object first, Object second, int advice) {
+      heard.add("told " + first + " " + second);
     }
 
     @Override

@@ -22,14 +22,24 @@ final class CallNote {
 
   private final LongBuffer words;
 
+  // As they were last written, since a write costs many times a comparison.
+  private long traceLow;
+  private long span;
+  private long handles;
+
   CallNote(ByteBuffer memory) {
     words = memory.order(ByteOrder.nativeOrder()).asLongBuffer();
     // An overflow of the stack may have left a call behind.
     words.put(NAMES, 0).put(LANE, 0).put(THREAD, Thread.currentThread().getId());
+    words.put(TRACE_HIGH, 0).put(TRACE_LOW, 0).put(SPAN, 0).put(HANDLES, 0);
   }
 
   void setSpan(long traceHigh, long traceLow, long span) {
-    words.put(TRACE_HIGH, traceHigh).put(TRACE_LOW, traceLow).put(SPAN, span);
+    if (span != this.span || traceLow != this.traceLow) {
+      words.put(TRACE_HIGH, traceHigh).put(TRACE_LOW, traceLow).put(SPAN, span);
+      this.traceLow = traceLow;
+      this.span = span;
+    }
   }
 
   void setContext(long traceHigh, long traceLow, long span, long fate, int labels) {
@@ -38,7 +48,11 @@ final class CallNote {
   }
 
   void leave(long names, long shape, long handles) {
-    words.put(HANDLES, handles).put(SHAPE, shape).put(NAMES, names);
+    if (handles != this.handles) {
+      words.put(HANDLES, handles);
+      this.handles = handles;
+    }
+    words.put(SHAPE, shape).put(NAMES, names);
   }
 
   /** Returns whether the call was still waiting for a hook. */
@@ -65,7 +79,9 @@ final class CallNote {
 
   private long take(int index) {
     long word = words.get(index);
-    words.put(index, 0);
+    if (word != 0) {
+      words.put(index, 0);
+    }
     return word;
   }
 }

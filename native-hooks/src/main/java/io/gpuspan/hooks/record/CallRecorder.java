@@ -96,9 +96,6 @@ public final class CallRecorder {
       long traceIdHigh, long traceIdLow, long spanId, boolean sampled, List<Event.Link> links) {
     TraceFate fate =
         spanId == 0 ? TraceFate.NO_TRACE : sampled ? TraceFate.UNDECIDED : TraceFate.UNSAMPLED;
-    if (note != null && (spanId != applicationSpan || traceIdLow != traceLow)) {
-      note.setSpan(traceIdHigh, traceIdLow, spanId);
-    }
     traceHigh = traceIdHigh;
     traceLow = traceIdLow;
     applicationSpan = spanId;
@@ -165,7 +162,6 @@ public final class CallRecorder {
         note == null && !virtual ? recorder.threadNote(Thread.currentThread().getId()) : null;
     if (memory != null) {
       note = new CallNote(memory);
-      note.setSpan(traceHigh, traceLow, applicationSpan);
     }
     return note;
   }
@@ -184,6 +180,7 @@ public final class CallRecorder {
                 && note.leftUnkeptBatch()))) {
       return false;
     }
+    note.setSpan(traceHigh, traceLow, applicationSpan);
     note.leave(names(entry, site), entry.shape | fateBits, handles());
     return true;
   }
@@ -353,7 +350,11 @@ public final class CallRecorder {
     return lastDetails;
   }
 
+  @SuppressWarnings("ReferenceEquality") // only as a short cut
   private int threadNameHandle(String name) {
+    if (name == threadName && RecentValues.THREAD_NAMES.isFresh(threadNameHandle)) {
+      return threadNameHandle;
+    }
     if (!name.equals(threadName)
         || (!name.isEmpty() && !RecentValues.THREAD_NAMES.isFresh(threadNameHandle))) {
       threadName = name;

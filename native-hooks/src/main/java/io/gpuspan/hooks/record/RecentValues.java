@@ -37,11 +37,13 @@ public final class RecentValues<T> {
       new RecentValues<>(Math.max(64, LARGE_CAPACITY / 4));
 
   private final int capacity;
+  private final int freshCount;
   private final AtomicInteger last = new AtomicInteger();
   private final AtomicReferenceArray<Entry<T>> entries;
 
   private RecentValues(int capacity) {
     this.capacity = capacity;
+    freshCount = Math.min(capacity / 4, MAX_FRESH);
     entries = new AtomicReferenceArray<>(capacity);
   }
 
@@ -84,8 +86,7 @@ public final class RecentValues<T> {
    * flight recorder has room for twice the most that are fresh.
    */
   boolean isFresh(int handle) {
-    return handle != 0
-        && ((last.get() - handle) & Integer.MAX_VALUE) < Math.min(capacity / 4, MAX_FRESH);
+    return handle != 0 && ((last.get() - handle) & Integer.MAX_VALUE) < freshCount;
   }
 
   public @Nullable T value(int handle) {

@@ -2,6 +2,8 @@ package io.gpuspan.e2e.sampling;
 
 import static org.jocl.CL.*;
 
+import com.sun.jna.Library;
+import com.sun.jna.Native;
 import io.gpuspan.e2e.agent.Device;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanContext;
@@ -24,14 +26,32 @@ import org.lwjgl.opencl.CL10;
  */
 public final class UnkeptApp {
   static final int LAUNCHES = 5;
-  static final int FAILURES = 6;
+  static final int FAILURES = 7;
 
   private static final long[] ONE = {1};
   private static final cl_event[] NO_EVENT = {null};
   private static Context current = Context.root();
 
+  interface Mapped extends Library {
+    int clEnqueueNDRangeKernel(
+        long queue,
+        long kernel,
+        int dimensions,
+        long offset,
+        long grid,
+        long group,
+        int waitCount,
+        long waits,
+        long event);
+
+    /** Has no result to say that all went well. */
+    void clFlush(long queue);
+  }
+
+  private final Mapped mapped = Native.load("OpenCL", Mapped.class);
   private final Device device = Device.open();
   private final PointerBuffer one = PointerBuffer.allocateDirect(1).put(0, 1);
+  private final long grid = one.address();
   private final cl_kernel kernel;
   private final long rawQueue = device.queueAddress();
   private final long rawKernel;
@@ -66,6 +86,8 @@ public final class UnkeptApp {
     for (int i = 0; i < LAUNCHES; i++) {
       clEnqueueNDRangeKernel(device.queue(), kernel, 1, null, ONE, null, 0, null, null); // @jocl
       CL10.clEnqueueNDRangeKernel(rawQueue, rawKernel, 1, null, one, null, null, null); // @lwjgl
+      mapped.clEnqueueNDRangeKernel(rawQueue, rawKernel, 1, 0, grid, 0, 0, 0, 0); // @jna
+      mapped.clFlush(rawQueue); // @void
     }
     try {
       fail(request);
@@ -84,6 +106,7 @@ public final class UnkeptApp {
           CL10.clEnqueueNDRangeKernel(rawQueue, rawKernel, 0, null, one, null, null, null); // @4
       case 5 -> clEnqueueNDRangeKernel(null, kernel, 1, null, ONE, null, 1, NO_EVENT, null); // @5
       case 6 -> failInCallback();
+      case 7 -> mapped.clEnqueueNDRangeKernel(rawQueue, rawKernel, 0, 0, grid, 0, 0, 0, 0); // @7
       default -> {}
     }
   }

@@ -29,20 +29,23 @@ class UnkeptCallsIT {
       Span failure = own.layer("java").where(Span::failed).single();
       assertThat(failure.number("code.line.number")).isEqualTo(LINES.line("" + request));
       assertThat(failure.children().where(Span::failed)).hasSize(request == 5 ? 0 : 1);
-      assertLaunches(own, "CL.clEnqueueNDRangeKernel", LINES.line("jocl"));
-      assertLaunches(own, "CL10.clEnqueueNDRangeKernel", LINES.line("lwjgl"));
+      assertCalls(own, "CL.clEnqueueNDRangeKernel", LINES.line("jocl"));
+      assertCalls(own, "CL10.clEnqueueNDRangeKernel", LINES.line("lwjgl"));
+      assertCalls(own, "JNA.clEnqueueNDRangeKernel", LINES.line("jna"));
+      assertCalls(own, "JNA.clFlush", LINES.line("void"));
       assertThat(own.named("clFinish").single().parent().name()).isEqualTo("CL.clFinish");
     }
   }
 
-  private static void assertLaunches(Spans request, String name, long line) {
+  private static void assertCalls(Spans request, String name, long line) {
+    String function = name.substring(name.indexOf('.') + 1);
     assertThat(request.named(name).where(span -> !span.failed()))
         .hasSize(UnkeptApp.LAUNCHES)
         .allSatisfy(
-            launch -> {
-              assertThat(launch.number("code.line.number")).isEqualTo(line);
-              assertThat(launch.text("thread.name")).isEqualTo("main");
-              assertThat(launch.children().names()).containsExactly("clEnqueueNDRangeKernel");
+            call -> {
+              assertThat(call.number("code.line.number")).isEqualTo(line);
+              assertThat(call.text("thread.name")).isEqualTo("main");
+              assertThat(call.children().names()).containsExactly(function);
             });
   }
 }

@@ -1,7 +1,7 @@
 package io.gpuspan.agent.binding.aparapi;
 
 import io.gpuspan.agent.advice.Advice;
-import io.gpuspan.agent.advice.NativeCall;
+import io.gpuspan.agent.advice.CarrierAdvice;
 import io.gpuspan.agent.instrument.Binding;
 import io.gpuspan.agent.instrument.Member;
 import java.util.List;
@@ -59,7 +59,7 @@ public final class Aparapi extends Binding {
           KERNEL + ".setExecutionModeWithoutFallback",
           KERNEL + ".addExecutionModes" ->
           Fallbacks.MODE_CHOSEN;
-      default -> method.isNative() ? NativeCall.ADVICE : null;
+      default -> method.isNative() ? CarrierAdvice.NATIVE_CALL : null;
     };
   }
 

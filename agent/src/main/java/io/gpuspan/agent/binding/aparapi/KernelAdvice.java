@@ -76,7 +76,9 @@ final class KernelAdvice extends Advice {
 
   @Override
   protected void enter(Call call) {
-    begin(call, Objects.requireNonNull(call.first()));
+    if (!call.continuesOuter()) { // an execution passes through three or four overloads
+      begin(call, Objects.requireNonNull(call.first()));
+    }
   }
 
   private void begin(Call call, Object kernel) {

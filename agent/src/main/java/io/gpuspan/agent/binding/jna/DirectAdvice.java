@@ -2,6 +2,7 @@ package io.gpuspan.agent.binding.jna;
 
 import io.gpuspan.agent.advice.Advice;
 import io.gpuspan.agent.advice.Call;
+import io.gpuspan.agent.advice.PlainFunction;
 import io.gpuspan.agent.binding.FunctionAdvice;
 import io.gpuspan.agent.instrument.Binding;
 import io.gpuspan.agent.instrument.Member;
@@ -66,6 +67,12 @@ final class DirectAdvice extends Advice {
       }
     }
     return false;
+  }
+
+  @Override
+  protected @Nullable PlainFunction asPlainFunction(
+      @Nullable Object first, @Nullable Object second) {
+    return REGISTERED.contains(owner) ? function.asPlainFunction(first, second) : null;
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.gpuspan.agent.advice.Advice;
 import io.gpuspan.agent.advice.AdviceId;
 import io.gpuspan.agent.advice.Bridge;
 import io.gpuspan.agent.advice.Call;
+import io.gpuspan.agent.advice.PlainFunction;
 import io.gpuspan.agent.binding.FunctionAdvice;
 import io.gpuspan.model.api.GpuApi;
 import java.util.Map;
@@ -21,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 final class InvokeAdvice extends Advice {
   static final Advice ADVICE = new InvokeAdvice();
 
+  private static final Object[] NO_ARGUMENTS = {};
+
   static final class Template {
     @OnMethodEnter(suppress = Throwable.class)
     static void enter(
@@ -36,35 +39,40 @@ final class InvokeAdvice extends Advice {
   }
 
   @Override
+  protected @Nullable PlainFunction asPlainFunction(@Nullable Object name, @Nullable Object all) {
+    FunctionAdvice advice = adviceFor(name);
+    return advice == null ? null : advice.asPlainFunction(null, advice.waitArgument(array(all)));
+  }
+
+  @Override
   protected void enter(Call call) {
-    FunctionAdvice advice = adviceFor(call);
+    FunctionAdvice advice = adviceFor(call.first());
     if (advice != null) {
-      advice.enter(call, arguments(call));
+      advice.enter(call, array(call.second()));
     }
   }
 
   @Override
   protected @Nullable Object returned(Call call, @Nullable Object result)
       throws ReflectiveOperationException {
-    FunctionAdvice advice = call.entry() == null ? null : adviceFor(call);
+    FunctionAdvice advice = call.entry() == null ? null : adviceFor(call.method());
     if (advice != null) {
-      Object[] all = arguments(call);
+      Object[] all = array(call.second());
       advice.returned(call, result, all.length == 0 ? null : all[all.length - 1]);
     }
     return result;
   }
 
-  private static Object[] arguments(Call call) {
-    return call.second() instanceof Object[] all ? all : new Object[0];
+  private static Object[] array(@Nullable Object arguments) {
+    return arguments instanceof Object[] all ? all : NO_ARGUMENTS;
   }
 
-  private @Nullable FunctionAdvice adviceFor(Call call) {
-    if (!(call.first() instanceof String name) || GpuApi.of(name) == null) {
+  private @Nullable FunctionAdvice adviceFor(@Nullable Object function) {
+    if (!(function instanceof String name) || name.isEmpty() || !GpuApi.isInitial(name.charAt(0))) {
       return null;
     }
     FunctionAdvice advice = byName.get(name);
-    if (advice == null) {
-      advice = FunctionAdvice.of("jna", name, "()V");
+    if (advice == null && (advice = FunctionAdvice.of("jna", name, "()V")) != null) {
       byName.put(name, advice);
     }
     return advice;

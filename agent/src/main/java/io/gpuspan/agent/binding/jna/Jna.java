@@ -1,7 +1,7 @@
 package io.gpuspan.agent.binding.jna;
 
 import io.gpuspan.agent.advice.Advice;
-import io.gpuspan.agent.advice.NativeCall;
+import io.gpuspan.agent.advice.CarrierAdvice;
 import io.gpuspan.agent.instrument.Binding;
 import io.gpuspan.agent.instrument.ConstantPool;
 import io.gpuspan.agent.instrument.Member;
@@ -29,7 +29,7 @@ public final class Jna extends Binding {
       return InvokeAdvice.ADVICE;
     }
     if (signature.startsWith("invoke([Ljava/lang/Object;Ljava/lang/Class;ZI)")) {
-      return NativeCall.ADVICE; // the arguments are converted by now
+      return CarrierAdvice.NATIVE_CALL; // the arguments are converted by now
     }
     return signature.equals("register(Ljava/lang/Class;Lcom/sun/jna/NativeLibrary;)V")
         ? DirectAdvice.REGISTER

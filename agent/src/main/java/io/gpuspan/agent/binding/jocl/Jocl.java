@@ -1,7 +1,7 @@
 package io.gpuspan.agent.binding.jocl;
 
 import io.gpuspan.agent.advice.Advice;
-import io.gpuspan.agent.advice.MayPark;
+import io.gpuspan.agent.advice.CarrierAdvice;
 import io.gpuspan.agent.binding.FunctionAdvice;
 import io.gpuspan.agent.instrument.Binding;
 import io.gpuspan.agent.instrument.Member;
@@ -17,7 +17,7 @@ public final class Jocl extends Binding {
   @Override
   public @Nullable Advice advise(Member method) {
     if (method.name().equals("scheduleReferenceRelease")) {
-      return MayPark.ADVICE; // a transfer that does not block hands a task to an executor
+      return CarrierAdvice.MAY_PARK; // a transfer that does not block hands a task to an executor
     }
     return method.isPublic() ? FunctionAdvice.of("jocl", method) : null;
   }

@@ -1,7 +1,7 @@
 package io.gpuspan.agent.binding.library;
 
 import io.gpuspan.agent.advice.Advice;
-import io.gpuspan.agent.advice.NativeCall;
+import io.gpuspan.agent.advice.CarrierAdvice;
 import io.gpuspan.agent.instrument.Binding;
 import io.gpuspan.agent.instrument.ConstantPool;
 import io.gpuspan.agent.instrument.Member;
@@ -112,7 +112,7 @@ public final class EntryPointTable extends Binding {
       }
       mayPark |= row.mayPark() && row.hasClass(callee.owner());
     }
-    return mayPark ? NativeCall.ADVICE : null;
+    return mayPark ? CarrierAdvice.NATIVE_CALL : null;
   }
 
   /** Says which entries never turned up, since a misspelt name is otherwise just silence. */

@@ -1,7 +1,7 @@
 package io.gpuspan.agent.binding.library;
 
 import io.gpuspan.agent.advice.Advice;
-import io.gpuspan.agent.advice.NativeCall;
+import io.gpuspan.agent.advice.CarrierAdvice;
 import io.gpuspan.agent.instrument.Member;
 import io.gpuspan.hooks.record.EntryPoint.Seen;
 import io.gpuspan.model.api.CallKind;
@@ -159,7 +159,7 @@ class Row {
           method.isNative()
               && Glob.anyMatches(nativeClasses, method.owner())
               && Glob.anyMatches(nativeMethods, method.name());
-      return doesTheWork ? NativeCall.ADVICE : null;
+      return doesTheWork ? CarrierAdvice.NATIVE_CALL : null;
     }
     String name = method.simpleOwner() + "." + method.name();
     String key = method.isNative() ? name + " " : name;

@@ -1,7 +1,7 @@
 package io.gpuspan.agent.binding.otel;
 
 import io.gpuspan.agent.advice.Advice;
-import io.gpuspan.agent.advice.Call;
+import io.gpuspan.agent.advice.ScopeAdvice;
 import io.gpuspan.agent.instrument.Binding;
 import io.gpuspan.agent.instrument.Member;
 import org.jspecify.annotations.Nullable;
@@ -16,20 +16,6 @@ public final class Scopes extends Binding {
   private static final String STORAGE = "opentelemetry/context/ThreadLocalContextStorage";
   private static final String SCOPE = STORAGE + "$ScopeImpl";
 
-  private static final class Changed extends Advice {
-    static final Advice ADVICE = new Changed();
-
-    @Override
-    public boolean runsAtReturn() {
-      return true;
-    }
-
-    @Override
-    protected void enter(Call call) {
-      call.contextChanged();
-    }
-  }
-
   @Override
   public boolean advises(String className) {
     return className.endsWith(STORAGE) || className.endsWith(SCOPE);
@@ -40,7 +26,7 @@ public final class Scopes extends Binding {
   public @Nullable Advice advise(Member method) {
     String name = method.name();
     return name.equals("attach") || name.equals("close") || name.startsWith("lambda$attach$")
-        ? Changed.ADVICE
+        ? ScopeAdvice.ADVICE
         : null;
   }
 }
