@@ -36,6 +36,10 @@ public final class Instrumenter implements ClassFileTransformer {
   private final UnusedStorages storages = new UnusedStorages(spans);
   private volatile Set<Class<?>> loadedEarly = Set.of();
 
+  // For the dispatcher, until it is installed.
+  private @Nullable Recorder recorder;
+  private @Nullable CallSites sites;
+
   Instrumenter(List<Binding> bindings, List<String> libraries) {
     List<Binding> all = new ArrayList<>(bindings);
     all.add(storages);
@@ -49,8 +53,8 @@ public final class Instrumenter implements ClassFileTransformer {
       List<String> libraries,
       Recorder recorder) {
     Instrumenter instrumenter = new Instrumenter(bindings, libraries);
-    CallSites sites = new CallSites(instrumenter.bindings.libraries, recorder);
-    Dispatcher.install(recorder, sites, instrumenter.spans);
+    instrumenter.sites = new CallSites(instrumenter.bindings.libraries, recorder);
+    instrumenter.recorder = recorder;
     instrumentation.addTransformer(instrumenter);
     instrumentation.setNativeMethodPrefix(instrumenter, PREFIX);
     instrumenter.catchUp(instrumentation);
@@ -124,6 +128,7 @@ public final class Instrumenter implements ClassFileTransformer {
       if ((!advised && !mayCall) || constants.mentions(BRIDGE)) {
         return null;
       }
+      installDispatcher();
       return ClassRewriter.rewrite(file, loader, bindings, isLate);
     } catch (RuntimeException | LinkageError e) {
       // A caller that stays as it is loses nothing: its lines are found on the stack.
@@ -132,6 +137,14 @@ public final class Instrumenter implements ClassFileTransformer {
             "rewrite", "cannot instrument " + name + " (" + e + "); it gets no java spans");
       }
       return null;
+    }
+  }
+
+  /** Only rewritten code needs it, and many JVMs never have any. */
+  private synchronized void installDispatcher() {
+    if (recorder != null && sites != null) {
+      Dispatcher.install(recorder, sites, spans);
+      recorder = null;
     }
   }
 }

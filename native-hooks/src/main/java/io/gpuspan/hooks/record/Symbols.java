@@ -1,9 +1,9 @@
 package io.gpuspan.hooks.record;
 
 import io.gpuspan.model.Notices;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +19,9 @@ public final class Symbols {
   private static final int TEXT_OVERHEAD = 24;
 
   private static final Map<Object, Integer> IDS = new ConcurrentHashMap<>();
-  private static final AtomicReferenceArray<Object> VALUES = new AtomicReferenceArray<>(CAPACITY);
+
+  /** Written again after each addition, which publishes that. */
+  private static volatile @Nullable Object[] values = new Object[64];
 
   private static @Nullable Recorder listener;
   private static int takenInAdvance;
@@ -69,7 +71,9 @@ public final class Symbols {
   private static synchronized int add(Object value) {
     int index = IDS.size();
     if (index < CAPACITY && !IDS.containsKey(value)) {
-      VALUES.set(index, value);
+      @Nullable Object[] all = index < values.length ? values : Arrays.copyOf(values, 2 * index);
+      all[index] = value;
+      values = all;
       if (listener != null) {
         listener.nameSymbol(Integer.MIN_VALUE | index, textOf(value));
       }
@@ -79,6 +83,9 @@ public final class Symbols {
   }
 
   private static String textOf(Object value) {
+    if (value instanceof String text) { // first, since start-up then loads neither class below
+      return text;
+    }
     if (value instanceof EntryPoint entry) {
       return entry.binding() == null ? entry.name() : entry.name() + '\0' + entry.binding();
     }
@@ -92,6 +99,8 @@ public final class Symbols {
 
   /** Returns the value of a symbol, or null for 0. */
   public static @Nullable Object value(int symbol) {
-    return symbol < 0 && !isFrame(symbol) ? VALUES.get(symbol & Integer.MAX_VALUE) : null;
+    @Nullable Object[] all = values;
+    int index = symbol & Integer.MAX_VALUE;
+    return symbol < 0 && index < all.length ? all[index] : null;
   }
 }
