@@ -152,6 +152,7 @@ public final class Dispatcher extends Bridge {
       PLATFORM_THREADS.set(calls);
     }
     calls.lostExits = lostExits;
+    calls.hearsOfScopes = false; // what was lost may have been a scope's advice
     return calls;
   }
 

@@ -5,8 +5,9 @@ import io.gpuspan.model.api.CallKind;
 import io.gpuspan.model.api.GpuFunction;
 
 /**
- * Advice that only gives a GPU function's call its span. Where the function's result is its status,
- * the advice of the whole method need not run unless the span is wanted or the call fails.
+ * The span of a GPU function's call. If the function's result is its status, the method's advice
+ * need not run unless that span is wanted or the call fails. It extends {@link Advice} to have an
+ * id, by which a thread remembers such a call.
  */
 public final class PlainFunction extends Advice {
   final EntryPoint entry;

@@ -25,6 +25,9 @@ final class ThreadCalls {
   /** {@link Bridge#lostExits} as the latest call began. */
   int lostExits;
 
+  /** Whether a scope has told this thread its span, and no later one can have failed to. */
+  boolean hearsOfScopes;
+
   /** The advice of the call that has been left to the hooks, or 0. */
   private int notedAdvice;
 
@@ -71,10 +74,11 @@ final class ThreadCalls {
     Advice advice = Advice.withId(id);
     if (advice instanceof ScopeAdvice) {
       contextChanged();
+      hearsOfScopes = true;
     } else {
-      Call call = top.push(id, first, second, false);
-      advice.enter(call);
-      call.pop();
+      top = top.push(id, first, second, false);
+      advice.enter(top);
+      top = top.pop();
     }
   }
 
@@ -92,15 +96,21 @@ final class ThreadCalls {
     if (Mark.site(taken) == Mark.BINDING_ITSELF) {
       return;
     }
-    readApplicationSpan();
+    boolean isPushed = hearsOfScopes && spans.changeOnlyInScopes();
+    if (!isPushed) {
+      readApplicationSpan();
+    }
     if (recorder.leaveNote(function.entry, Mark.site(taken))) {
       notedAdvice = id;
       notedFunction = function.id();
       notedIsChatty = function.isChatty;
       notedMark = taken;
-    } else {
-      open(id, function, taken);
+      return;
     }
+    if (isPushed) {
+      readApplicationSpan(); // it may have been given links since its scope opened
+    }
+    open(id, function, taken);
   }
 
   /**

@@ -14,12 +14,16 @@ import org.jspecify.annotations.Nullable;
 public final class ApplicationSpans {
   // Suffixes, so that they match relocated copies, and so that our own build leaves them alone.
   private static final String SPAN = "opentelemetry/api/trace/Span";
+  private static final String STORAGE_INTERFACE = "opentelemetry/context/ContextStorage";
   public static final String STORAGE = "opentelemetry/context/LazyStorage";
 
   private static final class Copy {
     final String prefix;
     final @Nullable WeakReference<ClassLoader> loader;
     volatile @Nullable WeakReference<SpanApi> api;
+
+    /** False until that is known. */
+    volatile boolean hasDefaultStorage;
 
     Copy(String prefix, @Nullable ClassLoader loader) {
       this.prefix = prefix;
@@ -44,8 +48,20 @@ public final class ApplicationSpans {
       if (known == null) {
         Class<?> span = Class.forName((prefix + SPAN).replace('/', '.'), false, loader());
         api = known = new WeakReference<>(SpanApi.OF_CLASS.get(span));
+        hasDefaultStorage = hasDefaultStorage(span);
       }
       return known.get();
+    }
+
+    private boolean hasDefaultStorage(Class<?> span) {
+      try {
+        String name = (prefix + STORAGE_INTERFACE).replace('/', '.');
+        Class<?> storage = Class.forName(name, false, span.getClassLoader());
+        Object usual = storage.getMethod("defaultStorage").invoke(null);
+        return usual.equals(storage.getMethod("get").invoke(null));
+      } catch (ReflectiveOperationException unknownVersion) {
+        return false;
+      }
     }
   }
 
@@ -107,6 +123,18 @@ public final class ApplicationSpans {
       }
     }
     return false;
+  }
+
+  /**
+   * Whether each copy keeps its context in the default storage, with nothing around it. A thread's
+   * span then changes only where a scope's advice runs.
+   */
+  public boolean changeOnlyInScopes() {
+    InUse link = inUse;
+    while (link != null && link.copy.hasDefaultStorage) {
+      link = link.next;
+    }
+    return link == null;
   }
 
   /** Finds the calling thread's span. */

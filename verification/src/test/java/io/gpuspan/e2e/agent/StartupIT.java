@@ -80,7 +80,8 @@ class StartupIT {
     assertThat(traced.stderr()).isEmpty();
     assertThat(Folders.read(traced.folder().resolve("classes")))
         .contains("io.gpuspan.agent.Startup")
-        .doesNotContain("net.bytebuddy", "com.sun.jna", "io.gpuspan.shaded", "boot.NestedZip");
+        .doesNotContain("net.bytebuddy", "com.sun.jna", "io.gpuspan.shaded", "boot.NestedZip")
+        .doesNotContain("advice.Dispatcher");
   }
 
   @OnEachJdk

@@ -67,6 +67,8 @@ public final class UnkeptApp {
   public static void main(String[] arguments) {
     if (arguments.length > 0) {
       ContextStorage.addWrapper(unused -> new SilentStorage());
+      // A storage may use the default one at times, which says nothing of its other changes.
+      ContextStorage.defaultStorage().attach(Context.current()).close();
     }
     setExceptionsEnabled(true);
     UnkeptApp app = new UnkeptApp();
