@@ -19,14 +19,12 @@ import io.gpuspan.agent.options.Options;
 import io.gpuspan.exporter.drain.Pipeline;
 import io.gpuspan.exporter.drain.Settings;
 import io.gpuspan.hooks.NativeHooks;
-import io.gpuspan.hooks.fallback.JavaOnlyRecorder;
 import io.gpuspan.hooks.record.Recorder;
 import io.gpuspan.model.Notices;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.instrument.Instrumentation;
 import java.lang.invoke.MethodHandles;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -34,24 +32,18 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Wires the parts together. */
-public final class Startup {
-  private Startup() {}
-
+public record Startup(@Nullable String arguments, Instrumentation instrumentation)
+    implements Runnable {
   /** Called from premain, in the private class loader. */
   public static void start(@Nullable String arguments, Instrumentation instrumentation) {
     if (Privileges.EXIST) {
       Notices.print(""); // opens standard error before a Security Manager can forbid that
     }
-    Privileges.run(
-        new Runnable() {
-          @Override
-          public void run() {
-            startTracing(arguments, instrumentation);
-          }
-        });
+    Privileges.run(new Startup(arguments, instrumentation));
   }
 
-  private static void startTracing(@Nullable String arguments, Instrumentation instrumentation) {
+  @Override
+  public void run() {
     Options options;
     try {
       options = new Options(arguments, System.getProperties(), System.getenv());
@@ -65,12 +57,14 @@ public final class Startup {
 
     JdkInternals jdk = new JdkInternals(instrumentation);
     jdk.enableNativeAccess();
-    Recorder recorder = recorder(settings, options);
+    Recorder recorder =
+        NativeHooks.install(
+            settings.layers(), settings.bufferBytes(), options.optIn(), options.flight());
     try {
       EntryPointTable named = new EntryPointTable(options.methods());
       Pipeline pipeline = Pipeline.start(settings, recorder);
       closeAtExit(jdk, pipeline, named);
-      if (defineBridge(instrumentation)) {
+      if (defineBridge()) {
         Instrumenter.install(
             instrumentation, bindings(named, pipeline), options.libraries(), recorder);
       }
@@ -82,21 +76,11 @@ public final class Startup {
     }
   }
 
-  private static Recorder recorder(Settings settings, Options options) {
-    try {
-      return NativeHooks.install(
-          settings.layers(), settings.bufferBytes(), options.optIn(), options.flight());
-    } catch (IllegalCallerException e) {
-      Notices.once("native", "tracing the Java layer only: the JVM refuses native access");
-      return new JavaOnlyRecorder(settings.bufferBytes() / 2);
-    }
-  }
-
   /**
    * Moves the bridge to the boot loader, whose class path stays as it is. Without the native
    * library, that opens {@code java.lang} to the private class loader alone.
    */
-  private static boolean defineBridge(Instrumentation instrumentation) {
+  private boolean defineBridge() {
     Module ours = Startup.class.getModule();
     // By name, since the class cannot be loaded until it is defined. The build renames this too.
     String name = "io.gpuspan.agent.advice.Bridge";
@@ -120,19 +104,18 @@ public final class Startup {
   }
 
   private static List<Binding> bindings(EntryPointTable named, Pipeline pipeline) {
-    List<Binding> bindings = new ArrayList<>();
-    bindings.add(new Aparapi());
-    bindings.add(new Jocl());
-    bindings.add(new Lwjgl());
-    bindings.add(new JCuda());
-    bindings.add(new JavaCpp());
-    bindings.add(new Jna());
-    bindings.add(new Ffm());
-    bindings.add(new Spark());
-    bindings.add(new Scopes());
-    bindings.add(new PlatformServer(pipeline));
-    bindings.add(named);
-    return bindings;
+    return List.of(
+        new Aparapi(),
+        new Jocl(),
+        new Lwjgl(),
+        new JCuda(),
+        new JavaCpp(),
+        new Jna(),
+        new Ffm(),
+        new Spark(),
+        new Scopes(),
+        new PlatformServer(pipeline),
+        named);
   }
 
   /** The application's hooks may use the GPU, so tracing ends after them where the JDK allows. */

@@ -20,29 +20,40 @@ public abstract class Advice {
   private final int first;
   private final int second;
   private final @Nullable Class<?> template;
-  private int id;
+  private volatile int id;
+
+  /** For advice that needs no values. */
+  protected Advice() {
+    this(NOTHING, NOTHING, null);
+  }
 
   /** Names the two values that {@link Call} offers. A boolean or an int arrives boxed. */
   protected Advice(int first, int second) {
-    this.first = first;
-    this.second = second;
-    template = null;
+    this(first, second, null);
   }
 
   /**
-   * Has a template call the {@link Bridge}: a class whose static methods have the annotations of
-   * ByteBuddy's {@code Advice}. Their code is copied into the advised method, so it can use the
-   * library's types, the JDK and the bridge, and nothing else. Only such advice applies to a
-   * constructor.
+   * Has a template give the {@link Bridge} the two values: a class with a static method that has
+   * the annotations of ByteBuddy's {@code Advice}. Its code is copied into the advised method, so
+   * it can use the library's types, the JDK and the bridge, and nothing else.
    */
   protected Advice(Class<?> template) {
-    first = NOTHING;
-    second = NOTHING;
+    this(NOTHING, NOTHING, template);
+  }
+
+  /** Goes by the template if there is one. */
+  protected Advice(int first, int second, @Nullable Class<?> template) {
+    this.first = first;
+    this.second = second;
     this.template = template;
   }
 
-  /** Returns what a call with this second value is, if it is no more than that. */
-  protected @Nullable PlainFunction asPlainFunction(@Nullable Object second) {
+  /**
+   * Returns what a call with these values is, if it is no more than that. Then {@link #enter} may
+   * not run, and the rest only after a failure, without the values.
+   */
+  protected @Nullable PlainFunction asPlainFunction(
+      @Nullable Object first, @Nullable Object second) {
     return null;
   }
 
@@ -59,11 +70,13 @@ public abstract class Advice {
   }
 
   protected void threw(Call call, Throwable thrown) {
-    call.fail(thrown.getClass().getName(), thrown.getMessage());
+    call.fail(thrown, false);
   }
 
-  /** Runs last, however the method ended. */
-  protected void ended(Call call) {}
+  /** Whether {@link #enter} alone runs, as the method returns. That costs least. */
+  public boolean runsAtReturn() {
+    return false;
+  }
 
   /** Whether the method's caller gets the object that {@code returned} gives back. */
   public boolean replacesResult() {
@@ -84,18 +97,22 @@ public abstract class Advice {
 
   /** Returns the constant by which rewritten code names this advice to the {@link Bridge}. */
   public final int id() {
-    synchronized (Advice.class) {
-      if (id == 0) {
-        id = ++count;
-        Advice[] table = id < all.length ? all : Arrays.copyOf(all, 2 * id);
-        table[id] = this;
-        all = table;
-      }
-      return id;
+    int known = id;
+    return known != 0 ? known : register(this);
+  }
+
+  private static synchronized int register(Advice advice) {
+    if (advice.id == 0) {
+      int id = ++count;
+      Advice[] table = id < all.length ? all : Arrays.copyOf(all, 2 * id);
+      table[id] = advice;
+      all = table;
+      advice.id = id;
     }
+    return advice.id;
   }
 
   static Advice withId(int id) {
-    return Privileges.areNeeded() ? PrivilegedAdvice.around(all[id]) : all[id];
+    return all[id];
   }
 }

@@ -5,6 +5,7 @@ import io.gpuspan.hooks.record.EntryPoint;
 import io.gpuspan.model.AttributeKey;
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.api.CallKind;
+import io.gpuspan.model.api.StatusNames;
 import org.jspecify.annotations.Nullable;
 
 /** One execution of an advised method, as its advice sees it. The object is reused afterwards. */
@@ -13,6 +14,9 @@ public final class Call {
   private final @Nullable Call outer;
   private final CallRecorder.Frame frame = new CallRecorder.Frame();
   private @Nullable Call inner;
+
+  /** Whether it is that of a {@link PlainFunction}. */
+  boolean isPlain;
 
   private int advice;
   private @Nullable Object first;
@@ -42,6 +46,17 @@ public final class Call {
     return entry;
   }
 
+  /** Returns the name by which the application has called a method that has a span. */
+  public String method() {
+    return method;
+  }
+
+  /** Whether it comes straight from a call with the same advice and first value. */
+  @SuppressWarnings("ReferenceEquality")
+  public boolean continuesOuter() {
+    return outer != null && outer.advice == advice && outer.first == first;
+  }
+
   /** Returns the nearest call around this one that has a span. */
   public @Nullable Call enclosing() {
     Call call = outer;
@@ -56,7 +71,7 @@ public final class Call {
    *
    * @param method the name by which the application calls it
    * @param mayPark whether it can block in Java code. Its native methods then need {@link
-   *     NativeCall}
+   *     CarrierAdvice#NATIVE_CALL}
    */
   public void begin(EntryPoint entry, String method, boolean mayPark) {
     long mark = thread.takeMark(method);
@@ -66,13 +81,17 @@ public final class Call {
         || (around != null && around.name().equals(entry.name()))) {
       return;
     }
+    if (thread.recorder.isIdle()) {
+      thread.readApplicationSpan();
+    }
+    open(entry, method, mark, mayPark);
+  }
+
+  void open(EntryPoint entry, String method, long mark, boolean mayPark) {
     int site = Mark.site(mark);
     hasSite = mark != Mark.NONE || entry.kind() != CallKind.CHATTY;
     if (hasSite && mark == Mark.NONE) {
-      site = thread.findSite(method);
-    }
-    if (thread.recorder.isIdle()) {
-      thread.readApplicationSpan();
+      site = thread.sites.find(method);
     }
     thread.recorder.enter(frame, entry, site, mayPark);
     attached = thread.isVirtual && !mayPark && frame.isRecorded();
@@ -85,9 +104,16 @@ public final class Call {
     if (entry != null) {
       frame.fail(type, message);
       if (!hasSite) {
-        frame.site(thread.findSite(method));
+        frame.site(thread.sites.find(method));
       }
     }
+  }
+
+  /** The same for an exception, whose message may start with a GPU function's status. */
+  public void fail(Throwable thrown, boolean mayNameStatus) {
+    String message = thrown.getMessage();
+    String status = message != null && mayNameStatus ? StatusNames.startOf(message) : null;
+    fail(status == null ? thrown.getClass().getName() : status, message);
   }
 
   /** Adds an attribute to the innermost span. A new one needs only a key in {@code Keys}. */
@@ -98,20 +124,6 @@ public final class Call {
     }
   }
 
-  /** Tells the hooks the thread's current span, for native calls that no Java call surrounds. */
-  public void scopeChanged() {
-    thread.scopeChanged();
-    contextChanged();
-  }
-
-  private void contextChanged() {
-    thread.recorder.publishContext();
-    Call enclosing = enclosing();
-    if (enclosing != null) {
-      thread.recorder.followContext(enclosing.frame);
-    }
-  }
-
   /**
    * Gives these attributes to all GPU work that a platform thread does from now on, such as a task
    * of a cluster. Work that the sampler leaves out is then summed up in spans that have them too.
@@ -119,8 +131,7 @@ public final class Call {
   public void labelThread(Attributes attributes) {
     if (!thread.isVirtual) {
       thread.recorder.label(attributes);
-      thread.readApplicationSpan();
-      contextChanged();
+      thread.contextChanged();
     }
   }
 
@@ -137,16 +148,25 @@ public final class Call {
     }
   }
 
-  Call push(int advice, @Nullable Object first, @Nullable Object second) {
+  Call push(int advice, @Nullable Object first, @Nullable Object second, boolean isPlain) {
     Call call = inner;
     if (call == null) {
       call = new Call(thread, this);
       inner = call;
     }
     call.advice = advice;
+    call.isPlain = isPlain;
     call.first = first;
     call.second = second;
     return call;
+  }
+
+  /** See {@link CallRecorder#followContext}. */
+  void followContext() {
+    Call call = entry != null ? this : enclosing();
+    if (call != null) {
+      thread.recorder.followContext(call.frame);
+    }
   }
 
   boolean isAdvisedBy(int advice) {
@@ -165,6 +185,7 @@ public final class Call {
   Call pop() {
     first = null;
     second = null;
+    attached = false;
     EntryPoint ending = entry;
     if (ending != null) {
       entry = null;

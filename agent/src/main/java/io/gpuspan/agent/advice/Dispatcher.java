@@ -40,10 +40,29 @@ public final class Dispatcher extends Bridge {
     }
   }
 
+  // The application is on the stack, so a Security Manager would allow advice only what it may do.
+
   @Override
-  protected void onEnter(@Nullable Object first, @Nullable Object second, int advice) {
+  protected void onEnter(@Nullable Object first, @Nullable Object second, int id) {
     try {
-      findOrMake().enter(advice, first, second);
+      if (Privileges.areNeeded()) {
+        Privileges.get(() -> beginCall(first, second, id));
+      } else {
+        beginCall(first, second, id);
+      }
+    } catch (Throwable e) {
+      abandon(e);
+    }
+  }
+
+  @Override
+  protected void onTell(@Nullable Object first, @Nullable Object second, int id) {
+    try {
+      if (Privileges.areNeeded()) {
+        Privileges.get(() -> runAlone(first, second, id));
+      } else {
+        runAlone(first, second, id);
+      }
     } catch (Throwable e) {
       abandon(e);
     }
@@ -53,37 +72,58 @@ public final class Dispatcher extends Bridge {
   protected @Nullable Object onExit(
       @Nullable Throwable thrown, @Nullable Object result, long number, int id) {
     try {
-      ThreadCalls calls = find();
-      return calls != null && calls.exit(id, thrown == null && result == NUMBER && number == 0)
-          ? end(calls, Advice.withId(id), thrown, result, number)
-          : result;
+      return Privileges.areNeeded()
+          ? Privileges.<@Nullable Object>get(() -> endCall(thrown, result, number, id))
+          : endCall(thrown, result, number, id);
     } catch (Throwable e) {
       abandon(e);
       return result;
     }
   }
 
-  private @Nullable Object end(
-      ThreadCalls calls,
-      Advice advice,
-      @Nullable Throwable thrown,
-      @Nullable Object result,
-      long number)
+  private ThreadCalls beginCall(@Nullable Object first, @Nullable Object second, int id)
       throws ReflectiveOperationException {
-    Call call = calls.top;
+    ThreadCalls calls = findOrMake();
+    calls.enter(id, first, second);
+    return calls;
+  }
+
+  private ThreadCalls runAlone(@Nullable Object first, @Nullable Object second, int id)
+      throws ReflectiveOperationException {
+    ThreadCalls calls = findOrMake();
+    calls.tell(id, first, second);
+    giveBackIfIdle(calls);
+    return calls;
+  }
+
+  private @Nullable Object endCall(
+      @Nullable Throwable thrown, @Nullable Object result, long number, int id)
+      throws ReflectiveOperationException {
+    ThreadCalls calls = find();
+    int status = result instanceof Integer boxed ? boxed : (int) number;
+    if (calls == null || !calls.exit(id, thrown != null, status)) {
+      return result;
+    }
+    boolean hasNothingToSay = calls.top.isPlain && thrown == null && status == 0;
+    Object replaced = hasNothingToSay ? result : runExit(calls.top, thrown, result, number, id);
+    calls.top = calls.top.pop();
+    giveBackIfIdle(calls);
+    return replaced;
+  }
+
+  private static @Nullable Object runExit(
+      Call call, @Nullable Throwable thrown, @Nullable Object result, long number, int id)
+      throws ReflectiveOperationException {
+    Advice advice = Advice.withId(id);
     call.detach();
-    Object replaced = result;
     if (thrown != null) {
       advice.threw(call, thrown);
     } else if (result == NUMBER) {
       advice.returned(call, number);
     } else if (result != NO_RESULT) {
-      replaced = advice.returned(call, result);
+      return advice.returned(call, result);
     }
-    advice.ended(call);
-    calls.top = call.pop();
-    giveBackIfIdle(calls);
-    return replaced;
+    return result;
   }
 
   ThreadCalls newCalls(boolean isVirtual) {
@@ -98,7 +138,10 @@ public final class Dispatcher extends Bridge {
 
   private ThreadCalls findOrMake() {
     ThreadCalls calls = find();
-    if (calls != null && calls.lostExits != lostExits && calls.isInCall()) {
+    if (calls != null && calls.lostExits == lostExits) {
+      return calls;
+    }
+    if (calls != null && calls.isInCall()) {
       forget(); // the exit may have been this call's
       calls = null;
     }
@@ -109,6 +152,7 @@ public final class Dispatcher extends Bridge {
       PLATFORM_THREADS.set(calls);
     }
     calls.lostExits = lostExits;
+    calls.hearsOfScopes = false; // what was lost may have been a scope's advice
     return calls;
   }
 

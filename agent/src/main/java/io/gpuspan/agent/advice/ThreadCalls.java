@@ -2,18 +2,19 @@ package io.gpuspan.agent.advice;
 
 import io.gpuspan.agent.context.ApplicationSpans;
 import io.gpuspan.agent.context.CallSites;
+import io.gpuspan.agent.context.CurrentSpan;
 import io.gpuspan.hooks.record.CallRecorder;
 import io.gpuspan.hooks.record.Recorder;
-import io.gpuspan.model.api.CallKind;
 import org.jspecify.annotations.Nullable;
 
 /** One thread's advised calls in progress. While it is idle, it may pass to another thread. */
 final class ThreadCalls {
   final CallRecorder recorder;
   final boolean isVirtual;
+  final CallSites sites;
 
-  private final CallSites sites;
-  private final ApplicationSpans.Reader applicationSpan;
+  private final ApplicationSpans spans;
+  private final CurrentSpan currentSpan;
   private final Call outside = new Call(this, null);
 
   /** The innermost call. Outside all calls it is one that no advice matches. */
@@ -24,82 +25,131 @@ final class ThreadCalls {
   /** {@link Bridge#lostExits} as the latest call began. */
   int lostExits;
 
-  /** The advice of a call that has been left to the hooks, or 0; and what it needs to run late. */
-  private int noted;
+  /** Whether a scope has told this thread its span, and no later one can have failed to. */
+  boolean hearsOfScopes;
 
-  private long notedMark;
-  private boolean notedSecond;
+  /** The advice of the call that has been left to the hooks, or 0. */
+  private int notedAdvice;
+
+  // What it needs to get its span late. To store a reference would cost G1 a memory fence.
+  private int notedFunction;
   private boolean notedIsChatty;
+  private long notedMark;
 
   ThreadCalls(Recorder recorder, CallSites sites, ApplicationSpans spans, boolean isVirtual) {
     this.recorder = new CallRecorder(recorder, isVirtual);
     this.isVirtual = isVirtual;
     this.sites = sites;
-    applicationSpan = spans.new Reader();
+    this.spans = spans;
+    currentSpan = new CurrentSpan(this.recorder);
   }
 
   void enter(int id, @Nullable Object first, @Nullable Object second)
       throws ReflectiveOperationException {
     Advice advice = Advice.withId(id);
-    if (noted != 0) {
-      if (id != noted && isOverloadOfNoted(advice)) {
-        return; // it would get no span, and its exit matches nothing
+    if (!isVirtual && advice instanceof CarrierAdvice) {
+      return; // its exit matches nothing
+    }
+    PlainFunction plain = advice.asPlainFunction(first, second);
+    if (notedAdvice != 0) {
+      if (id != notedAdvice && plain != null && plain.isOverloadOf(noted())) {
+        return; // it would get no span
       }
-      endNote(recorder.withdrawNote(true));
+      takeNoteBack();
     }
-    PlainFunction plain = top == outside && !isVirtual ? advice.asPlainFunction(second) : null;
-    if (plain == null || !leaveNote(plain)) {
-      top = top.push(id, first, second);
-      advice.enter(top);
+    if (plain != null && top == outside && !isVirtual) {
+      leaveNote(id, plain);
     } else {
-      noted = id;
-      notedSecond = plain.entry().kind() == CallKind.SYNCHRONISING;
+      top = top.push(id, first, second, plain != null);
+      advice.enter(top);
     }
   }
 
-  private boolean isOverloadOfNoted(Advice advice) {
-    PlainFunction inner = advice.asPlainFunction(null);
-    PlainFunction outer = Advice.withId(noted).asPlainFunction(null);
-    return inner != null && outer != null && inner.entry().name().equals(outer.entry().name());
+  /** Runs advice that has no exit. */
+  void tell(int id, @Nullable Object first, @Nullable Object second)
+      throws ReflectiveOperationException {
+    if (notedAdvice != 0) {
+      takeNoteBack();
+    }
+    Advice advice = Advice.withId(id);
+    if (advice instanceof ScopeAdvice) {
+      contextChanged();
+      hearsOfScopes = true;
+    } else {
+      top = top.push(id, first, second, false);
+      advice.enter(top);
+      top = top.pop();
+    }
   }
 
-  private boolean leaveNote(PlainFunction function) {
-    long own = Mark.isFor(mark, function.method()) ? mark : Mark.NONE;
-    if (Mark.site(own) == Mark.BINDING_ITSELF) {
-      return false;
+  /** Tells the hooks the thread's current span, for native calls that no Java call surrounds. */
+  void contextChanged() {
+    readApplicationSpan();
+    recorder.publishContext();
+    if (top != outside) {
+      top.followContext();
     }
-    applicationSpan.updateUnlessTold(recorder);
-    if (!recorder.leaveNote(function.entry(), Mark.site(own))) {
-      return false;
-    }
-    notedIsChatty = function.entry().kind() == CallKind.CHATTY;
-    notedMark = own;
-    mark -= own;
-    return true;
   }
 
-  /** Returns whether the innermost call is the one that is ending, and its advice is to run. */
-  boolean exit(int id, boolean returnedZero) throws ReflectiveOperationException {
-    if (noted == id) {
-      endNote(recorder.withdrawNote(!notedIsChatty) || !returnedZero);
+  private void leaveNote(int id, PlainFunction function) {
+    long taken = takeMark(function.method);
+    if (Mark.site(taken) == Mark.BINDING_ITSELF) {
+      return;
+    }
+    boolean isPushed = hearsOfScopes && spans.changeOnlyInScopes();
+    if (!isPushed) {
+      readApplicationSpan();
+    }
+    if (recorder.leaveNote(function.entry, Mark.site(taken))) {
+      notedAdvice = id;
+      notedFunction = function.id();
+      notedIsChatty = function.isChatty;
+      notedMark = taken;
+      return;
+    }
+    if (isPushed) {
+      readApplicationSpan(); // it may have been given links since its scope opened
+    }
+    open(id, function, taken);
+  }
+
+  /**
+   * Returns whether the innermost call is the one that is ending, and its advice is to run.
+   *
+   * @param status the result, if it is an int, or else 0
+   */
+  boolean exit(int id, boolean threw, int status) {
+    if (id == notedAdvice) {
+      notedAdvice = 0;
+      if (recorder.withdrawNote(!notedIsChatty)
+          || threw
+          || (status != 0 && noted().isFailure(status))) {
+        open(id, noted(), notedMark);
+      }
     }
     return top.isAdvisedBy(id);
   }
 
-  private void endNote(boolean runsAdvice) throws ReflectiveOperationException {
-    int id = noted;
-    noted = 0;
-    if (runsAdvice) {
-      long later = mark;
-      mark = notedMark;
-      top = top.push(id, null, notedSecond);
-      Advice.withId(id).enter(top);
-      mark = later;
+  /** For advice inside the noted call, which keeps the application's span in which it began. */
+  private void takeNoteBack() {
+    int id = notedAdvice;
+    notedAdvice = 0;
+    if (recorder.withdrawNote(true)) {
+      open(id, noted(), notedMark);
     }
   }
 
+  private PlainFunction noted() {
+    return (PlainFunction) Advice.withId(notedFunction);
+  }
+
+  private void open(int id, PlainFunction function, long mark) {
+    top = top.push(id, null, null, true);
+    top.open(function.entry, function.method, mark, false);
+  }
+
   boolean isInCall() {
-    return top != outside || noted != 0;
+    return top != outside || notedAdvice != 0;
   }
 
   boolean isIdle() {
@@ -116,15 +166,7 @@ final class ThreadCalls {
     return taken;
   }
 
-  int findSite(String method) {
-    return sites.find(method);
-  }
-
   void readApplicationSpan() {
-    applicationSpan.update(recorder);
-  }
-
-  void scopeChanged() {
-    applicationSpan.updateForScope(recorder);
+    spans.read(currentSpan);
   }
 }

@@ -7,6 +7,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,16 +47,16 @@ final class SpanLinks {
     return counter == null ? 0 : (int) counter.invokeExact(span);
   }
 
-  static List<Event.Link> of(Object span, SpanApi api) throws Throwable {
+  static List<Event.Link> of(Object span) throws ReflectiveOperationException {
     List<Event.Link> links = new ArrayList<>();
     for (Object link : (List<?>) call(call(span, "toSpanData"), "getLinks")) {
       Object context = call(link, "getSpanContext");
-      if (api.isValid(context) && links.size() < MAX_LINKS) {
+      if ((Boolean) call(context, "isValid") && links.size() < MAX_LINKS) {
         links.add(
             new Event.Link(
-                api.traceId(context),
-                Long.parseUnsignedLong(api.spanId(context), 16),
-                api.textOf(api.state(context))));
+                (String) call(context, "getTraceId"),
+                Long.parseUnsignedLong((String) call(context, "getSpanId"), 16),
+                CurrentSpan.header((Map<?, ?>) call(call(context, "getTraceState"), "asMap"))));
       }
     }
     return links;

@@ -5,16 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.gpuspan.agent.advice.Advice;
 import io.gpuspan.agent.advice.AdviceId;
 import io.gpuspan.agent.advice.Bridge;
-import io.gpuspan.agent.advice.NativeCall;
+import io.gpuspan.agent.advice.CarrierAdvice;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import net.bytebuddy.asm.Advice.OnMethodEnter;
-import net.bytebuddy.asm.Advice.OnMethodExit;
 import net.bytebuddy.asm.Advice.This;
-import net.bytebuddy.asm.Advice.Thrown;
 import net.bytebuddy.jar.asm.ClassWriter;
 import net.bytebuddy.jar.asm.MethodVisitor;
 import net.bytebuddy.jar.asm.Opcodes;
@@ -29,14 +27,15 @@ class InstrumenterTest {
     static void enter(@This(optional = true) Object self, @AdviceId int advice) {
       Bridge.enter(self, null, advice);
     }
-
-    @OnMethodExit(onThrowable = Throwable.class, suppress = Throwable.class)
-    static void exit(@Thrown Throwable thrown, @AdviceId int advice) {
-      Bridge.exit(thrown, advice);
-    }
   }
 
-  private record Everything(Advice advice) implements Binding {
+  private static final class Everything extends Binding {
+    private final Advice advice;
+
+    Everything(Advice advice) {
+      this.advice = advice;
+    }
+
     @Override
     public boolean advises(String className) {
       return true;
@@ -102,7 +101,7 @@ class InstrumenterTest {
       })
   void realClassesStillVerifyWithEveryMethodAdvisedAndEveryCallMarked(String name)
       throws ClassNotFoundException {
-    assertVerifies(name, NativeCall.ADVICE);
+    assertVerifies(name, CarrierAdvice.NATIVE_CALL);
     assertVerifies(name, new Advice(Template.class) {});
   }
 
@@ -121,7 +120,7 @@ class InstrumenterTest {
   @ParameterizedTest
   @ValueSource(ints = {Opcodes.V1_1, Opcodes.V1_5, Opcodes.V1_6, Opcodes.V17})
   void callersOfAnyVersionAreMarked(int version) {
-    Rewriting loader = new Rewriting("Caller", NativeCall.ADVICE);
+    Rewriting loader = new Rewriting("Caller", CarrierAdvice.NATIVE_CALL);
 
     assertThat(loader.define("Caller", caller(version, 1)).getDeclaredMethods()).hasSize(1);
     assertThat(loader.rewritten).containsExactly("Caller");

@@ -96,9 +96,6 @@ public final class CallRecorder {
       long traceIdHigh, long traceIdLow, long spanId, boolean sampled, List<Event.Link> links) {
     TraceFate fate =
         spanId == 0 ? TraceFate.NO_TRACE : sampled ? TraceFate.UNDECIDED : TraceFate.UNSAMPLED;
-    if (note != null && (spanId != applicationSpan || traceIdLow != traceLow)) {
-      note.setSpan(traceIdHigh, traceIdLow, spanId);
-    }
     traceHigh = traceIdHigh;
     traceLow = traceIdLow;
     applicationSpan = spanId;
@@ -146,6 +143,11 @@ public final class CallRecorder {
 
   /** Makes the span and the labels those of the thread's native calls outside any Java call. */
   public void publishContext() {
+    CallNote note = openNote();
+    if (note != null) {
+      note.setContext(traceHigh, traceLow, applicationSpan, fateBits >> 25, freshLabels());
+      return;
+    }
     recorder.setContext(
         fateBits | (virtual ? Recorder.VIRTUAL : 0),
         Thread.currentThread().getId(),
@@ -153,6 +155,15 @@ public final class CallRecorder {
         traceHigh,
         traceLow,
         applicationSpan);
+  }
+
+  private @Nullable CallNote openNote() {
+    ByteBuffer memory =
+        note == null && !virtual ? recorder.threadNote(Thread.currentThread().getId()) : null;
+    if (memory != null) {
+      note = new CallNote(memory);
+    }
+    return note;
   }
 
   /**
@@ -169,6 +180,7 @@ public final class CallRecorder {
                 && note.leftUnkeptBatch()))) {
       return false;
     }
+    note.setSpan(traceHigh, traceLow, applicationSpan);
     note.leave(names(entry, site), entry.shape | fateBits, handles());
     return true;
   }
@@ -192,11 +204,7 @@ public final class CallRecorder {
    *     attached}
    */
   public void enter(Frame frame, EntryPoint entry, int site, boolean mayPark) {
-    ByteBuffer memory = note == null && !virtual ? recorder.threadNote() : null;
-    if (memory != null) {
-      note = new CallNote(memory);
-      note.setSpan(traceHigh, traceLow, applicationSpan);
-    }
+    CallNote note = openNote();
     long held = note == null ? 0 : note.takeOver();
     if (held == 0) {
       long shape =
@@ -342,7 +350,11 @@ public final class CallRecorder {
     return lastDetails;
   }
 
+  @SuppressWarnings("ReferenceEquality") // only as a short cut
   private int threadNameHandle(String name) {
+    if (name == threadName && RecentValues.THREAD_NAMES.isFresh(threadNameHandle)) {
+      return threadNameHandle;
+    }
     if (!name.equals(threadName)
         || (!name.isEmpty() && !RecentValues.THREAD_NAMES.isFresh(threadNameHandle))) {
       threadName = name;

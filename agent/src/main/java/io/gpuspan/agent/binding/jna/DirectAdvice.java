@@ -2,6 +2,7 @@ package io.gpuspan.agent.binding.jna;
 
 import io.gpuspan.agent.advice.Advice;
 import io.gpuspan.agent.advice.Call;
+import io.gpuspan.agent.advice.PlainFunction;
 import io.gpuspan.agent.binding.FunctionAdvice;
 import io.gpuspan.agent.instrument.Binding;
 import io.gpuspan.agent.instrument.Member;
@@ -50,7 +51,7 @@ final class DirectAdvice extends Advice {
     // The advice goes on a static method, whose first parameter is the receiver.
     String descriptor = callee.descriptor();
     String wrapper = callee.isStatic() ? descriptor : "(L_;" + descriptor.substring(1);
-    FunctionAdvice function = FunctionAdvice.of("jna", "JNA", callee.name(), wrapper);
+    FunctionAdvice function = FunctionAdvice.of("jna", callee.name(), wrapper);
     if (function == null || registersItself) {
       return function;
     }
@@ -66,6 +67,12 @@ final class DirectAdvice extends Advice {
       }
     }
     return false;
+  }
+
+  @Override
+  protected @Nullable PlainFunction asPlainFunction(
+      @Nullable Object first, @Nullable Object second) {
+    return REGISTERED.contains(owner) ? function.asPlainFunction(first, second) : null;
   }
 
   @Override

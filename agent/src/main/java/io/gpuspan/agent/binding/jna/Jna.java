@@ -1,7 +1,7 @@
 package io.gpuspan.agent.binding.jna;
 
 import io.gpuspan.agent.advice.Advice;
-import io.gpuspan.agent.advice.NativeCall;
+import io.gpuspan.agent.advice.CarrierAdvice;
 import io.gpuspan.agent.instrument.Binding;
 import io.gpuspan.agent.instrument.ConstantPool;
 import io.gpuspan.agent.instrument.Member;
@@ -9,13 +9,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The table of JNA's methods. Our own copy of JNA is never rewritten. */
-public final class Jna implements Binding {
+public final class Jna extends Binding {
   private static final String FUNCTION = "com/sun/jna/Function";
   private static final String NATIVE = "com/sun/jna/Native";
 
-  @Override
-  public boolean advises(String className) {
-    return className.equals(FUNCTION) || className.equals(NATIVE);
+  public Jna() {
+    super(List.of(FUNCTION, NATIVE), "com.sun.jna");
   }
 
   @Override
@@ -30,16 +29,11 @@ public final class Jna implements Binding {
       return InvokeAdvice.ADVICE;
     }
     if (signature.startsWith("invoke([Ljava/lang/Object;Ljava/lang/Class;ZI)")) {
-      return NativeCall.ADVICE; // the arguments are converted by now
+      return CarrierAdvice.NATIVE_CALL; // the arguments are converted by now
     }
     return signature.equals("register(Ljava/lang/Class;Lcom/sun/jna/NativeLibrary;)V")
         ? DirectAdvice.REGISTER
         : null;
-  }
-
-  @Override
-  public List<String> libraries() {
-    return List.of("com.sun.jna");
   }
 
   /** A directly mapped method runs no Java code of JNA's, and must stay native under its name. */

@@ -1,7 +1,7 @@
 package io.gpuspan.agent.binding.library;
 
 import io.gpuspan.agent.advice.Advice;
-import io.gpuspan.agent.advice.NativeCall;
+import io.gpuspan.agent.advice.CarrierAdvice;
 import io.gpuspan.agent.instrument.Binding;
 import io.gpuspan.agent.instrument.ConstantPool;
 import io.gpuspan.agent.instrument.Member;
@@ -13,7 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of the known libraries, then the user's. A method belongs to the first that has it. */
-public final class EntryPointTable implements Binding {
+public final class EntryPointTable extends Binding {
   private final Library[] libraries = Library.values();
   private final Map<Library, List<Row>> builtIn = new ConcurrentHashMap<>();
   private final List<UserRow> usersRows = new ArrayList<>();
@@ -112,7 +112,7 @@ public final class EntryPointTable implements Binding {
       }
       mayPark |= row.mayPark() && row.hasClass(callee.owner());
     }
-    return mayPark ? NativeCall.ADVICE : null;
+    return mayPark ? CarrierAdvice.NATIVE_CALL : null;
   }
 
   /** Says which entries never turned up, since a misspelt name is otherwise just silence. */
