@@ -19,6 +19,7 @@ enum {
 typedef struct {
   _Alignas(64) gs_brief_lock lock;
   uint16_t oldest, newest, listed, followed;
+  uint16_t first_freed, last_freed;  // they go back to the pool together, as the lock is let go
   uint64_t unlisted_until;
   gs_queue_description description;
 
@@ -59,7 +60,15 @@ static queue *lock(uint16_t number) {
   return &queues[number];
 }
 
-static void unlock(queue *q) { gs_unlock(&q->lock); }
+static void return_freed(queue *q) {
+  if (q->first_freed) gs_pool_return(&spares, q->first_freed, q->last_freed, link_of);
+  q->first_freed = 0;
+}
+
+static void unlock(queue *q) {
+  return_freed(q);
+  gs_unlock(&q->lock);
+}
 
 // From here on, a static function needs the queue's lock.
 
@@ -71,7 +80,9 @@ static void unlist(queue *q, uint16_t number) {
   q->followed -= gone->promised != 0;
   atomic_store_explicit(&gone->queue, 0, memory_order_relaxed);
   gs_entry_clear(entry_of(number));
-  gs_pool_return(&spares, number, number, link_of);
+  atomic_store_explicit(link_of(number), q->first_freed, memory_order_relaxed);
+  if (!q->first_freed) q->last_freed = number;
+  q->first_freed = number;
 }
 
 static void count_unlisted(queue *q, uint64_t count, uint64_t from, uint64_t until) {
@@ -101,6 +112,7 @@ __attribute__((noinline)) static uint16_t list(queue *q, gs_entry *call, uint32_
   if (!number) {
     if (q->listed < MAX_LISTED) ran_out = true;
     unlist_from_the_middle(q);
+    return_freed(q);
     number = take_entry(q);
   }
   if (!number) {

@@ -13,6 +13,7 @@
 
 static char *getenv_for_nvtx(const char *name) {
   char *value = getenv(name);
+  if (*name != *GS_NVTX_VARIABLE) return value;  // PoCL asks for a variable on every launch
   if (strcmp(name, GS_NVTX_VARIABLE) || !gs_tracing(GS_RANGE)) return value;
   if (!value) return GS_THIS_LIBRARY;
   if (*value) {
