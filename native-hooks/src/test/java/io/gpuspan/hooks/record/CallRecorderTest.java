@@ -15,10 +15,12 @@ class CallRecorderTest {
           Proxy.newProxyInstance(
               Recorder.class.getClassLoader(),
               new Class<?>[] {Recorder.class},
-              (proxy, method, arguments) ->
-                  method.getName().equals("setContext")
-                      ? published = (Integer) arguments[2]
-                      : null);
+              (proxy, method, arguments) -> {
+                if (method.getName().equals("setContext")) {
+                  published = (Integer) arguments[2];
+                }
+                return null;
+              });
 
   @Test
   void aLongTasksLabelsOutlastAnyNumberOfShortTasksAndItsOwnEnd() {

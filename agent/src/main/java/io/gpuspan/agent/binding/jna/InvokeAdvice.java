@@ -72,7 +72,8 @@ final class InvokeAdvice extends Advice {
       return null;
     }
     FunctionAdvice advice = byName.get(name);
-    if (advice == null && (advice = FunctionAdvice.of("jna", name, "()V")) != null) {
+    if (advice == null && GpuApi.of(name) != null) {
+      advice = FunctionAdvice.of("jna", name, "()V");
       byName.put(name, advice);
     }
     return advice;
