@@ -43,7 +43,7 @@ gs_shared_origin gs_current_origin(gs_operation operation);
 // Adds fields to the device record of the origin's command. Those that it has already stay.
 void gs_describe_command(gs_shared_origin origin, const gs_record *fields);
 
-// The rest is the recorder's own.
+// The rest is the core's own.
 
 // For the drain thread. Carries out gs_drop_origin_soon.
 void gs_drop_due_origins(uint64_t now);

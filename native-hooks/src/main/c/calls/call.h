@@ -11,7 +11,7 @@ typedef struct gs_call {
   bool completed;  // its command had ended when it returned, though it does not end its batch
   bool has_event;  // by which the application can ask about that command
 
-  // The rest is the recorder's own.
+  // The rest is the core's own.
   gs_thread *thread;
   gs_lane *lane;
   struct gs_call *outer;

@@ -1,4 +1,4 @@
-// The Java calls above the native ones. CallRecorder.java is the one caller.
+// The Java calls above the native ones. CallWriter.java is the one caller.
 #ifndef GPUSPAN_CALLS_JAVA_CALLS_H
 #define GPUSPAN_CALLS_JAVA_CALLS_H
 

@@ -15,7 +15,7 @@ void gs_awaits(gs_call *call, uint16_t queue, uint16_t device);
 // The place that an ended call has reached in its queue, if it `has_event` to stand for that.
 gs_position gs_position_of_call(const gs_call *call);
 
-// The rest is the recorder's own.
+// The rest is the core's own.
 
 // Notes that a back end will report on the innermost call that enqueues. Returns its position.
 gs_position gs_follow_command(gs_call *innermost);

@@ -16,7 +16,7 @@ bool gs_is_in_native(JNIEnv *env);
 // or NULL. It is for one thread alone, which has `env`.
 jthread gs_thread_running_on(JNIEnv *other, JNIEnv *env);
 
-// See Recorder.expectCriticalDowncalls.
+// See Core.expectCriticalDowncalls.
 extern atomic_bool gs_has_critical_downcalls;
 
 #endif

@@ -7,7 +7,7 @@
 
 #include "record/names.h"
 
-// A Java call that is beginning. Its words are those that Recorder.enter takes.
+// A Java call that is beginning. Its words are those that Core.enter takes.
 typedef struct {
   gs_name name, site;
   uint8_t operation, flags;

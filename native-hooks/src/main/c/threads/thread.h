@@ -23,11 +23,11 @@ typedef struct {
 
 extern _Thread_local gs_thread gs_this_thread;
 
-// What the recorder asks the JVM about the current thread. jvm/ fills it in, once and before any
+// What the core asks the JVM about the current thread. jvm/ fills it in, once and before any
 // call. A member that is NULL is something that this JVM cannot tell.
 typedef struct {
   // Gives the symbols of up to `most` of the application's frames, innermost first, and their
-  // number. `in_hook` is false where Java has called the recorder itself.
+  // number. `in_hook` is false where Java has called the core itself.
   unsigned (*frames)(gs_name *frames, unsigned most, bool in_hook);
   // Puts a frame's text in the flight recorder.
   void (*publish)(gs_name frame);

@@ -44,7 +44,7 @@ static _Atomic uint64_t failed_at;
 
 static gs_field UNFINISHED = {.attribute = "gpuspan.unfinished", .type = GS_BOOLEAN};
 
-// A thread that ends inside a call leaves its frames, since the recorder still points to them.
+// A thread that ends inside a call leaves its frames, since the core still points to them.
 static void free_frames(void *frames) {
   if (thread.depth) return;
   thread.frames = NULL;

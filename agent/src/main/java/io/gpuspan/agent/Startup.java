@@ -19,7 +19,7 @@ import io.gpuspan.agent.options.Options;
 import io.gpuspan.exporter.drain.Pipeline;
 import io.gpuspan.exporter.drain.Settings;
 import io.gpuspan.hooks.NativeHooks;
-import io.gpuspan.hooks.record.Recorder;
+import io.gpuspan.hooks.record.Core;
 import io.gpuspan.model.Notices;
 import java.io.IOException;
 import java.io.InputStream;
@@ -57,21 +57,20 @@ public record Startup(@Nullable String arguments, Instrumentation instrumentatio
 
     JdkInternals jdk = new JdkInternals(instrumentation);
     jdk.enableNativeAccess();
-    Recorder recorder =
+    Core core =
         NativeHooks.install(
             settings.layers(), settings.bufferBytes(), options.optIn(), options.flight());
     try {
       EntryPointTable named = new EntryPointTable(options.methods());
-      Pipeline pipeline = Pipeline.start(settings, recorder);
+      Pipeline pipeline = Pipeline.start(settings, core);
       closeAtExit(jdk, pipeline, named);
       if (defineBridge()) {
-        Instrumenter.install(
-            instrumentation, bindings(named, pipeline), options.libraries(), recorder);
+        Instrumenter.install(instrumentation, bindings(named, pipeline), options.libraries(), core);
       }
     } catch (Throwable e) {
-      recorder.stop(); // the user is about to be told that nothing is traced
-      recorder.closeRecorder();
-      recorder.wake();
+      core.stop(); // the user is about to be told that nothing is traced
+      core.closeRecorder();
+      core.wake();
       throw e;
     }
   }

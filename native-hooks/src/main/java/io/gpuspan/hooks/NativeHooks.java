@@ -1,7 +1,7 @@
 package io.gpuspan.hooks;
 
-import io.gpuspan.hooks.fallback.JavaOnlyRecorder;
-import io.gpuspan.hooks.record.Recorder;
+import io.gpuspan.hooks.fallback.JavaOnlyCore;
+import io.gpuspan.hooks.record.Core;
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.Notices;
 import java.io.File;
@@ -20,19 +20,19 @@ public final class NativeHooks {
   private NativeHooks() {}
 
   /**
-   * Returns the recorder for this process.
+   * Returns the core for this process.
    *
-   * @param bufferBytes the {@code buffer} option, half of which goes to the recorder
+   * @param bufferBytes the {@code buffer} option, half of which goes to the core
    * @param optIn the opt-in back ends to turn on
    */
-  public static Recorder install(
+  public static Core install(
       Set<Layer> layers, long bufferBytes, Set<String> optIn, FlightOptions flight) {
     try {
       // Even for the Java layer alone: it makes no garbage, and see interpose/signals.c.
       load();
-      NativeRecorder recorder = new NativeRecorder();
-      recorder.start(layers, bufferBytes / 2, optIn, flight);
-      return recorder;
+      NativeCore core = new NativeCore();
+      core.start(layers, bufferBytes / 2, optIn, flight);
+      return core;
     } catch (IOException e) {
       if (layers.contains(Layer.API)
           || layers.contains(Layer.DEVICE)
@@ -40,7 +40,7 @@ public final class NativeHooks {
         Notices.once("native", "tracing the Java layer only: " + e.getMessage());
       }
     }
-    return new JavaOnlyRecorder(bufferBytes / 2);
+    return new JavaOnlyCore(bufferBytes / 2);
   }
 
   /** Throws an {@link UnsatisfiedLinkError} without the native library. */

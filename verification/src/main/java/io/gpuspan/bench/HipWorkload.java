@@ -15,8 +15,8 @@ import java.util.Objects;
  * environment of {@code use_rocm_standin} in {@code scripts/lib/rocm.sh}.
  *
  * <p>{@code launch} is an empty launch. The synchronisation after every hundred is not timed, since
- * it waits for the stand-in's device, and a slower launch would only shorten it. {@code ioctl}
- * is a call of libhsakmt that makes exactly one ioctl.
+ * it waits for the stand-in's device, and a slower launch would only shorten it. {@code ioctl} is a
+ * call of libhsakmt that makes exactly one ioctl.
  */
 public final class HipWorkload {
   private static final int PER_ROUND = 100;

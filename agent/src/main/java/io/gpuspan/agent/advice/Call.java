@@ -1,6 +1,6 @@
 package io.gpuspan.agent.advice;
 
-import io.gpuspan.hooks.record.CallRecorder;
+import io.gpuspan.hooks.record.CallWriter;
 import io.gpuspan.hooks.record.EntryPoint;
 import io.gpuspan.model.AttributeKey;
 import io.gpuspan.model.Attributes;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class Call {
   private final ThreadCalls thread;
   private final @Nullable Call outer;
-  private final CallRecorder.Frame frame = new CallRecorder.Frame();
+  private final CallWriter.Frame frame = new CallWriter.Frame();
   private @Nullable Call inner;
 
   /** Whether it is that of a {@link PlainFunction}. */
@@ -81,7 +81,7 @@ public final class Call {
         || (around != null && around.name().equals(entry.name()))) {
       return;
     }
-    if (thread.recorder.isIdle()) {
+    if (thread.writer.isIdle()) {
       thread.readApplicationSpan();
     }
     open(entry, method, mark, mayPark);
@@ -93,7 +93,7 @@ public final class Call {
     if (hasSite && mark == Mark.NONE) {
       site = thread.sites.find(method);
     }
-    thread.recorder.enter(frame, entry, site, mayPark);
+    thread.writer.enter(frame, entry, site, mayPark);
     attached = thread.isVirtual && !mayPark && frame.isRecorded();
     this.entry = entry;
     this.method = method;
@@ -130,21 +130,21 @@ public final class Call {
    */
   public void labelThread(Attributes attributes) {
     if (!thread.isVirtual) {
-      thread.recorder.label(attributes);
+      thread.writer.label(attributes);
       thread.contextChanged();
     }
   }
 
-  /** See {@link Recorder#expectCriticalDowncalls}. */
+  /** See {@link Core#expectCriticalDowncalls}. */
   public void expectCriticalDowncalls() {
-    thread.recorder.expectCriticalDowncalls();
+    thread.writer.expectCriticalDowncalls();
   }
 
   /** Until this call ends, makes native calls children of the innermost span. */
   public void attach() {
     if (thread.isVirtual && (entry != null || enclosing() != null)) {
       attached = true;
-      thread.recorder.attach(true);
+      thread.writer.attach(true);
     }
   }
 
@@ -161,11 +161,11 @@ public final class Call {
     return call;
   }
 
-  /** See {@link CallRecorder#followContext}. */
+  /** See {@link CallWriter#followContext}. */
   void followContext() {
     Call call = entry != null ? this : enclosing();
     if (call != null) {
-      thread.recorder.followContext(call.frame);
+      thread.writer.followContext(call.frame);
     }
   }
 
@@ -177,7 +177,7 @@ public final class Call {
   void detach() {
     if (attached) {
       attached = false;
-      thread.recorder.attach(false);
+      thread.writer.attach(false);
     }
   }
 
@@ -189,7 +189,7 @@ public final class Call {
     EntryPoint ending = entry;
     if (ending != null) {
       entry = null;
-      thread.recorder.exit(frame, ending);
+      thread.writer.exit(frame, ending);
     }
     return outer == null ? this : outer;
   }

@@ -2,7 +2,7 @@ package io.gpuspan.agent.advice;
 
 import io.gpuspan.agent.context.ApplicationSpans;
 import io.gpuspan.agent.context.CallSites;
-import io.gpuspan.hooks.record.Recorder;
+import io.gpuspan.hooks.record.Core;
 import io.gpuspan.model.Notices;
 import org.jspecify.annotations.Nullable;
 
@@ -11,20 +11,20 @@ public final class Dispatcher extends Bridge {
   private static final ThreadLocal<ThreadCalls> PLATFORM_THREADS = new ThreadLocal<>();
 
   private final VirtualThreadCalls virtualThreads = new VirtualThreadCalls(this);
-  private final Recorder recorder;
+  private final Core core;
   private final CallSites sites;
   private final ApplicationSpans spans;
 
-  private Dispatcher(Recorder recorder, CallSites sites, ApplicationSpans spans) {
-    this.recorder = recorder;
+  private Dispatcher(Core core, CallSites sites, ApplicationSpans spans) {
+    this.core = core;
     this.sites = sites;
     this.spans = spans;
   }
 
-  public static void install(Recorder recorder, CallSites sites, ApplicationSpans spans) {
+  public static void install(Core core, CallSites sites, ApplicationSpans spans) {
     // A class whose first use fails, as on a full stack, is of no use ever after.
     CurrentThread.isVirtual();
-    install(new Dispatcher(recorder, sites, spans));
+    install(new Dispatcher(core, sites, spans));
   }
 
   @Override
@@ -127,7 +127,7 @@ public final class Dispatcher extends Bridge {
   }
 
   ThreadCalls newCalls(boolean isVirtual) {
-    return new ThreadCalls(recorder, sites, spans, isVirtual);
+    return new ThreadCalls(core, sites, spans, isVirtual);
   }
 
   private @Nullable ThreadCalls find() {
@@ -171,7 +171,7 @@ public final class Dispatcher extends Bridge {
       PLATFORM_THREADS.remove();
     }
     if (calls != null) { // last, so that it is never used again
-      calls.recorder.abandon();
+      calls.writer.abandon();
     }
   }
 

@@ -3,13 +3,13 @@ package io.gpuspan.agent.advice;
 import io.gpuspan.agent.context.ApplicationSpans;
 import io.gpuspan.agent.context.CallSites;
 import io.gpuspan.agent.context.CurrentSpan;
-import io.gpuspan.hooks.record.CallRecorder;
-import io.gpuspan.hooks.record.Recorder;
+import io.gpuspan.hooks.record.CallWriter;
+import io.gpuspan.hooks.record.Core;
 import org.jspecify.annotations.Nullable;
 
 /** One thread's advised calls in progress. While it is idle, it may pass to another thread. */
 final class ThreadCalls {
-  final CallRecorder recorder;
+  final CallWriter writer;
   final boolean isVirtual;
   final CallSites sites;
 
@@ -36,12 +36,12 @@ final class ThreadCalls {
   private boolean notedIsChatty;
   private long notedMark;
 
-  ThreadCalls(Recorder recorder, CallSites sites, ApplicationSpans spans, boolean isVirtual) {
-    this.recorder = new CallRecorder(recorder, isVirtual);
+  ThreadCalls(Core core, CallSites sites, ApplicationSpans spans, boolean isVirtual) {
+    writer = new CallWriter(core, isVirtual);
     this.isVirtual = isVirtual;
     this.sites = sites;
     this.spans = spans;
-    currentSpan = new CurrentSpan(this.recorder);
+    currentSpan = new CurrentSpan(writer);
   }
 
   void enter(int id, @Nullable Object first, @Nullable Object second)
@@ -85,7 +85,7 @@ final class ThreadCalls {
   /** Tells the hooks the thread's current span, for native calls that no Java call surrounds. */
   void contextChanged() {
     readApplicationSpan();
-    recorder.publishContext();
+    writer.publishContext();
     if (top != outside) {
       top.followContext();
     }
@@ -100,7 +100,7 @@ final class ThreadCalls {
     if (!isPushed) {
       readApplicationSpan();
     }
-    if (recorder.leaveNote(function.entry, Mark.site(taken))) {
+    if (writer.leaveNote(function.entry, Mark.site(taken))) {
       notedAdvice = id;
       notedFunction = function.id();
       notedIsChatty = function.isChatty;
@@ -121,7 +121,7 @@ final class ThreadCalls {
   boolean exit(int id, boolean threw, int status) {
     if (id == notedAdvice) {
       notedAdvice = 0;
-      if (recorder.withdrawNote(!notedIsChatty)
+      if (writer.withdrawNote(!notedIsChatty)
           || threw
           || (status != 0 && noted().isFailure(status))) {
         open(id, noted(), notedMark);
@@ -134,7 +134,7 @@ final class ThreadCalls {
   private void takeNoteBack() {
     int id = notedAdvice;
     notedAdvice = 0;
-    if (recorder.withdrawNote(true)) {
+    if (writer.withdrawNote(true)) {
       open(id, noted(), notedMark);
     }
   }

@@ -1,7 +1,7 @@
 package io.gpuspan.agent.context;
 
 import io.gpuspan.hooks.record.CallSite;
-import io.gpuspan.hooks.record.Recorder;
+import io.gpuspan.hooks.record.Core;
 import io.gpuspan.hooks.record.Symbols;
 import io.gpuspan.model.Libraries;
 import io.gpuspan.model.api.GpuApi;
@@ -14,18 +14,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the calling line of a call that no {@code Mark} announced: one from a library, say, or
- * through reflection. The native recorder does that itself, and only where it is needed.
+ * through reflection. The native core does that itself, and only where it is needed.
  */
 public final class CallSites {
   private final Libraries libraries;
   private final boolean recorderFindsThem;
 
-  public CallSites(Libraries libraries, Recorder recorder) {
+  public CallSites(Libraries libraries, Core core) {
     this.libraries = libraries;
-    recorderFindsThem = recorder.takeStacks(libraries);
+    recorderFindsThem = core.takeStacks(libraries);
   }
 
-  /** Returns the site's symbol, or 0 when the recorder finds it or there is none. */
+  /** Returns the site's symbol, or 0 when the core finds it or there is none. */
   public int find(String entered) {
     if (recorderFindsThem) {
       return 0;

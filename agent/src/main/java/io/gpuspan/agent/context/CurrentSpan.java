@@ -1,6 +1,6 @@
 package io.gpuspan.agent.context;
 
-import io.gpuspan.hooks.record.CallRecorder;
+import io.gpuspan.hooks.record.CallWriter;
 import io.gpuspan.hooks.record.TraceStates;
 import io.gpuspan.model.Event;
 import java.lang.ref.WeakReference;
@@ -10,12 +10,12 @@ import java.util.Map;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
-/** Gives a thread's recorder its span. It allocates only for a span's links or trace state. */
+/** Gives a thread's writer its span. It allocates only for a span's links or trace state. */
 @SuppressWarnings("ReferenceEquality") // a span hands out the same strings each time
 public final class CurrentSpan {
   private static final int NO_SPAN = -1;
 
-  private final CallRecorder recorder;
+  private final CallWriter writer;
   private final ByteBuffer digits = ByteBuffer.allocate(16);
   private int links = NO_SPAN;
   private TraceStates.@Nullable Entry entered;
@@ -36,8 +36,8 @@ public final class CurrentSpan {
   private int linkedCount;
   private List<Event.Link> linked = List.of();
 
-  public CurrentSpan(CallRecorder recorder) {
-    this.recorder = recorder;
+  public CurrentSpan(CallWriter writer) {
+    this.writer = writer;
   }
 
   boolean is(String traceId, String spanId, int links) {
@@ -61,7 +61,7 @@ public final class CurrentSpan {
       linkedId = id;
       linkedCount = links;
     }
-    recorder.applicationSpan(traceHigh, traceLow, id, isSampled, links == 0 ? List.of() : linked);
+    writer.applicationSpan(traceHigh, traceLow, id, isSampled, links == 0 ? List.of() : linked);
     this.links = links;
   }
 
@@ -77,7 +77,7 @@ public final class CurrentSpan {
   void clear() {
     if (links != NO_SPAN) {
       leave();
-      recorder.applicationSpan(0, 0, 0, false, List.of());
+      writer.applicationSpan(0, 0, 0, false, List.of());
       links = NO_SPAN;
     }
   }

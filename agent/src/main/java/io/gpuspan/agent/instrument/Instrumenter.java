@@ -5,7 +5,7 @@ import io.gpuspan.agent.advice.Dispatcher;
 import io.gpuspan.agent.advice.Privileges;
 import io.gpuspan.agent.context.ApplicationSpans;
 import io.gpuspan.agent.context.CallSites;
-import io.gpuspan.hooks.record.Recorder;
+import io.gpuspan.hooks.record.Core;
 import io.gpuspan.hooks.record.Symbols;
 import io.gpuspan.model.Notices;
 import java.lang.instrument.ClassFileTransformer;
@@ -37,7 +37,7 @@ public final class Instrumenter implements ClassFileTransformer {
   private volatile Set<Class<?>> loadedEarly = Set.of();
 
   // For the dispatcher, until it is installed.
-  private @Nullable Recorder recorder;
+  private @Nullable Core core;
   private @Nullable CallSites sites;
 
   Instrumenter(List<Binding> bindings, List<String> libraries) {
@@ -48,13 +48,10 @@ public final class Instrumenter implements ClassFileTransformer {
 
   /** Starts to rewrite classes. The {@link Bridge} must be in the boot loader by now. */
   public static void install(
-      Instrumentation instrumentation,
-      List<Binding> bindings,
-      List<String> libraries,
-      Recorder recorder) {
+      Instrumentation instrumentation, List<Binding> bindings, List<String> libraries, Core core) {
     Instrumenter instrumenter = new Instrumenter(bindings, libraries);
-    instrumenter.sites = new CallSites(instrumenter.bindings.libraries, recorder);
-    instrumenter.recorder = recorder;
+    instrumenter.sites = new CallSites(instrumenter.bindings.libraries, core);
+    instrumenter.core = core;
     instrumentation.addTransformer(instrumenter);
     instrumentation.setNativeMethodPrefix(instrumenter, PREFIX);
     instrumenter.catchUp(instrumentation);
@@ -142,9 +139,9 @@ public final class Instrumenter implements ClassFileTransformer {
 
   /** Only rewritten code needs it, and many JVMs never have any. */
   private synchronized void installDispatcher() {
-    if (recorder != null && sites != null) {
-      Dispatcher.install(recorder, sites, spans);
-      recorder = null;
+    if (core != null && sites != null) {
+      Dispatcher.install(core, sites, spans);
+      core = null;
     }
   }
 }

@@ -132,7 +132,28 @@ public record FlightEntry(
     }
     String javaBinding = file.texts.field(text, 1);
     return new FlightEntry(
-        index, parent, 0, start, end, request, caller, Layer.JAVA, operation, flags, false, null, javaBinding, javaName, site, null, null, batch, 0, 0, 0, 1);
+        index,
+        parent,
+        0,
+        start,
+        end,
+        request,
+        caller,
+        Layer.JAVA,
+        operation,
+        flags,
+        false,
+        null,
+        javaBinding,
+        javaName,
+        site,
+        null,
+        null,
+        batch,
+        0,
+        0,
+        0,
+        1);
   }
 
   /** For a thread's innermost call: it is a library's, and any GPU call inside it would be seen. */

@@ -4,7 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Device work that other work may have waited behind: a {@code gs_long_work} of batches/long_work.h.
+ * Device work that other work may have waited behind: a {@code gs_long_work} of
+ * batches/long_work.h.
  *
  * @param name like {@code kernel} and {@code device}, a string id
  * @param batch its id if it is kept, or else 0

@@ -9,8 +9,8 @@ import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The reading side of a {@link Recorder}, for the drain thread. Any thread may look up texts and
- * fields. The defaults are those of a recorder without native layers.
+ * The reading side of a {@link Core}, for the drain thread. Any thread may look up texts and
+ * fields. The defaults are those of a core without native layers.
  */
 public interface RecordSource {
   /** A native attribute. */
@@ -97,7 +97,7 @@ public interface RecordSource {
     throw new IllegalArgumentException("java records have no keyed fields");
   }
 
-  /** Returns what the recorder skips to find a line. */
+  /** Returns what the core skips to find a line. */
   default Libraries libraries() {
     return new Libraries(Libraries.RUNTIMES);
   }

@@ -3,9 +3,8 @@ package io.gpuspan.hooks.record;
 import java.util.Iterator;
 
 /**
- * A batch as the recorder hands it on: the words of a {@code gs_batch_header} (batches/batch.h),
- * then its records if it is kept. One whose device work is late comes more than once, each time
- * longer.
+ * A batch as the core hands it on: the words of a {@code gs_batch_header} (batches/batch.h), then
+ * its records if it is kept. One whose device work is late comes more than once, each time longer.
  */
 public final class RecordedBatch implements Iterable<Record> {
   /** The words of the header, in their order. Two {@link Totals} follow. */

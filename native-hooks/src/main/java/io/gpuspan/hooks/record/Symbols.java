@@ -23,17 +23,17 @@ public final class Symbols {
   /** Written again after each addition, which publishes that. */
   private static volatile @Nullable Object[] values = new Object[64];
 
-  private static @Nullable Recorder listener;
+  private static @Nullable Core listener;
   private static int takenInAdvance;
 
   private Symbols() {}
 
-  /** Tells a recorder the text of each symbol that is made from now on. */
-  public static synchronized void publishTo(Recorder recorder) {
-    listener = recorder;
+  /** Tells a core the text of each symbol that is made from now on. */
+  public static synchronized void publishTo(Core core) {
+    listener = core;
   }
 
-  /** Gives that recorder the source map of a class, for the frames that it names itself. */
+  /** Gives that core the source map of a class, for the frames that it names itself. */
   public static synchronized void publishSourceMap(String className, String map) {
     if (listener != null) {
       listener.setSourceMap("L" + className + ";", map);

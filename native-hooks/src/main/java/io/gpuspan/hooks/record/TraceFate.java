@@ -11,6 +11,6 @@ public enum TraceFate {
   OVER_LIMIT,
   /** The application did not sample it, or sampling is off. */
   UNSAMPLED,
-  /** The application sampled it, and the recorder is yet to be asked. */
+  /** The application sampled it, and the core is yet to be asked. */
   UNDECIDED
 }

@@ -24,7 +24,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends each batch from the recorder on its way: to the export queues, into a summary, or both. It
+ * Sends each batch from the core on its way: to the export queues, into a summary, or both. It
  * enters all the batch's spans in the ledger. Only the drain thread uses it.
  */
 public final class BatchRouter {

@@ -1,2 +1,2 @@
-/** Turns the recorder's batches into spans: whole trees, or summaries of the work left out. */
+/** Turns the core's batches into spans: whole trees, or summaries of the work left out. */
 package io.gpuspan.exporter.batch;

@@ -6,14 +6,14 @@ import io.gpuspan.exporter.metrics.ExitSummary;
 import io.gpuspan.exporter.metrics.SpanLedger;
 import io.gpuspan.hooks.Pins;
 import io.gpuspan.hooks.flight.FlightFile;
+import io.gpuspan.hooks.record.Core;
 import io.gpuspan.hooks.record.RecordSource;
 import io.gpuspan.hooks.record.RecordedBatch;
-import io.gpuspan.hooks.record.Recorder;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** The drain thread's work: it takes the wanted batches from the recorder, and sends them on. */
+/** The drain thread's work: it takes the wanted batches from the core, and sends them on. */
 final class Drain {
   private static final long MIN_REST_NS = 5_000_000;
   private static final long MAX_REST_NS = 100_000_000;
@@ -27,7 +27,7 @@ final class Drain {
   final SpanLedger ledger = new SpanLedger();
 
   private final Settings settings;
-  private final Recorder recorder;
+  private final Core core;
   private final RecordSource source;
   private final WallClock clock;
   private final ObjLongConsumer<String> lostAtSource = ledger::lostAtSource;
@@ -54,14 +54,14 @@ final class Drain {
   }
 
   /** Starts nothing, so it can be tried again. */
-  Drain(Settings settings, ResolvedSettings resolved, Recorder recorder, RecordSource source) {
+  Drain(Settings settings, ResolvedSettings resolved, Core core, RecordSource source) {
     this.settings = settings;
-    this.recorder = recorder;
+    this.core = core;
     this.source = source;
-    clock = new WallClock(recorder::now);
+    clock = new WallClock(core::now);
     flushNs = resolved.flushNs();
     metricIntervalNs = resolved.metricIntervalNs();
-    flushedAt = metricsExportedAt = recorder.now();
+    flushedAt = metricsExportedAt = core.now();
     outputs = new Outputs(settings, resolved, source, ledger, clock);
     FlightFile flight = FlightFile.of(source);
     incidents =
@@ -82,7 +82,7 @@ final class Drain {
     if (!Pins.leaveRoom()) {
       return Pins.PAUSE_NS;
     }
-    long now = recorder.now();
+    long now = core.now();
     long bytes = route(now, now - flushNs);
     if (now - flushedAt >= flushNs) {
       flushedAt = now;
@@ -103,7 +103,7 @@ final class Drain {
     flushNs = Math.min(flushNs, HURRIED_FLUSH_NS);
     outputs.tend();
     source.collect();
-    long now = recorder.now();
+    long now = core.now();
     route(now, now);
     outputs.flushSpans(now, true);
     outputs.exportMetrics(false);
@@ -121,7 +121,7 @@ final class Drain {
       source.collectLast();
       collectedLast = true;
     }
-    long now = recorder.now();
+    long now = core.now();
     for (RecordedBatch batch; (batch = source.nextUnfinished()) != null; ) {
       outputs.route(batch, now);
     }
@@ -143,7 +143,7 @@ final class Drain {
     return ExitSummary.of(outputs.readMetrics(), ledger.totals());
   }
 
-  /** Returns about how much of the recorder's memory the batches had held. */
+  /** Returns about how much of the core's memory the batches had held. */
   private long route(long now, long overdue) {
     clock.adjust();
     long bytes = 0;

@@ -4,8 +4,8 @@ import io.gpuspan.exporter.otlp.StandardSettings;
 import io.gpuspan.exporter.sampling.Sample;
 import io.gpuspan.exporter.sampling.Sampler;
 import io.gpuspan.hooks.Pins;
+import io.gpuspan.hooks.record.Core;
 import io.gpuspan.hooks.record.RecordSource;
-import io.gpuspan.hooks.record.Recorder;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
@@ -27,7 +27,7 @@ public final class Pipeline implements Worker.Job {
   private static final long HOOKS_GRACE_NS = 20_000_000;
 
   private final Settings settings;
-  private final Recorder recorder;
+  private final Core core;
   private final Sampler sampler;
   private final Management management;
   private final Worker worker = new Worker("gpuspan-drain", this);
@@ -44,18 +44,18 @@ public final class Pipeline implements Worker.Job {
   private boolean gaveGrace;
   private boolean hurried;
 
-  private Pipeline(Settings settings, Recorder recorder) {
+  private Pipeline(Settings settings, Core core) {
     this.settings = settings;
-    this.recorder = recorder;
-    sampler = new Sampler(recorder);
+    this.core = core;
+    sampler = new Sampler(core);
     management = new Management(sampler);
   }
 
-  public static Pipeline start(Settings settings, Recorder recorder) {
-    Pipeline pipeline = new Pipeline(settings, recorder);
+  public static Pipeline start(Settings settings, Core core) {
+    Pipeline pipeline = new Pipeline(settings, core);
     pipeline.setFirstPolicy();
     String service = settings.service();
-    recorder.describeProcess(
+    core.describeProcess(
         Map.of("service.name", service != null ? service : settings.defaultService()));
     if (!pipeline.worker.start()) {
       throw new IllegalStateException("no thread can be started");
@@ -67,7 +67,7 @@ public final class Pipeline implements Worker.Job {
     return management;
   }
 
-  /** The recorder needs a policy from the first call on, which is before the SDK has loaded. */
+  /** The core needs a policy from the first call on, which is before the SDK has loaded. */
   private void setFirstPolicy() {
     Duration slow = settings.slow();
     sampler.slowNs(slow == null ? 0 : Math.max(1, slow.toNanos()));
@@ -76,7 +76,7 @@ public final class Pipeline implements Worker.Job {
     sampler.sample(
         given != null ? given : Sampler.standard(name, early("otel.traces.sampler.arg")));
     if (early(StandardSettings.AGGREGATION).equals(StandardSettings.EXPONENTIAL)) {
-      recorder.countExponentially();
+      core.countExponentially();
     }
   }
 
@@ -104,7 +104,7 @@ public final class Pipeline implements Worker.Job {
     boolean used;
     synchronized (closeLock) {
       closing = true;
-      neverUsed = recorder.wake();
+      neverUsed = core.wake();
       used = !neverUsed;
     }
     worker.wake();
@@ -116,8 +116,8 @@ public final class Pipeline implements Worker.Job {
       }
     } finally {
       await(worker, drainDeadline);
-      recorder.stop();
-      recorder.closeRecorder();
+      core.stop();
+      core.closeRecorder();
     }
   }
 
@@ -132,7 +132,7 @@ public final class Pipeline implements Worker.Job {
   @Override
   public long step() throws InterruptedException {
     if (!isAwake) {
-      recorder.awaitWake();
+      core.awaitWake();
       isAwake = true;
     }
     synchronized (closeLock) {
@@ -148,7 +148,7 @@ public final class Pipeline implements Worker.Job {
     }
     Drain running = drain != null ? drain : setUp();
     if (running == null) {
-      recorder.stop();
+      core.stop();
       return Worker.DONE;
     }
     if (closing) {
@@ -171,7 +171,7 @@ public final class Pipeline implements Worker.Job {
 
   @Override
   public void failed() {
-    recorder.stop();
+    core.stop();
   }
 
   /** Returns null if there is nothing to trace. */
@@ -183,9 +183,9 @@ public final class Pipeline implements Worker.Job {
       return null;
     }
     sampler.sample(resolved.sample());
-    recorder.describeProcess(resolved.identity());
-    source = source != null ? source : recorder.open();
-    Drain made = new Drain(settings, resolved, recorder, source);
+    core.describeProcess(resolved.identity());
+    source = source != null ? source : core.open();
+    Drain made = new Drain(settings, resolved, core, source);
     drain = made;
     management.tracingHasBegun(made.ledger);
     return made;

@@ -53,14 +53,14 @@ public final class SpanLedger {
     }
   }
 
-  /** Takes in the running total of spans that the recorder has left out by itself. */
+  /** Takes in the running total of spans that the core has left out by itself. */
   public synchronized void leftOutAtSource(long total) {
     seen += total - leftOutAtSource;
     sampledOut += total - leftOutAtSource;
     leftOutAtSource = total;
   }
 
-  /** Takes in the running total of spans that the recorder has lost for one reason. */
+  /** Takes in the running total of spans that the core has lost for one reason. */
   public void lostAtSource(String reason, long total) {
     if (total > 0 && raise(reason, total) && !reason.equals("background_wait")) {
       announce(reason, total, Loss.explain(reason));

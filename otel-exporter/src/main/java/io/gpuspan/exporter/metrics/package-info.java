@@ -1,5 +1,5 @@
 /**
- * Puts the recorder's totals over every operation, sampled or not, into words; and keeps the ledger
- * of what became of each span.
+ * Puts the core's totals over every operation, sampled or not, into words; and keeps the ledger of
+ * what became of each span.
  */
 package io.gpuspan.exporter.metrics;

@@ -1,17 +1,17 @@
 package io.gpuspan.exporter.sampling;
 
-import io.gpuspan.hooks.record.Recorder;
+import io.gpuspan.hooks.record.Core;
 import io.gpuspan.hooks.record.SampleMode;
 import org.jspecify.annotations.Nullable;
 
-/** The recorder's sampling policy, which any thread may read and change. */
+/** The core's sampling policy, which any thread may read and change. */
 public final class Sampler {
-  private final Recorder recorder;
+  private final Core core;
   private Sample sample = Sample.AUTO;
   private long slowNs;
 
-  public Sampler(Recorder recorder) {
-    this.recorder = recorder;
+  public Sampler(Core core) {
+    this.core = core;
   }
 
   /**
@@ -45,7 +45,7 @@ public final class Sampler {
   public synchronized void sample(Sample wanted) {
     if (wanted.mode() != sample.mode() || wanted.amount() != sample.amount()) {
       sample = wanted;
-      recorder.setPolicy(wanted.mode(), wanted.amount());
+      core.setPolicy(wanted.mode(), wanted.amount());
     }
   }
 
@@ -56,6 +56,6 @@ public final class Sampler {
   /** Takes 0 to keep nothing for being slow. */
   public synchronized void slowNs(long threshold) {
     slowNs = threshold;
-    recorder.setSlowNs(threshold);
+    core.setSlowNs(threshold);
   }
 }

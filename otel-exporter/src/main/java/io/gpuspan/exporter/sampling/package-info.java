@@ -1,2 +1,2 @@
-/** The options that choose which work becomes spans. The recorder applies them as work begins. */
+/** The options that choose which work becomes spans. The core applies them as work begins. */
 package io.gpuspan.exporter.sampling;

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 
-/** Builds the words of a batch as the recorder would. Each record begins after the one before. */
+/** Builds the words of a batch as the core would. Each record begins after the one before. */
 @SuppressWarnings("EnumOrdinal")
 public final class MadeUpBatch {
   static final long TRACE = 0xabc;

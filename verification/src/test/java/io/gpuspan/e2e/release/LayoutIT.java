@@ -73,8 +73,7 @@ class LayoutIT {
   @Test
   void nativeFoldersFormNoCircle() throws IOException {
     Map<String, Set<String>> uses =
-        nativeUses(
-            file -> folder(file).replaceFirst("(?<=rocm)/.*", ""), "((?:backends/)?\\w+)/");
+        nativeUses(file -> folder(file).replaceFirst("(?<=rocm)/.*", ""), "((?:backends/)?\\w+)/");
     assertThat(uses.get("record")).containsExactly("flight", "tables");
     assertThat(uses.get("flight")).containsExactly("tables");
     assertNoCircle(uses);

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives a span to the overloads of one method of a {@link Row}. */
 final class EntryAdvice extends Advice {
-  /** The recorder follows 16 nested Java calls, and the innermost, a binding's, matters most. */
+  /** The core follows 16 nested Java calls, and the innermost, a binding's, matters most. */
   private static final int MAX_DEPTH = 12;
 
   private static final ThreadLocal<Boolean> BEGINNING = new ThreadLocal<>();

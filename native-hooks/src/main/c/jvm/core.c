@@ -1,4 +1,4 @@
-// The native methods of NativeRecorder.java: what premain and the application's threads call.
+// The native methods of NativeCore.java: what premain and the application's threads call.
 #include <jni.h>
 
 #include "calls/java_calls.h"
@@ -17,7 +17,7 @@
 #include "threads/contexts.h"
 
 #define METHOD(name, ...) \
-  JNICALL Java_io_gpuspan_hooks_NativeRecorder_##name(JNIEnv *env, jobject self, ##__VA_ARGS__)
+  JNICALL Java_io_gpuspan_hooks_NativeCore_##name(JNIEnv *env, jobject self, ##__VA_ARGS__)
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 JNIEXPORT void METHOD(startRecorder, jstring path, jlong stall_ns) {

@@ -12,10 +12,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives one thread's Java calls to the {@link Recorder}. Between calls it may pass to another
- * thread. In the steady state it neither allocates nor locks.
+ * Gives one thread's Java calls to the {@link Core}. Between calls it may pass to another thread.
+ * In the steady state it neither allocates nor locks.
  */
-public final class CallRecorder {
+public final class CallWriter {
   private static final int MAX_CHARS = 1000;
   private static final int MAX_NAME_CHARS = 200;
 
@@ -57,7 +57,7 @@ public final class CallRecorder {
     }
   }
 
-  private final Recorder recorder;
+  private final Core core;
   private final boolean virtual;
   private final List<Long> suspended = new ArrayList<>();
   private long lane;
@@ -80,8 +80,8 @@ public final class CallRecorder {
   private int threadNameHandle;
   private int lastDetails;
 
-  public CallRecorder(Recorder recorder, boolean virtual) {
-    this.recorder = recorder;
+  public CallWriter(Core core, boolean virtual) {
+    this.core = core;
     this.virtual = virtual;
   }
 
@@ -148,8 +148,8 @@ public final class CallRecorder {
       note.setContext(traceHigh, traceLow, applicationSpan, fateBits >> 25, freshLabels());
       return;
     }
-    recorder.setContext(
-        fateBits | (virtual ? Recorder.VIRTUAL : 0),
+    core.setContext(
+        fateBits | (virtual ? Core.VIRTUAL : 0),
         Thread.currentThread().getId(),
         freshLabels(),
         traceHigh,
@@ -159,7 +159,7 @@ public final class CallRecorder {
 
   private @Nullable CallNote openNote() {
     ByteBuffer memory =
-        note == null && !virtual ? recorder.threadNote(Thread.currentThread().getId()) : null;
+        note == null && !virtual ? core.threadNote(Thread.currentThread().getId()) : null;
     if (memory != null) {
       note = new CallNote(memory);
     }
@@ -211,10 +211,10 @@ public final class CallRecorder {
           entry.shape
               | fateBits
               | (long) depth << 16
-              | (virtual ? Recorder.VIRTUAL | (mayPark ? Recorder.MAY_MOVE : 0) : 0);
+              | (virtual ? Core.VIRTUAL | (mayPark ? Core.MAY_MOVE : 0) : 0);
       long thread = Thread.currentThread().getId();
       held =
-          recorder.enter(
+          core.enter(
               lane,
               shape,
               names(entry, site),
@@ -258,7 +258,7 @@ public final class CallRecorder {
     }
     if (innermost.context == context()) {
       resume(innermost);
-    } else if (lane != 0 && recorder.suspend(lane)) {
+    } else if (lane != 0 && core.suspend(lane)) {
       suspended.add(lane);
       lane = 0;
       depth = 0;
@@ -268,22 +268,22 @@ public final class CallRecorder {
   private void resume(Frame frame) {
     if (lane == 0) {
       suspended.remove(suspended.size() - 1);
-      recorder.resume(frame.lane);
+      core.resume(frame.lane);
       lane = frame.lane;
       depth = frame.depth;
       laneContext = frame.context;
     }
   }
 
-  /** See {@link Recorder#expectCriticalDowncalls}. */
+  /** See {@link Core#expectCriticalDowncalls}. */
   public void expectCriticalDowncalls() {
-    recorder.expectCriticalDowncalls();
+    core.expectCriticalDowncalls();
   }
 
   /** Call it right before and right after a native method, inside a call that may park. */
   public void attach(boolean attached) {
     if (lane != 0) {
-      recorder.attach(lane, attached);
+      core.attach(lane, attached);
     }
   }
 
@@ -293,7 +293,7 @@ public final class CallRecorder {
     if (frame.recorded) {
       resume(frame);
       int details = frame.message == null && frame.attributes == null ? 0 : details(frame);
-      innerCallFailed = recorder.exit(lane, frame.error, frame.site, details, frame.fellBack);
+      innerCallFailed = core.exit(lane, frame.error, frame.site, details, frame.fellBack);
       lane = --depth == 0 ? 0 : lane;
       if (note != null && entry.isOneCall != note.wasOneCall()) {
         entry.isOneCall = note.wasOneCall();
@@ -313,13 +313,13 @@ public final class CallRecorder {
       lane = note.takeOver();
     }
     if (lane != 0) {
-      recorder.unwind(lane);
+      core.unwind(lane);
     }
     for (int i = 0; i < suspended.size(); i++) {
-      recorder.unwind(suspended.get(i));
+      core.unwind(suspended.get(i));
     }
     RecentValues.LABELS.unpin(labelsHandle);
-    recorder.setContext(virtual ? Recorder.VIRTUAL : 0, Thread.currentThread().getId(), 0, 0, 0, 0);
+    core.setContext(virtual ? Core.VIRTUAL : 0, Thread.currentThread().getId(), 0, 0, 0, 0);
   }
 
   private static void countAndClear(Frame frame, boolean innerCallFailed) {
@@ -361,7 +361,7 @@ public final class CallRecorder {
       threadNameHandle =
           name.isEmpty() ? 0 : RecentValues.THREAD_NAMES.add(cut(name, MAX_NAME_CHARS));
       if (threadNameHandle != 0) {
-        recorder.nameThread(threadNameHandle, cut(name, MAX_NAME_CHARS));
+        core.nameThread(threadNameHandle, cut(name, MAX_NAME_CHARS));
       }
     }
     return threadNameHandle;

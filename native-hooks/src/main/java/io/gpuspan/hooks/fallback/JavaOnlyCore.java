@@ -1,12 +1,12 @@
 package io.gpuspan.hooks.fallback;
 
 import io.gpuspan.hooks.record.Budget;
+import io.gpuspan.hooks.record.Core;
 import io.gpuspan.hooks.record.RateLimit;
 import io.gpuspan.hooks.record.Record;
 import io.gpuspan.hooks.record.RecordSource;
 import io.gpuspan.hooks.record.RecordedBatch;
 import io.gpuspan.hooks.record.RecordedBatch.Word;
-import io.gpuspan.hooks.record.Recorder;
 import io.gpuspan.hooks.record.SampleMode;
 import io.gpuspan.hooks.record.TraceFate;
 import io.gpuspan.hooks.record.Verdict;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes a batch of each outermost call, under one lock. A lane's number is its thread's id. */
 @SuppressWarnings("EnumOrdinal") // records hold them so
-public final class JavaOnlyRecorder implements Recorder, RecordSource {
+public final class JavaOnlyCore implements Core, RecordSource {
   private static final int RECORD_WORDS = Record.HEADER_WORDS + Record.JAVA_FIELDS;
   private static final int MAX_BATCH_WORDS = 10_000 * RECORD_WORDS;
   private static final int REMEMBERED_TRACES = 4096;
@@ -77,7 +77,7 @@ public final class JavaOnlyRecorder implements Recorder, RecordSource {
   private long lost;
   private boolean stopped;
 
-  public JavaOnlyRecorder(long bytes) {
+  public JavaOnlyCore(long bytes) {
     freeWords = Math.min(bytes, Runtime.getRuntime().maxMemory() / 16) / Long.BYTES;
   }
 

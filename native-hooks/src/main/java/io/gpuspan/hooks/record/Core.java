@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * The native library does that for the native calls too. Nothing here blocks but {@link
  * #awaitWake}.
  */
-public interface Recorder {
+public interface Core {
   /** Whether the calls of a virtual thread may run on another carrier than they began on. */
   long MAY_MOVE = 1L << 24;
 
@@ -69,8 +69,8 @@ public interface Recorder {
       long shape, long thread, int labels, long traceHigh, long traceLow, long span) {}
 
   /**
-   * Has the recorder find the lines that calls come without, and the stacks of kept work. Returns
-   * false if it cannot.
+   * Has the core find the lines that calls come without, and the stacks of kept work. Returns false
+   * if it cannot.
    */
   default boolean takeStacks(Libraries libraries) {
     return false;

@@ -2,8 +2,8 @@ package io.gpuspan.hooks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.gpuspan.hooks.record.Core;
 import io.gpuspan.hooks.record.RecordSource;
-import io.gpuspan.hooks.record.Recorder;
 import io.gpuspan.hooks.record.SampleMode;
 import io.gpuspan.hooks.record.Symbols;
 import io.gpuspan.model.Layer;
@@ -14,9 +14,9 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Records through the native library. The methods are in jvm/recorder.c. */
+/** Records through the native library. The methods are in jvm/core.c. */
 @SuppressWarnings("EnumOrdinal") // the C headers number them the same way
-final class NativeRecorder implements Recorder {
+final class NativeCore implements Core {
   /** Installs the hooks. */
   void start(Set<Layer> layers, long bytes, Set<String> optIn, FlightOptions flight)
       throws IOException {

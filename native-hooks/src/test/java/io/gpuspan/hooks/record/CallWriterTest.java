@@ -7,14 +7,14 @@ import io.gpuspan.model.Keys;
 import java.lang.reflect.Proxy;
 import org.junit.jupiter.api.Test;
 
-class CallRecorderTest {
+class CallWriterTest {
   private int published;
 
-  private final Recorder hooks =
-      (Recorder)
+  private final Core hooks =
+      (Core)
           Proxy.newProxyInstance(
-              Recorder.class.getClassLoader(),
-              new Class<?>[] {Recorder.class},
+              Core.class.getClassLoader(),
+              new Class<?>[] {Core.class},
               (proxy, method, arguments) -> {
                 if (method.getName().equals("setContext")) {
                   published = (Integer) arguments[2];
@@ -25,7 +25,7 @@ class CallRecorderTest {
   @Test
   void aLongTasksLabelsOutlastAnyNumberOfShortTasksAndItsOwnEnd() {
     Attributes labels = task("long");
-    CallRecorder longTask = new CallRecorder(hooks, false);
+    CallWriter longTask = new CallWriter(hooks, false);
     longTask.label(labels);
     longTask.publishContext();
     int handle = published;
@@ -40,7 +40,7 @@ class CallRecorderTest {
   }
 
   private void runShortTasks(int count) {
-    CallRecorder thread = new CallRecorder(hooks, false);
+    CallWriter thread = new CallWriter(hooks, false);
     for (int i = 0; i < count; i++) {
       thread.label(task("short"));
       thread.label(Attributes.empty());
