@@ -26,7 +26,7 @@ static bool is_compute_driver(const gs_library *library) {
 
 static void library_loaded(const gs_library *library) {
   bool rocm = is_rocm(library);
-  if (rocm) gs_position_threads_of(library);
+  if (rocm) gs_claim_threads_of(library);
 
   if (!gs_tracing(GS_DRIVER)) return;
   if (rocm || gs_note_icd(library) || is_compute_driver(library)) {

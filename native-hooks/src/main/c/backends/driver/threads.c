@@ -51,7 +51,7 @@ static int create_rocm_thread(pthread_t *thread, const pthread_attr_t *attribute
   return gs_start_runtime_thread(&description, thread, attributes, run, argument);
 }
 
-void gs_position_threads_of(const gs_library *library) {
+void gs_claim_threads_of(const gs_library *library) {
   gs_library_patch(library, "pthread_create", create_rocm_thread);
 }
 

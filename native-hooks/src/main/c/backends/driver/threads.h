@@ -29,9 +29,9 @@ typedef struct {
 int gs_start_runtime_thread(const gs_runtime_thread *description, pthread_t *thread,
                             const pthread_attr_t *attributes, void *(*run)(void *), void *argument);
 
-// Marks the threads that the library starts from now on as ROCm's. Nothing tells whom they work
+// Takes the threads that the library starts from now on for ROCm's. Nothing tells whom they work
 // for.
-void gs_position_threads_of(const gs_library *library);
+void gs_claim_threads_of(const gs_library *library);
 
 // NULL on the application's threads.
 gs_runtime_thread *gs_this_runtime_thread(void);
