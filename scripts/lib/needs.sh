@@ -42,6 +42,7 @@ need_test_tools() {
     prlimit:util-linux
     strace:strace
     ss:iproute2
+    mesa-vulkan-drivers libegl1 libegl-mesa0 libze1
     chromium:chromium
     chromedriver:chromium-driver
   )

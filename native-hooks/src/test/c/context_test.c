@@ -106,8 +106,9 @@ static void kept_work_always_has_its_line(void) {
   CHECK(!count_in(GS_JVM));  // stacks have had their share by now
 }
 
-static bool used_no_gpu(gs_seen_by seen_by, void (*work)(void)) {
-  gs_java_call method = {.name = GS_NAME("method"), .seen_by = seen_by};
+static bool used_no_gpu(bool may_miss_gpu, void (*work)(void)) {
+  gs_java_call method = {
+      .name = GS_NAME("method"), .of_library = true, .may_miss_gpu = may_miss_gpu};
   gs_lane *lane = gs_java_enter(NULL, &method);
   if (work) work();
   leave(lane);
@@ -118,20 +119,19 @@ static bool used_no_gpu(gs_seen_by seen_by, void (*work)(void)) {
 
 static void absence_is_claimed_only_where_work_would_have_been_seen(void) {
   start();
-  CHECK(used_no_gpu(GS_SEEN_BY_ANY_LAYER, NULL) && !used_no_gpu(GS_SEEN_BY_ANY_LAYER, upload));
-  CHECK(!used_no_gpu(GS_NEVER_SEEN, NULL) && !used_no_gpu(GS_SEEN_BY_CUPTI, NULL));
+  CHECK(used_no_gpu(true, NULL) && !used_no_gpu(true, upload));
+  CHECK(!used_no_gpu(false, NULL));
   gs_cuda_is_loaded = true;
-  CHECK(!used_no_gpu(GS_SEEN_BY_ANY_LAYER, NULL));
+  CHECK(!used_no_gpu(true, NULL));
   gs_cuda_is_watched = true;
-  CHECK(used_no_gpu(GS_SEEN_BY_ANY_LAYER, NULL));
+  CHECK(used_no_gpu(true, NULL));
   gs_has_unwatched_runtime = true;
-  CHECK(!used_no_gpu(GS_SEEN_BY_ANY_LAYER, NULL));
+  CHECK(!used_no_gpu(true, NULL));
 }
 
 static void calls_that_stay_on_the_cpu_leave_the_sample_to_the_gpu(void) {
   start_with_a_jvm(GS_AUTO);
-  gs_java_call method = {
-      .name = GS_NAME("method"), .seen_by = GS_NEVER_SEEN, .flags = GS_SYNCHRONISES};
+  gs_java_call method = {.name = GS_NAME("method"), .of_library = true, .flags = GS_SYNCHRONISES};
   for (int i = 0; i < 30000; i++) leave(gs_java_enter(NULL, &method));
   flush();
   CHECK(count_in(GS_JAVA) > 10 && count_in(GS_JAVA) + gs_spans_left_out() == 30000);

@@ -11,7 +11,4 @@ bool gs_sees_all_calls(void) {
          (gs_cuda_is_watched || !gs_cuda_is_loaded);
 }
 
-bool gs_was_absent(uint64_t epoch, gs_seen_by seen_by) {
-  return seen_by > GS_NEVER_SEEN && epoch == gs_call_epoch && gs_sees_all_calls() &&
-         (seen_by != GS_SEEN_BY_CUPTI || gs_option_enabled("cupti"));
-}
+bool gs_was_absent(uint64_t epoch) { return epoch == gs_call_epoch && gs_sees_all_calls(); }

@@ -7,9 +7,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-// What must be on for absence to mean anything. EntryPoint.Seen has the last three in this order.
-typedef enum { GS_NO_LIBRARY, GS_NEVER_SEEN, GS_SEEN_BY_ANY_LAYER, GS_SEEN_BY_CUPTI } gs_seen_by;
-
 // Odd while somebody is waiting to hear of a call. Otherwise calls only read it.
 extern _Atomic uint64_t gs_call_epoch;
 
@@ -27,7 +24,7 @@ static inline uint64_t gs_listen_for_calls(void) {
 // Whether a GPU call would be seen, whichever of the loaded runtimes it went to.
 bool gs_sees_all_calls(void);
 
-bool gs_was_absent(uint64_t epoch, gs_seen_by seen_by);
+bool gs_was_absent(uint64_t epoch);
 
 // Set for a runtime whose calls may go unseen, such as a second copy of one.
 extern atomic_bool gs_has_unwatched_runtime;

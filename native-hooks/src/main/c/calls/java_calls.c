@@ -60,13 +60,10 @@ static void describe(gs_record *record, const gs_java_frame *frame) {
 // For the calls that are not the usual kind: a binding's, marked with its line.
 __attribute__((noinline)) static void prepare(gs_lane *lane, gs_java_frame *frame,
                                               const gs_java_call *call) {
-  if (call->seen_by) {
-    frame->flags |= GS_OF_LIBRARY;
-    frame->seen_by = call->seen_by;
-    frame->call_epoch = gs_listen_for_calls();
-  }
+  if (call->of_library) frame->flags |= GS_OF_LIBRARY;
+  if (call->may_miss_gpu) frame->call_epoch = gs_listen_for_calls();
   if (frame->site) return;
-  gs_operation operation = call->seen_by ? GS_LAUNCH : call->operation;
+  gs_operation operation = call->of_library ? GS_LAUNCH : call->operation;
   frame->site = gs_find_site_in_advance(operation, &frame->start, false);
   if (lane->depth == 1) lane->start = frame->start;
 }
@@ -114,7 +111,6 @@ static void name_caller(gs_thread *thread, const gs_java_call *call) {
 static void add_entry(gs_lane *lane, gs_java_frame *frame) {
   gs_record record;
   describe(&record, frame);
-  if (frame->seen_by && gs_sees_all_calls()) record.flags |= GS_USED_NO_GPU;
   if ((frame->entry = gs_history_begin(lane, &record))) frame->entry->subject = frame->kernel;
 }
 
@@ -138,7 +134,7 @@ __attribute__((noinline)) static gs_lane *enter(gs_lane *lane, const gs_java_cal
   frame->attached = !call->may_move;
   frame->too_many = gs_lane_call_is_full(lane);
   lane->found_site = 0;
-  if (call->seen_by || !(call->site || call->flags & GS_CHATTY)) prepare(lane, frame, call);
+  if (call->of_library || !(call->site || call->flags & GS_CHATTY)) prepare(lane, frame, call);
   if (frame->site) lane->java_site = frame->site;
   if (thread->range_count | gs_emits_ranges) enter_ranges(lane, frame);
   add_entry(lane, frame);
@@ -214,7 +210,7 @@ void gs_java_exit_noted(gs_thread *thread, const gs_call *inner) {
 bool gs_java_suspend(gs_lane *lane) {
   gs_thread *thread = &gs_this_thread;
   if (thread->call || lane->depth != lane->java_depth ||
-      !lane->frames[lane->java_depth - 1].seen_by)
+      !(lane->frames[lane->java_depth - 1].flags & GS_OF_LIBRARY))
     return false;
   thread->lane = NULL;
   gs_set_lane_aside(lane, true);
@@ -253,7 +249,7 @@ __attribute__((noinline)) static bool end_library_call(const gs_lane *lane,
                                                        gs_record *record) {
   if (gs_times_everything) gs_count_method(record);
   if (record->error) return true;
-  if (gs_was_absent(frame->call_epoch, frame->seen_by)) record->flags |= GS_USED_NO_GPU;
+  if (frame->call_epoch && gs_was_absent(frame->call_epoch)) record->flags |= GS_USED_NO_GPU;
   bool is_idle = lane->counts.recorded == frame->before.recorded &&
                  lane->counts.api_calls == frame->before.api_calls && gs_sees_all_calls();
   if (!is_idle || gs_admit_idle_call(record->end, lane->context.span)) return true;
@@ -283,7 +279,7 @@ bool gs_java_exit(gs_lane *lane, const gs_java_outcome *outcome) {
   record.end = gs_now_since(frame->start);
   record.flags = flags;
   record.error = outcome->error;
-  if (frame->seen_by && !end_library_call(lane, frame, &record)) {
+  if (flags & GS_OF_LIBRARY && !end_library_call(lane, frame, &record)) {
     gs_history_forget(&lane->history, frame->entry);
     gs_emit_stop(lane, frame);
     pop(&gs_this_thread, lane, record.end);

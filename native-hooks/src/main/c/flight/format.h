@@ -41,6 +41,8 @@ typedef struct {
   // Counted without a lock, so threads can lose a few. They are the clock of a leak's growth.
   _Alignas(64) uint64_t launches;
   uint64_t allocations, frees;
+
+  uint64_t untraced;  // a bit for each such API that is loaded; see backends/untraced.c
 } gs_flight_header;
 
 // A call, or a command that a call has put into a queue. Names are ids of texts.

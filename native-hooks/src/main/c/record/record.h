@@ -61,7 +61,7 @@ enum {
   GS_HAS_WAIT_LIST = 32,
   // A java call that does its work through any number of GPU calls.
   GS_OF_LIBRARY = 64,
-  // Such a call that is known to have made none. On one in progress: any that it makes is seen.
+  // Such a call that is known to have made none.
   GS_USED_NO_GPU = 128,
 };
 

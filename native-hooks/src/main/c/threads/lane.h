@@ -25,9 +25,10 @@ typedef struct {
 
 typedef struct {
   gs_entry *entry;
-  uint64_t id, parent, start, call_epoch;
+  uint64_t id, parent, start;
+  uint64_t call_epoch;  // 0 unless it may miss the GPU
   gs_name name, site, outer_site, kernel;
-  uint8_t operation, flags, seen_by;  // the last is a gs_seen_by
+  uint8_t operation, flags;
   bool attached, too_many, has_ranges, is_emitted;
   gs_counts before;
 } gs_java_frame;

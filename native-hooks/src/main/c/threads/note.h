@@ -15,9 +15,10 @@ typedef struct {
   // A virtual thread may change carriers during it, so native calls are its children only between
   // the two calls of gs_java_attach.
   uint8_t may_move : 1;
-  uint8_t fate : 3, is_virtual : 1, seen_by : 2;  // a gs_trace_fate, and a gs_seen_by
-  gs_name kernel;                                 // what to call the kernels that it launches, or 0
-  uint64_t thread;                                // its Java id
+  uint8_t fate : 3, is_virtual : 1, of_library : 1;  // the first is a gs_trace_fate
+  uint8_t may_miss_gpu : 1;  // a library's call that can fall back to the CPU
+  gs_name kernel;            // what to call the kernels that it launches, or 0
+  uint64_t thread;           // its Java id
   uint32_t thread_name, labels;
   uint64_t trace_high, trace_low, span;
 } gs_java_call;

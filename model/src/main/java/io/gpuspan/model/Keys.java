@@ -70,6 +70,9 @@ public final class Keys {
   /** False on an entry point that is known to have done no GPU work; otherwise absent. */
   public static final AttributeKey<Boolean> GPU_USED = booleanKey("gpu.used");
 
+  /** An API that the process has loaded, and whose work has no spans. */
+  public static final AttributeKey<String> UNTRACED_API = stringKey("gpuspan.untraced_api");
+
   /** On {@code gpu.method.duration}: the name of an entry point's span. */
   public static final AttributeKey<String> METHOD_NAME = stringKey("gpu.method.name");
 

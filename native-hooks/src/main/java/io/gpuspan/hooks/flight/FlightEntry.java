@@ -156,9 +156,9 @@ public record FlightEntry(
         1);
   }
 
-  /** For a thread's innermost call: it is a library's, and any GPU call inside it would be seen. */
-  boolean isOnTheCpu() {
-    return (flags & Record.USED_NO_GPU) != 0;
+  /** Whether it may be at work on the CPU, or through an API that is not traced. */
+  boolean isOfLibrary() {
+    return layer == Layer.JAVA && (flags & Record.OF_LIBRARY) != 0;
   }
 
   /** Puts the older first. */

@@ -61,6 +61,8 @@ public final class FlightFile {
   private static final long MAX_NS = 315_360_000_000_000_000L;
 
   private static final int SECTIONS_AT = 64;
+  private static final int UNTRACED_AT = 152;
+  private static final List<String> UNTRACED = List.of("Vulkan", "OpenGL", "Level Zero");
   private static final int MAX_FAILURE_TEXT = 1016;
 
   private final ByteBuffer bytes;
@@ -129,6 +131,21 @@ public final class FlightFile {
 
   public boolean hasExited() {
     return bytes.getInt(60) != 0;
+  }
+
+  /** Returns the APIs that the process has loaded, and whose work is not traced. */
+  public List<String> untracedApis() {
+    long bits = bytes.getLong(UNTRACED_AT);
+    if (bits == 0) {
+      return List.of(); // the watch must make no garbage
+    }
+    List<String> apis = new ArrayList<>();
+    for (int i = 0; i < UNTRACED.size(); i++) {
+      if ((bits >>> i & 1) != 0) {
+        apis.add(UNTRACED.get(i));
+      }
+    }
+    return apis;
   }
 
   /** Returns the process's {@code service.name} and the like. */

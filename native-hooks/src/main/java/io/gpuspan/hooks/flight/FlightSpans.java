@@ -76,6 +76,13 @@ public final class FlightSpans {
     }
   }
 
+  /** Says that the process has loaded an API whose work is not traced. */
+  public void addUntraced(String api) {
+    Attributes.Builder attributes =
+        Attributes.builder().put(Keys.LAYER, Layer.BATCH.label()).put(Keys.UNTRACED_API, api);
+    span(null, "GPU API not traced", Layer.BATCH, now, attributes.build());
+  }
+
   /** Adds what a line holds, as a leak if it is growing. */
   public void addOwner(Owner owner) {
     addOwner(owner, true);
@@ -191,7 +198,9 @@ public final class FlightSpans {
   /** Adds a span that ends now. */
   private Request span(
       @Nullable Request parent, String name, Layer layer, long start, Attributes attributes) {
-    return span(parent, ++seed, name, layer, start, Math.max(start, now), attributes);
+    // A stall and a leak may be reported at one moment, each by an instance of its own.
+    long source = ++seed + TraceIds.mix(name.hashCode());
+    return span(parent, source, name, layer, start, Math.max(start, now), attributes);
   }
 
   /**

@@ -59,7 +59,7 @@ public record Outstanding(
     for (BusyThread thread : threads) {
       FlightEntry call = thread.blocked();
       // An adopted call's command stands for it, or one hang would be two stalls.
-      if (call.isAdopted() ? narrowed || call.waits() : narrowed && call.isOnTheCpu()) {
+      if (call.isAdopted() ? narrowed || call.waits() : narrowed && call.isOfLibrary()) {
         continue;
       }
       BitSet own = awaitedBy(call);

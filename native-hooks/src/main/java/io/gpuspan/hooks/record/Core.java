@@ -21,8 +21,8 @@ public interface Core {
    *
    * @param lane what the enclosing call got, or 0
    * @param shape from the lowest bit: operation:8, flags:8, the number of enclosing calls:8, {@link
-   *     #MAY_MOVE}:1, the trace's fate:3, {@link #VIRTUAL}:1, 1 + a library's {@link
-   *     EntryPoint.Seen}:3, and the kernel's symbol:32
+   *     #MAY_MOVE}:1, the trace's fate:3, {@link #VIRTUAL}:1, whether it is a library's:1 and may
+   *     miss the GPU:1, nothing:1, and the kernel's symbol:32
    * @param names the symbols of the entry point and, in the high half, of the call site
    * @param thread its Java id
    * @param handles in {@link RecentValues#THREAD_NAMES} and, in the high half, {@link

@@ -8,15 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A Java method through which the application reaches a GPU. Make one once and keep it. */
 public final class EntryPoint {
-  /** What must be on before a library's call that showed no GPU work is said to have done none. */
-  public enum Seen {
-    /** It is never said, as for a method that need not use the GPU. */
-    NEVER,
-    /** The native layers, and CUPTI too if the process has loaded CUDA's driver. */
-    BY_ANY_LAYER,
-    /** The native layers and {@code cupti=true}. */
-    BY_CUPTI
-  }
+  // Bits of the shape; see Core.enter.
+  private static final int OF_LIBRARY = 1 << 29;
+  private static final int MAY_MISS_GPU = 1 << 30;
 
   private final @Nullable String binding;
   private final String name;
@@ -44,39 +38,41 @@ public final class EntryPoint {
       Operation operation,
       CallKind kind,
       @Nullable String kernel) {
-    this(binding, name, operation, kind, kernel, null);
+    this(binding, name, operation, kind, kernel, 0);
   }
 
   /**
    * Describes a method that does its work through any number of GPU calls, as those of a library
    * do. {@code gpu.method.duration} counts its calls.
+   *
+   * @param mayMissGpu a call that did no GPU work is worth telling of
    */
   public static EntryPoint ofLibrary(
-      @Nullable String binding, String name, CallKind kind, Seen seen) {
-    return new EntryPoint(binding, name, Operation.OTHER, kind, null, seen);
+      @Nullable String binding, String name, CallKind kind, boolean mayMissGpu) {
+    return new EntryPoint(
+        binding, name, Operation.OTHER, kind, null, OF_LIBRARY | (mayMissGpu ? MAY_MISS_GPU : 0));
   }
 
-  @SuppressWarnings("EnumOrdinal") // record.h and java_calls.h number them the same way
+  @SuppressWarnings("EnumOrdinal") // record.h numbers them the same way
   private EntryPoint(
       @Nullable String binding,
       String name,
       Operation operation,
       CallKind kind,
       @Nullable String kernel,
-      @Nullable Seen seen) {
+      int library) {
     this.binding = binding;
     this.name = name;
     this.operation = operation;
     this.kind = kind;
     this.kernel = kernel;
-    identity = Arrays.asList(binding, name, operation, kind, kernel, seen);
+    identity = Arrays.asList(binding, name, operation, kind, kernel, library);
     kernelSymbol = kernel == null ? 0 : Symbols.of(kernel);
     int flags =
         kind == CallKind.SYNCHRONISING
             ? Record.SYNCHRONISES
             : kind == CallKind.CHATTY ? Record.CHATTY : 0;
-    int library = seen == null ? 0 : seen.ordinal() + 1;
-    shape = operation.ordinal() | flags << 8 | library << 29 | (long) kernelSymbol << 32;
+    shape = operation.ordinal() | flags << 8 | library | (long) kernelSymbol << 32;
     symbol = Symbols.of(this);
   }
 

@@ -22,6 +22,7 @@ public final class Record {
   public static final int CHATTY = 2;
   public static final int FELL_BACK = 16;
   public static final int HAS_WAIT_LIST = 32;
+  public static final int OF_LIBRARY = 64;
   public static final int USED_NO_GPU = 128;
 
   // The keys of the fields that Java code reads.

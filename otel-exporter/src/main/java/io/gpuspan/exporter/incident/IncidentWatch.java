@@ -9,6 +9,7 @@ import io.gpuspan.model.Event;
 import io.gpuspan.model.Layer;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -29,6 +30,7 @@ public final class IncidentWatch {
   private final Consumer<List<Event>> export;
   private final StallWatch stalls;
   private final LeakWatch leaks;
+  private final Set<String> untraced = new HashSet<>();
   private final long restNs;
   private long lookedAt;
   private long leaksLookedAt;
@@ -59,6 +61,7 @@ public final class IncidentWatch {
       if (now - leaksLookedAt >= LEAK_INTERVAL_NS) {
         leaksLookedAt = now;
         send(leaks.look(now, false));
+        sendUntraced();
       }
     }
     return restNs;
@@ -75,6 +78,20 @@ public final class IncidentWatch {
       // No true span will follow, and a span of that work's layer would be counted as one.
       send(spans.spans().stream().filter(span -> span.layer() == Layer.BATCH).toList());
       send(leaks.look(now, true));
+      sendUntraced();
+    }
+  }
+
+  private void sendUntraced() {
+    List<String> apis = file.untracedApis();
+    if (apis.size() > untraced.size()) {
+      FlightSpans spans = new FlightSpans(file, file.seenAt(), unused -> null);
+      for (String api : apis) {
+        if (untraced.add(api)) {
+          spans.addUntraced(api);
+        }
+      }
+      send(spans.spans());
     }
   }
 

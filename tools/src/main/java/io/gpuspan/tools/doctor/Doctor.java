@@ -43,6 +43,7 @@ public final class Doctor {
       print(DeviceNodes.check());
       if (java.verdict() == Check.Verdict.OK) {
         tryEachApi(jar, limit);
+        print("Other APIs", List.of(Check.none("not traced", "Vulkan, OpenGL and Level Zero", "")));
       }
     } else {
       String fact = "the api, device and driver layers need Linux";

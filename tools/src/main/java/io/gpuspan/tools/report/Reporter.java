@@ -67,6 +67,7 @@ import org.jspecify.annotations.Nullable;
  * from {@link CopyKernelMatcher}, and is then shown to every table and detector.
  */
 public final class Reporter implements RunSink {
+  private static final int MAX_UNTRACED_APIS = 8;
 
   private final SparkWork spark = new SparkWork();
 
@@ -110,6 +111,7 @@ public final class Reporter implements RunSink {
   private final Map<Layer, long[]> counts = new EnumMap<>(Layer.class);
   private final Map<Attributes, TracedProcess> runs = new LinkedHashMap<>();
   private final List<String> notesOfDamage = new ArrayList<>();
+  private final Set<String> untracedApis = new LinkedHashSet<>();
   private final HelperSkipper helpers;
   private @Nullable TracedProcess current;
 
@@ -152,7 +154,11 @@ public final class Reporter implements RunSink {
     ReportSpan span = new ReportSpan(current, helpers.apply(event));
     current.observe(span);
     counts.computeIfAbsent(span.layer, unseen -> new long[1])[0]++;
-    callerResolver.accept(span);
+    if (span.untracedApi == null) {
+      callerResolver.accept(span);
+    } else if (untracedApis.size() < MAX_UNTRACED_APIS) {
+      untracedApis.add(span.untracedApi);
+    }
   }
 
   @Override
@@ -203,6 +209,11 @@ public final class Reporter implements RunSink {
       notes.add(
           "The metrics are deltas, so their totals cover only the exports that are in the input.");
     }
+    for (String api : untracedApis) {
+      notes.add(
+          "The process loaded %1$s. gpuspan does not trace work through %1$s, so none of it is in this report."
+              .formatted(api));
+    }
     notes.addAll(notesOfDamage);
     helpers.addNote(notes);
     List<Table> tables = new ArrayList<>(requestTables(seen, eachRequest, notes));
@@ -232,6 +243,7 @@ public final class Reporter implements RunSink {
             eachRequest.accept(request);
           },
           allWorkLeftASign,
+          untracedApis.isEmpty(),
           notes);
       List<RequestKinds.Group> groups = kinds.finish();
       if (!groups.isEmpty() && !allWorkLeftASign) {

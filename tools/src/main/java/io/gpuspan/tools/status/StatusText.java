@@ -50,6 +50,9 @@ public final class StatusText {
     FlightFile file = recorder.file();
     out.line("%s (pid %d): %s".formatted(service(file), file.pid(), state(recorder)));
     out.line("Recorder: " + recorder.name() + (file.isCutOff() ? " (cut off)" : ""));
+    if (!file.untracedApis().isEmpty()) {
+      out.line("Not traced: " + String.join(", ", file.untracedApis()));
+    }
     Outstanding work = Outstanding.of(file, recorder.now());
     out.addThreads(work);
     out.addQueues(work);

@@ -38,7 +38,7 @@ class DoctorIT {
           .containsPattern("ok Java .* " + jdk.version() + "[.+]")
           .contains("ok native library loads", "pocl.icd: libpocl", "ok kernel ran on ")
           .contains("ok java layer", "ok api layer", "ok device layer 2 spans")
-          .contains("none driver layer", "gpuspan can trace OpenCL")
+          .contains("none driver layer", "none not traced Vulkan", "gpuspan can trace OpenCL")
           .doesNotContain("FAIL", "endpoint");
       assertThat(result.stderr()).isEmpty();
       assertThat(receiver.requests()).isEmpty();

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 class CudaLibrariesIT {
   @OnEachJdk
   void onnxRuntimeAndDjl(Jdk jdk) {
-    Requests run = Requests.of(embedding(jdk).option("cupti", true));
+    Requests run = Requests.of(embedding(jdk));
 
     assertThat(run.result().stdout()).isEqualTo("refused\n384 true\n");
     assertThat(run.call("load", "onnxruntime", "OrtEnvironment.createSession").attributes())
@@ -44,26 +44,24 @@ class CudaLibrariesIT {
 
   @Test
   void eachRunOfAModelIsCounted() {
-    Requests run = Requests.of(embedding(Jdk.JDK17).option("cupti", true).withMetrics());
+    Requests run = Requests.of(embedding(Jdk.JDK17).withMetrics());
 
     assertThat(run.timed("OrtSession.run")).isEqualTo(5);
   }
 
   @Test
-  void aMethodThatTheUserNamesTooGetsOneSpanAndWithoutCuptiNoVerdict() {
+  void aMethodThatTheUserNamesTooGetsOneSpan() {
     Requests run =
         Requests.of(embedding(Jdk.JDK17).option("methods", "ai.onnxruntime.OrtSession#run"));
 
     assertThat(run.call("run", "onnxruntime", "OrtSession.run").attributes())
-        .containsKey("gpu.model.name")
-        .doesNotContainKey("gpu.used");
+        .containsKey("gpu.model.name");
     assertThat(run.in("run").layer("java")).hasSize(1);
   }
 
   @OnEachJdk
   void xgBoost(Jdk jdk) {
-    Requests run =
-        Requests.of(Requests.withJars(jdk, "XgBoostApp", "xgboost").option("cupti", true));
+    Requests run = Requests.of(Requests.withJars(jdk, "XgBoostApp", "xgboost"));
 
     assertThat(run.result().stdout()).contains("result 9\n");
     assertThat(run.call("train", "xgboost", "Booster.update").attributes())
@@ -77,7 +75,7 @@ class CudaLibrariesIT {
 
   @OnEachJdk
   void nd4j(Jdk jdk) {
-    Requests run = Requests.of(Requests.withJars(jdk, "Nd4jApp", "nd4j").option("cupti", true));
+    Requests run = Requests.of(Requests.withJars(jdk, "Nd4jApp", "nd4j"));
 
     assertThat(run.result().stdout()).contains("result 54.0\n");
     run.call("multiply", "nd4j", "BaseLevel3.gemm");

@@ -70,7 +70,7 @@ final class EntryAdvice extends Advice {
   private EntryPoint entry() {
     EntryPoint known = entry;
     if (known == null) {
-      known = EntryPoint.ofLibrary(row.binding, name, row.kind, row.seen);
+      known = EntryPoint.ofLibrary(row.binding, name, row.kind, row.mayMissGpu);
       entry = known;
     }
     return known;

@@ -1,8 +1,5 @@
 package io.gpuspan.agent.binding.library;
 
-import static io.gpuspan.hooks.record.EntryPoint.Seen.BY_ANY_LAYER;
-import static io.gpuspan.hooks.record.EntryPoint.Seen.BY_CUPTI;
-
 import java.util.List;
 
 /**
@@ -77,12 +74,12 @@ enum Library {
       case OPENCV ->
           List.of(
               row("global.opencv_cuda*", "*").taking("GpuMat").asynchronous(),
-              row("global.opencv_*", "*").taking("UMat").asynchronous().mayMissTheGpu(BY_ANY_LAYER),
+              row("global.opencv_*", "*").taking("UMat").asynchronous().mayMissTheGpu(),
               row("global.opencv_core", "finish"),
               row("opencv_core.UMat", "clone convertTo copyTo getMat setTo").asynchronous(),
               row("opencv_core.Mat", "convertTo copyTo").taking("UMat").asynchronous(),
               row("opencv_core.GpuMat", "download upload").asynchronous(),
-              row("opencv_dnn.Net", "forward").mayMissTheGpu(BY_CUPTI));
+              row("opencv_dnn.Net", "forward").mayMissTheGpu());
       case CLBLAST ->
           List.of(
               row("CLBlast", "*TempBufferSize CLBlastClearCache CLBlastOverrideParameters")
@@ -111,30 +108,28 @@ enum Library {
       case ONNX_RUNTIME ->
           List.of(
               row("OrtEnvironment", "createSession").about(Subject.MODEL_FILE),
-              row("OrtSession", "run").about(Subject.LOADED_MODEL).mayMissTheGpu(BY_CUPTI));
+              row("OrtSession", "run").about(Subject.LOADED_MODEL).mayMissTheGpu());
       case DJL ->
           List.of(
-              row("inference.Predictor", "batchPredict")
-                  .about(Subject.DJL_MODEL)
-                  .mayMissTheGpu(BY_CUPTI));
+              row("inference.Predictor", "batchPredict").about(Subject.DJL_MODEL).mayMissTheGpu());
       case XGBOOST ->
           List.of(
               row("java.XGBoost", "loadModel").about(Subject.MODEL_FILE),
               row("java.Booster", "update boost")
                   .about(Subject.BOOSTING_ROUND)
-                  .mayMissTheGpu(BY_CUPTI)
+                  .mayMissTheGpu()
                   .through("java.XGBoostJNI", "XGBooster*OneIter"),
               row("java.Booster", "predict* inplace_predict")
                   .about(Subject.LOADED_MODEL)
-                  .mayMissTheGpu(BY_CUPTI)
+                  .mayMissTheGpu()
                   .through("java.XGBoostJNI", "XGBoosterPredict*"));
       case ND4J ->
           List.of(
-              row("autodiff.samediff.SameDiff", "output").mayMissTheGpu(BY_CUPTI),
-              row("linalg.api.blas.impl.BaseLevel3", "gemm").asynchronous().mayMissTheGpu(BY_CUPTI),
+              row("autodiff.samediff.SameDiff", "output").mayMissTheGpu(),
+              row("linalg.api.blas.impl.BaseLevel3", "gemm").asynchronous().mayMissTheGpu(),
               row("linalg.cpu.nativecpu.ops.NativeOpExecutioner", "exec")
                   .about(Subject.ND4J_OPERATION)
-                  .mayMissTheGpu(BY_CUPTI),
+                  .mayMissTheGpu(),
               row("linalg.jcublas.ops.executioner.CudaExecutioner", "exec")
                   .about(Subject.ND4J_OPERATION)
                   .asynchronous());
@@ -164,7 +159,7 @@ enum Library {
               cuda("jcusparse.JCusparse", "cusparse*", "CUSPARSE"));
       case TORNADO_VM ->
           List.of(
-              row("api.TornadoExecutionPlan", "execute").mayMissTheGpu(BY_ANY_LAYER),
+              row("api.TornadoExecutionPlan", "execute").mayMissTheGpu(),
               row("api.TaskGraph", "execute").ofAnyAccess().about(Subject.TASK_GRAPH));
     };
   }

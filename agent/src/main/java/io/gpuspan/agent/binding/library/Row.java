@@ -3,7 +3,6 @@ package io.gpuspan.agent.binding.library;
 import io.gpuspan.agent.advice.Advice;
 import io.gpuspan.agent.advice.CarrierAdvice;
 import io.gpuspan.agent.instrument.Member;
-import io.gpuspan.hooks.record.EntryPoint.Seen;
 import io.gpuspan.model.api.CallKind;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -19,7 +18,7 @@ class Row {
 
   final @Nullable String binding;
   CallKind kind = CallKind.SYNCHRONISING;
-  Seen seen = Seen.NEVER;
+  boolean mayMissGpu;
   Subject subject = Subject.NONE;
 
   /** Whether a method gets a span inside another of this row, or is only a step of that one. */
@@ -83,9 +82,9 @@ class Row {
     return this;
   }
 
-  /** The methods can do their work on the CPU instead, which this layer would reveal. */
-  Row mayMissTheGpu(Seen seen) {
-    this.seen = seen;
+  /** The methods can do their work on the CPU instead. */
+  Row mayMissTheGpu() {
+    mayMissGpu = true;
     return this;
   }
 

@@ -1,7 +1,6 @@
 package io.gpuspan.agent.binding.library;
 
 import io.gpuspan.agent.instrument.Member;
-import io.gpuspan.hooks.record.EntryPoint.Seen;
 import io.gpuspan.model.Notices;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +42,7 @@ final class UserRow extends Row {
     exactClass = Glob.hasWildcard(text) ? null : type.substring(type.lastIndexOf('.') + 1);
     // "Every method" includes the getters, which need no GPU and would crowd their callers' spans.
     boolean namesAll = method.replace("*", "").isEmpty();
-    seen = namesAll ? Seen.NEVER : Seen.BY_ANY_LAYER;
+    mayMissGpu = !namesAll;
     nests = !namesAll;
     ofAnyAccess();
     if (Glob.hasWildcard(method)) {

@@ -46,6 +46,7 @@ public final class RecorderSpans {
           .forEach(spans::addEnd);
     }
     file.owners().stream().filter(owner -> owner.objects() > 0).forEach(spans::addOwner);
+    file.untracedApis().forEach(spans::addUntraced);
     sink.resource(file.resource().toBuilder().put(Keys.FROM_RECORDER, true).build());
     for (Event span : spans.spans()) {
       sink.accept(span);

@@ -127,9 +127,11 @@ public final class Requests implements Analysis {
   /**
    * Hands on, in the order of their start, the requests of each kind that ever used the GPU.
    *
-   * @param silenceMeansNone a request without GPU spans or a summary did no GPU work
+   * @param silenceMeansNone a request without GPU spans or a summary did no traced GPU work
+   * @param isAllTraced no process has loaded an API whose work is not traced
    */
-  public void drainTo(NextStage<Request> next, boolean silenceMeansNone, List<String> notes)
+  public void drainTo(
+      NextStage<Request> next, boolean silenceMeansNone, boolean isAllTraced, List<String> notes)
       throws IOException {
     try (facts;
         var byStart = new ExternalSorter<>(new RequestCodec(Request::startNs))) {
@@ -154,7 +156,7 @@ public final class Requests implements Analysis {
             }
           });
     }
-    addNotes(notes);
+    addNotes(notes, isAllTraced);
   }
 
   private void finish(OneTrace trace, boolean silenceMeansNone, ExternalSorter<Request> out)
@@ -174,8 +176,8 @@ public final class Requests implements Analysis {
     }
   }
 
-  private void addNotes(List<String> notes) {
-    if (withGpuWork.isEmpty()) {
+  private void addNotes(List<String> notes, boolean isAllTraced) {
+    if (withGpuWork.isEmpty() && isAllTraced) {
       notes.add(
           "The input has %s of the application, but no GPU work beneath any of them."
               .formatted(Units.count(ownSpans, "span", "spans")));

@@ -50,6 +50,7 @@ public final class ReportSpan {
     text(Keys.CODE_FUNCTION, (span, it) -> span.function = it);
     text(Keys.CODE_FILE, (span, it) -> span.file = it);
     text(Keys.INCIDENT, (span, it) -> span.incident = it);
+    text(Keys.UNTRACED_API, (span, it) -> span.untracedApi = it);
     text(Keys.MEMORY_HOLDERS, (span, it) -> span.holders = it);
     text(Keys.OUTSTANDING, (span, it) -> span.outstanding = it);
     text(Keys.OBJECT_TYPE, (span, it) -> span.objectType = it);
@@ -111,6 +112,7 @@ public final class ReportSpan {
   public boolean isUnfinished;
   public boolean usedNoGpu;
   public @Nullable String incident;
+  public @Nullable String untracedApi;
   public @Nullable String evidence;
   public @Nullable String holders;
   public @Nullable String outstanding;
