@@ -22,17 +22,28 @@ public record ExponentialCounts(int scale, int first, long[] counts) {
     List<ExponentialCounts> all = new ArrayList<>();
     for (int at = 0; at < words.length; at += 2 + (int) words[at + 1]) {
       long[] counts = Arrays.copyOfRange(words, at + 2, at + 2 + (int) words[at + 1]);
-      ExponentialCounts series = new ExponentialCounts(COUNTED_SCALE, (int) words[at], counts);
-      while (series.counts.length > MAX_BUCKETS) {
-        series = series.atScale(series.scale - 1);
-      }
-      all.add(series);
+      all.add(new ExponentialCounts(COUNTED_SCALE, (int) words[at], counts).fitted());
     }
     return all;
   }
 
   public long total() {
     return Arrays.stream(counts).sum();
+  }
+
+  ExponentialCounts plus(ExponentialCounts other) {
+    if (counts.length == 0 || other.counts.length == 0) {
+      return counts.length == 0 ? other : this;
+    }
+    ExponentialCounts a = atScale(Math.min(scale, other.scale));
+    ExponentialCounts b = other.atScale(a.scale);
+    int from = Math.min(a.first, b.first);
+    long[] both = new long[Math.max(a.first + a.counts.length, b.first + b.counts.length) - from];
+    System.arraycopy(a.counts, 0, both, a.first - from, a.counts.length);
+    for (int i = 0; i < b.counts.length; i++) {
+      both[b.first + i - from] += b.counts[i];
+    }
+    return new ExponentialCounts(a.scale, from, both).fitted();
   }
 
   /** Takes away what the same series held earlier, when its scale may have been finer. */
@@ -51,6 +62,10 @@ public record ExponentialCounts(int scale, int first, long[] counts) {
       end--;
     }
     return new ExponentialCounts(scale, first + from, Arrays.copyOfRange(left, from, end));
+  }
+
+  private ExponentialCounts fitted() {
+    return counts.length > MAX_BUCKETS ? atScale(scale - 1).fitted() : this;
   }
 
   /** Each step down joins pairs of buckets, whose bounds are bounds of the coarser scale too. */

@@ -51,6 +51,27 @@ public record MetricPoint(
     return Arrays.stream(buckets).sum();
   }
 
+  /** Adds the values of another series of the same metric. The labels stay this one's. */
+  public MetricPoint plus(MetricPoint other) {
+    long[] both = Arrays.copyOf(buckets, BUCKETS);
+    for (int i = 0; i < other.buckets.length; i++) {
+      both[i] += other.buckets[i];
+    }
+    return new MetricPoint(
+        metric,
+        isOverflow,
+        api,
+        subject,
+        device,
+        sum + other.sum,
+        Math.min(min, other.min),
+        Math.max(max, other.max),
+        both,
+        exponential == null || other.exponential == null
+            ? exponential
+            : exponential.plus(other.exponential));
+  }
+
   /** Takes what {@code gs_read_metrics} and {@code gs_exponential_counts} give. */
   public static List<MetricPoint> parse(long[] words, long @Nullable [] exponentialWords) {
     List<MetricPoint> points = new ArrayList<>();

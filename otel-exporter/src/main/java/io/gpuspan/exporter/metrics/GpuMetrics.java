@@ -11,7 +11,9 @@ import io.gpuspan.model.AttributeKey;
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Keys;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What the application's threads have counted up to one moment. */
@@ -29,12 +31,18 @@ public final class GpuMetrics {
     points.addAll(JavaCounts.FALLBACKS.points());
   }
 
-  /** Leaves out a series that a thread has named, and not yet counted in. */
+  /**
+   * Leaves out a series that a thread has named, and not yet counted in. Those of equal labels add
+   * up: Java and C each have their own ids for a name, and their own overflow.
+   */
   List<MetricPoint> points(Metric metric) {
-    return points.stream()
-        .filter(point -> point.metric() == metric)
-        .filter(point -> metric == Metric.ALLOCATED || point.count() > 0)
-        .toList();
+    Map<Attributes, MetricPoint> byLabels = new LinkedHashMap<>();
+    for (MetricPoint point : points) {
+      if (point.metric() == metric && (metric == Metric.ALLOCATED || point.count() > 0)) {
+        byLabels.merge(labels(point), point, MetricPoint::plus);
+      }
+    }
+    return List.copyOf(byLabels.values());
   }
 
   @Nullable String subject(MetricPoint point) {

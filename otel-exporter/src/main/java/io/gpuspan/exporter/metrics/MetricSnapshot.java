@@ -129,7 +129,7 @@ public final class MetricSnapshot {
         (value, count) -> add(metric, Attributes.builder().put(key, value).build(), count));
   }
 
-  /** Values of equal labels add up: Java and C both count failures, and both may overflow. */
+  /** Values of equal labels add up, such as those of the queues of one device. */
   private void add(MetricRequest.Metric metric, Attributes labels, Number value) {
     Series before = seriesOf(metric).get(labels);
     Number sum = before == null ? value : plus(before.value(), value);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.gpuspan.exporter.batch.MadeUpBatch;
 import io.gpuspan.exporter.batch.MadeUpSource;
 import io.gpuspan.exporter.otlp.Series;
+import io.gpuspan.hooks.record.ExponentialCounts;
 import io.gpuspan.hooks.record.MetricPoint;
 import io.gpuspan.hooks.record.MetricPoint.Metric;
 import io.gpuspan.hooks.record.Symbols;
@@ -65,6 +66,33 @@ class MetricSnapshotTest {
     Attributes overflow =
         Attributes.builder().put(AttributeKey.booleanKey("otel.metric.overflow"), true).build();
     assertThat(named("gpu.errors")).isEqualTo(Map.of(overflow, new Series(0, 2L, null)));
+  }
+
+  /** As for an Aparapi kernel and a native one. */
+  @Test
+  void twoKernelsOfOneNameShareOneHistogram() {
+    addBlur(100, new ExponentialCounts(3, -4, new long[] {1, 0, 2}));
+    addBlur(7, new ExponentialCounts(2, -1, new long[] {3, 4}));
+
+    Map<Attributes, Series> all = named("gpu.kernel.duration");
+    assertThat(all).hasSize(1);
+    Series series = all.values().iterator().next();
+    assertThat(series.value()).isEqualTo(107e-9);
+    assertThat(series.histogram().counts()).startsWith(107L, 0L);
+    assertThat(series.histogram().min()).isEqualTo(7e-9);
+    assertThat(series.histogram().max()).isEqualTo(100e-9);
+    assertThat(series.histogram().exponential())
+        .usingRecursiveComparison()
+        .isEqualTo(new ExponentialCounts(2, -2, new long[] {1, 5, 4}));
+  }
+
+  private void addBlur(long n, ExponentialCounts exponential) {
+    long[] buckets = new long[MetricPoint.BUCKETS];
+    buckets[0] = n;
+    int name = Symbols.of("blur");
+    source.points.add(
+        new MetricPoint(
+            Metric.KERNEL_DURATION, false, 1, name, 0, (double) n, n, n, buckets, exponential));
   }
 
   @Test
