@@ -2,6 +2,7 @@
 
 #include <jvmti.h>
 #include <stdalign.h>
+#include <time.h>
 
 #include "jvm/eden.h"
 #include "record/clock.h"
@@ -12,17 +13,22 @@ enum {
   LEAST_RESERVE_BYTES = 256 << 10,
   FILLER_BYTES = 64 << 10,
   FRESH_NS = 500 * 1000,
+  BRIEF_PIN_NS = 10 * 1000 * 1000,
   STRIPES = 64,
   OWN_STRIPES = 48,
   ANY_PIN = 1,
-  GPU_PIN = 1 << 16,  // by a thread that uses a GPU, which alone is expected to hold it for long
+  GPU_PIN = 1 << 16,  // by a thread that uses a GPU, which is expected to hold it for long
 };
 
 static struct JNINativeInterface_ real;
 
 // Threads that pin something. Compression pins millions of times a second, so they share no line,
 // and the first of them need no atomic instruction.
-static struct { alignas(64) atomic_int count; } pinning[STRIPES];
+static struct stripe {
+  alignas(64) atomic_int count;
+  atomic_uint begun;     // how many pins
+  atomic_uint long_pin;  // that number, for the latest one that was not brief
+} pinning[STRIPES];
 static atomic_uint threads_seen;
 static _Thread_local uint16_t depth, stripe;
 static _Thread_local int kind;
@@ -48,10 +54,33 @@ static bool needs_room(void) {
   return reserve_of(eden) && eden.room < reserve_of(eden) && !eden.is_heap_short;
 }
 
+static bool ends_soon(struct stripe *other) {
+  unsigned pin = other->begun;
+  for (uint64_t start = gs_now(); other->count && other->begun == pin;) {
+    if (gs_now_since(start) - start > BRIEF_PIN_NS) other->long_pin = pin;
+    if (other->long_pin == pin) return false;
+    nanosleep(&(struct timespec){.tv_nsec = 50 * 1000}, NULL);
+  }
+  return true;
+}
+
+// A collection that falls due stops every thread that allocates, until no array is pinned.
+// `brief` has a bit for each stripe that has been seen to let go.
+static bool may_collect(uint64_t *brief) {
+  if (is_pinned(GPU_PIN)) return false;
+  for (int i = 0; i < STRIPES; i++) {
+    if (!pinning[i].count || *brief >> i & 1) continue;
+    if (!ends_soon(&pinning[i])) return false;
+    *brief |= UINT64_C(1) << i;
+  }
+  return true;
+}
+
 // Only garbage brings on a young collection; System.gc() would be a full one.
 __attribute__((noinline)) static void make_room(JNIEnv *env) {
   if ((*env)->ExceptionCheck(env)) return;
-  for (int left = 2 * RESERVE_BYTES / FILLER_BYTES; left && needs_room() && !is_pinned(GPU_PIN);
+  uint64_t brief = 0;
+  for (int left = 2 * RESERVE_BYTES / FILLER_BYTES; left && needs_room() && may_collect(&brief);
        left--) {
     jbyteArray filler = (*env)->NewByteArray(env, FILLER_BYTES);
     if (!filler) {
@@ -80,6 +109,9 @@ static void begin_pin(JNIEnv *env) {
     unsigned seen = threads_seen++;
     stripe = 1 + (seen < OWN_STRIPES ? seen : OWN_STRIPES + seen % (STRIPES - OWN_STRIPES));
   }
+  atomic_uint *begun = &pinning[stripe - 1].begun;
+  atomic_store_explicit(begun, atomic_load_explicit(begun, memory_order_relaxed) + 1,
+                        memory_order_relaxed);
   count_thread(kind);
 }
 

@@ -12,7 +12,9 @@ import io.opentelemetry.api.trace.TraceState;
 import io.opentelemetry.context.Context;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
+import java.util.Random;
 import java.util.concurrent.locks.LockSupport;
+import java.util.zip.Deflater;
 import org.jocl.CL;
 import org.jocl.Pointer;
 import org.jocl.cl_command_queue;
@@ -48,6 +50,7 @@ final class StallApp {
       case "deep" -> app.deep();
       case "pinned" -> app.pinned();
       case "brim" -> app.brim();
+      case "beside" -> app.besideALongPin();
       case "user" -> app.userEvent();
       case "unordered" -> app.unordered();
       case "unawaited" -> app.unawaited();
@@ -128,6 +131,32 @@ final class StallApp {
     }
     launchGate();
     CL.clEnqueueReadBuffer(queue, all.shared, true, 0, 4, array, 0, null, null);
+  }
+
+  /** The next collection is near, and another thread compresses for seconds with its pin held. */
+  private void besideALongPin() throws InterruptedException {
+    byte[] text = new byte[8 << 20];
+    byte[] packed = new byte[text.length];
+    Random random = new Random(1);
+    for (int i = 0; i < text.length; i++) {
+      text[i] = (byte) random.nextInt(2);
+    }
+    Deflater deflater = new Deflater(Deflater.BEST_COMPRESSION);
+    deflater.setInput(text);
+    Thread other = new Thread(() -> deflater.deflate(packed));
+    other.setDaemon(true);
+    Pointer array = Pointer.to(new int[1]);
+    CL.clEnqueueReadBuffer(queue, all.shared, true, 0, 4, array, 0, null, null);
+    allocateUntilCollection();
+    for (long left = allocateUntilCollection() * 7 / 10; left > 0; left--) {
+      garbage = new byte[4096];
+    }
+    other.start();
+    Thread.sleep(300);
+    CL.clEnqueueReadBuffer(queue, all.shared, true, 0, 4, array, 0, null, null);
+    other.join(100);
+    System.out.println(other.isAlive() ? "did not wait" : "waited");
+    Runtime.getRuntime().halt(0); // an exit would allocate
   }
 
   private static long allocateUntilCollection() {

@@ -175,6 +175,14 @@ class StallIT {
     }
   }
 
+  @Test
+  void makingRoomDoesNotWaitForTheLongPinOfAThreadWithoutAGpu() {
+    Jvm jvm = app(Jdk.JDK17, "beside", "off").option("recorder", "off");
+
+    Result result = jvm.flags("-XX:+UseSerialGC", "-Xmn20m").run();
+    assertThat(result.assertSuccess().stdout()).contains("did not wait");
+  }
+
   @ParameterizedTest
   @CsvSource({"unawaited, alone", "polled, polled"})
   void aKernelThatNoThreadWaitsForStallsToo(String how, String tag) {
