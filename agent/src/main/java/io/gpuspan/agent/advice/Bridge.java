@@ -79,10 +79,9 @@ public abstract class Bridge {
   }
 
   /** Enters and exits at once, for advice that only takes note of two values. */
-  @DontInline
   public static void tell(@Nullable Object first, @Nullable Object second, int advice) {
     try {
-      installed.onTell(first, second, advice);
+      pass(first, second, advice);
     } catch (StackOverflowError e) {
       lostExits++;
     }
@@ -95,6 +94,11 @@ public abstract class Bridge {
     } catch (StackOverflowError e) {
       lostExits++;
     }
+  }
+
+  @DontInline
+  private static void pass(@Nullable Object first, @Nullable Object second, int advice) {
+    installed.onTell(first, second, advice);
   }
 
   @DontInline

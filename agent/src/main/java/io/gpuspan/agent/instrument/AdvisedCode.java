@@ -39,6 +39,10 @@ final class AdvisedCode extends MethodVisitor {
     super.visitCode();
     if (!advice.runsAtReturn() && advice.template() == null) {
       passValues("enter");
+    } else if (advice.runsAtReturn()) {
+      // The first use of a class runs its loader, which must not overflow after the method's work.
+      super.visitLdcInsn(Type.getObjectType(Instrumenter.BRIDGE));
+      super.visitInsn(Opcodes.POP);
     }
     super.visitLabel(start);
   }

@@ -8,12 +8,16 @@ import io.gpuspan.e2e.Jvm;
 import io.gpuspan.e2e.OnEachJdk;
 import io.gpuspan.e2e.Result;
 import io.gpuspan.e2e.Span;
+import io.opentelemetry.context.Context;
+import io.opentelemetry.context.ContextKey;
+import io.opentelemetry.context.Scope;
 import java.util.List;
 import org.jocl.Pointer;
 import org.jocl.Sizeof;
 import org.jocl.cl_kernel;
 import org.jocl.cl_mem;
 import org.jocl.cl_program;
+import org.junit.jupiter.api.Test;
 
 /** A call at the edge of the stack either overflows before it is made, or returns. */
 class StackEdgeIT {
@@ -66,6 +70,52 @@ class StackEdgeIT {
       clEnqueueNDRangeKernel(device.queue(), kernel, 1, null, ONE, null, 0, null, null);
       returned++;
     }
+  }
+
+  /** Prints how many scopes stayed current after they were closed. */
+  static final class Scopes {
+    private static final Context CONTEXT = Context.root().with(ContextKey.named("key"), "value");
+    private static Scope opened;
+
+    @SuppressWarnings("MustBeClosedChecker")
+    public static void main(String[] arguments) {
+      // Until it is compiled, OpenTelemetry's own code can overflow after it has set the context.
+      for (int i = 0; i < 3_000_000; i++) {
+        open();
+        opened.close();
+      }
+      int leaked = 0;
+      for (int i = 0; i < 100; i++) {
+        openAtTheEdge();
+        opened.close();
+        if (Context.current().equals(CONTEXT)) {
+          leaked++;
+          opened = Context.root().makeCurrent();
+        }
+      }
+      System.out.println(leaked);
+    }
+
+    @SuppressWarnings("MustBeClosedChecker")
+    private static void open() {
+      opened = CONTEXT.makeCurrent();
+    }
+
+    @SuppressWarnings("InfiniteRecursion")
+    private static void openAtTheEdge() {
+      try {
+        openAtTheEdge();
+      } catch (StackOverflowError e) {
+        open();
+      }
+    }
+  }
+
+  @Test
+  void aScopeThatHasTakenEffectIsReturned() {
+    Jvm jvm = Jvm.app(Jdk.JDK17, Scopes.class).withOpenTelemetry().flags("-Xbatch");
+
+    assertThat(jvm.run().assertSuccess().stdout()).isEqualTo("0\n");
   }
 
   @OnEachJdk
