@@ -83,6 +83,15 @@ public final class Bench {
       case "first-aparapi", "first-lwjgl", "first-jna", "first-javacpp" ->
           new Row(Figure.MILLISECONDS, "", FIRST_CALL, name.substring("first-".length()));
       case "memory" -> new Row(Figure.MEGABYTES, "", OPENCL, "memory");
+      case "memory-off-heap" ->
+          new Row(
+              Figure.MEGABYTES,
+              "",
+              "-Xms128m",
+              "-Xmx128m",
+              "-XX:+AlwaysPreTouch",
+              OPENCL,
+              "memory");
       case "virtual-threads" -> new Row(Figure.BYTES, "", OPENCL, "virtual-threads");
       case "hip-launch" -> new Row(Figure.NANOSECONDS, "", HIP, "launch");
       case "kfd-ioctl" -> new Row(Figure.NANOSECONDS, "", HIP, "ioctl");
