@@ -121,10 +121,6 @@ static void absence_is_claimed_only_where_work_would_have_been_seen(void) {
   start();
   CHECK(used_no_gpu(true, NULL) && !used_no_gpu(true, upload));
   CHECK(!used_no_gpu(false, NULL));
-  gs_cuda_is_loaded = true;
-  CHECK(!used_no_gpu(true, NULL));
-  gs_cuda_is_watched = true;
-  CHECK(used_no_gpu(true, NULL));
   gs_has_unwatched_runtime = true;
   CHECK(!used_no_gpu(true, NULL));
 }

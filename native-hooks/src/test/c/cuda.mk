@@ -31,8 +31,10 @@ $(BUILD)/cuda-%/abi_check.o: src/test/c/cuda/abi_check.c $(wildcard src/main/c/b
 cuda-doubles: $(CUDA_DOUBLES)
 .PHONY: cuda-doubles
 
-$(BUILD)/asan/cuda_test $(BUILD)/tsan/cuda_test: | cuda-doubles \
+CUDA_TESTS := cuda_test cuda_driver_test
+$(CUDA_TESTS:%=$(BUILD)/asan/%) $(CUDA_TESTS:%=$(BUILD)/tsan/%): | cuda-doubles \
 	$(BUILD)/cuda-12/abi_check.o $(BUILD)/cuda-13/abi_check.o
-$(BUILD)/%/src/test/c/cuda_test.o: FLAGS += -Isrc/test/c -isystem $(CUDA_12)/include \
-	-DDOUBLES='"$(abspath $(BUILD))"' -DCUDA_12='"$(CUDA_12)"' -DCUDA_13='"$(CUDA_13)"'
+$(BUILD)/%/src/test/c/cuda_test.o $(BUILD)/%/src/test/c/cuda_driver_test.o: FLAGS += \
+	-Isrc/test/c -isystem $(CUDA_12)/include -DDOUBLES='"$(abspath $(BUILD))"' \
+	-DCUDA_12='"$(CUDA_12)"' -DCUDA_13='"$(CUDA_13)"' -DDRIVERS='"$(CUDA_CACHE)/cuda-driver-"'
 $(BUILD)/%/cuda_test: LDLIBS += -Wl,--wrap=dlopen,--wrap=malloc

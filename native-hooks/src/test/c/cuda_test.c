@@ -13,9 +13,9 @@
 #include "backends/cuda/functions.h"
 #include "backends/cuda/libraries.h"
 #include "backends/cuda/origins.h"
-#include "calls/gpu_use.h"
 #include "calls/java_calls.h"
 #include "cuda/double.h"
+#include "interpose/dlsym_stub.h"
 #include "interpose/interpose.h"
 #include "lifecycle/collect.h"
 #include "support/clock.h"
@@ -25,11 +25,17 @@
 
 #define CXX_RUNTIME "libstdc++.so.6"
 #define TEXT(name) #name
-#define CUDA(function) ((__typeof__(&function))dlsym(driver, TEXT(function)))
+#define CUDA(function) ((__typeof__(&function))look_up(TEXT(function)))
 
 static const char *toolkit;
 static void *driver;
 static FILE *notices;
+
+// As the application's dlsym would answer, so that the wrappers are in the way too.
+static void *look_up(const char *name) {
+  void *wrapper = gs_before_dlsym(driver, name, LM_ID_BASE);
+  return wrapper ? wrapper : dlsym(driver, name);
+}
 
 // This machine may have a CUPTI of its own.
 static bool cupti_is_hidden;
@@ -254,6 +260,7 @@ static void calls_that_enqueue_nothing_leave_nothing_waiting(void) {
   char host[1];
   assert(CUDA(cuLaunchKernel)((CUfunction) "wide", 1, 1, 1, 4096, 1, 1, 0, NULL, NULL, NULL));
   assert(!CUDA(cuMemcpyHtoD)((CUdeviceptr)host, host, 0));
+  assert(!CUDA(cuMemsetD8)((CUdeviceptr)host, 0, 0));
   flush();
   assert(is_text(only("cuLaunchKernel")->error, "CUDA_ERROR_INVALID_VALUE"));
   assert(is_text(number_in(only("cuLaunchKernel"), "gpu.kernel.name"), "wide"));
@@ -390,12 +397,12 @@ static void a_fatal_error_is_said_and_leaves_nothing_waiting(void) {
   launch_endless_kernel();
   listen_for_notices();
   assert(!CUDA(cudaLaunchKernel)("fatal", (dim3){1, 1, 1}, (dim3){1, 1, 1}, NULL, 0, NULL));
-  assert(!launch("unseen"));
   poll_cupti();
   assert(only_notice_has("CUPTI has failed: CUPTI_ERROR_UNKNOWN, the double gave up"));
-  assert(!gs_inside_call() && !gs_batches_pending() && !gs_sees_all_calls());
+  assert(!gs_inside_call() && !gs_batches_pending() && !gs_cuda_uses_cupti());
   assert(number_in(only("cudaLaunchKernel"), "gpuspan.unfinished") == true);
-  assert(!poll_last() && !count_in(GS_DEVICE) && all_losses() == 2);
+  assert(!count_in(GS_DEVICE) && all_losses() == 2);
+  assert(!launch("without") && poll_last() == 1 && count_named("cuLaunchKernel") == 2);
 }
 
 static void *fail_fatally(void *unused) {
@@ -570,19 +577,19 @@ static void without_the_device_layer_only_calls_are_traced(void) {
   assert(only("cuLaunchKernel") && !count_in(GS_DEVICE) && !gs_batches_pending());
 }
 
-static void assert_untraced(const char *reason) {
+static void assert_without_cupti(const char *reason) {
   char line[1024] = "";
   rewind(notices);
   assert(!reason || (fgets(line, sizeof line, notices) && strstr(line, reason)));
   assert(!fgets(line, sizeof line, notices));
   CUDA(cuInit)(0);
   assert(!poll_last());
-  assert(!record_count);
+  assert(record_count == 1 && only("cuInit"));
 }
 
 static void cupti_is_left_alone_unless_asked_for(void) {
   start_with(ALL_LAYERS, "", toolkit, double_driver());
-  assert_untraced(NULL);
+  assert_without_cupti(NULL);
   assert(!dlopen("libcupti.so.12", RTLD_LAZY | RTLD_NOLOAD));
   assert(!dlopen("libcupti.so.13", RTLD_LAZY | RTLD_NOLOAD));
 }
@@ -590,19 +597,19 @@ static void cupti_is_left_alone_unless_asked_for(void) {
 static void a_missing_cupti_gets_one_line(void) {
   cupti_is_hidden = true;
   start();
-  assert_untraced("CUPTI was not found");
+  assert_without_cupti("CUPTI was not found");
 }
 
 static void an_unknown_version_gets_one_line(void) {
   setenv("CUDA_DOUBLE_CUPTI_VERSION", "140000", 1);
   start();
-  assert_untraced("CUPTI is of an unknown version, 140000");
+  assert_without_cupti("CUPTI is of an unknown version, 140000");
 }
 
 static void another_profiler_gets_one_line(void) {
   setenv("CUDA_DOUBLE_TAKEN", "1", 1);
   start();
-  assert_untraced("CUPTI is taken by another profiler");
+  assert_without_cupti("CUPTI is taken by another profiler");
 }
 
 static void a_newer_driver_serves_an_older_cupti(void) {
@@ -615,7 +622,7 @@ static void a_newer_driver_serves_an_older_cupti(void) {
 static void a_loaded_cupti_newer_than_the_driver_is_not_called(void) {
   assert(dlopen(CUDA_13 "/lib/libcupti.so.13", RTLD_NOW));
   start_with(ALL_LAYERS, ",cupti,", DOUBLES "/cuda-12", DOUBLES "/cuda-12/lib/libcuda.so.1");
-  assert_untraced("newer than the driver");
+  assert_without_cupti("newer than the driver");
 }
 
 static void the_real_cupti_is_not_called_with_the_toolkits_stub_driver(void) {
@@ -624,12 +631,12 @@ static void the_real_cupti_is_not_called_with_the_toolkits_stub_driver(void) {
   assert(!symlink(CUDA_13 "/lib/stubs/libcuda.so", path));
   start_with(ALL_LAYERS, ",cupti,", CUDA_13, path);
   assert(!unlink(path) && !rmdir(folder));
-  assert_untraced("CUPTI needs a working driver");
+  assert_without_cupti("CUPTI needs a working driver");
 }
 
 static void the_real_cupti_is_found_and_declines_the_double(void) {
   start_with(ALL_LAYERS, ",cupti,", CUDA_12, DOUBLES "/cuda-12/lib/libcuda.so.1");
-  assert_untraced("CUPTI did not start: CUPTI_ERROR_NOT_INITIALIZED");
+  assert_without_cupti("CUPTI did not start: CUPTI_ERROR_NOT_INITIALIZED");
 }
 
 static void the_real_cuptis_names_are_understood(void) {

@@ -29,7 +29,4 @@ bool gs_was_absent(uint64_t epoch);
 // Set for a runtime whose calls may go unseen, such as a second copy of one.
 extern atomic_bool gs_has_unwatched_runtime;
 
-// The CUDA back end keeps these.
-extern atomic_bool gs_cuda_is_loaded, gs_cuda_is_watched;
-
 #endif

@@ -205,10 +205,7 @@ static int hook_library(struct dl_phdr_info *info, size_t size, void *context) {
   gs_library_redirect(library, redirect, &from);
   gs_protect_signals(library);
   // The back ends' wrappers of libc's functions would set the wrong errno in another namespace.
-  if (pass->space != LM_ID_BASE) {
-    if (gs_library_symbol(library, "cuInit")) leave_to_its_namespace(library);  // not a provider
-    return 0;
-  }
+  if (pass->space != LM_ID_BASE) return 0;
   for (size_t i = 0; backends[i]; i++) {
     if (backends[i]->library_loaded) backends[i]->library_loaded(library);
   }

@@ -3,6 +3,8 @@
 
 #include "backends/cuda/abi.h"
 
+#undef cuEventElapsedTime  // the first version is the one that every driver has
+
 #define CONSTANT(name, value) _Static_assert(name == value, #name);
 GS_CUDA_CONSTANTS(CONSTANT)
 
@@ -29,6 +31,12 @@ SAME(cupti_call, CUpti_CallbackData, correlationId);
 SAME(cupti_resource, CUpti_ResourceData, context);
 SAME(cupti_state, CUpti_StateData, notification.result);
 SAME(cupti_state, CUpti_StateData, notification.message);
+SAME(cuda_launch_config, CUlaunchConfig, hStream);
+_Static_assert(offsetof(CUlaunchConfig, blockDimX) == 12 &&
+                   offsetof(CUlaunchConfig, sharedMemBytes) == 24,
+               "the sizes of a launch");
+_Static_assert(offsetof(cuLaunchKernel_params, hStream) == offsetof(cuda_launch, config.hStream),
+               "as a wrapper packs them");
 SAME(cuda_uuid, CUuuid, bytes);
 SAME(cupti_record, CUpti_Activity, kind);
 
@@ -78,6 +86,7 @@ KERNEL(CUpti_ActivityKernel11);
 
 // The width that arguments.c reads for each role.
 enum { SIZE = 8, PITCH = 8, ADDRESS = 8, NEW_ADDRESS = 8, KIND = 4, SOURCE = 4, TARGET = 4 };
+enum { SHORTS = 8, INTS = 8, CONTEXT = 8 };
 enum { STREAM = 8, EVENT = 8, DESTROYED = 8, NEW_STREAM = 8, NEW_EVENT = 8, NEW_PROGRAM = 8 };
 #define PLACED(type, role, member, offset)                                        \
   _Static_assert(offsetof(type, member) == offset && WIDTH(type, member) == role, \
@@ -87,16 +96,26 @@ enum { STREAM = 8, EVENT = 8, DESTROYED = 8, NEW_STREAM = 8, NEW_EVENT = 8, NEW_
 #define MEMBER(function, version, first, role, member, offset) \
   PLACED(function##version##_params, ADDRESS, first, 0)        \
   PLACED(__typeof__(*((function##version##_params *)0)->first), role, member, offset)
+#if CUDA_VERSION >= 13000
+#define SINCE_CUDA_13(line) line
+#else
+#define SINCE_CUDA_13(line)
+#endif
 #include "backends/cuda/arguments.def"
 #include "backends/cuda/handles.def"
 
 // With NVIDIA's name for a record, our prototypes are theirs. An enum is a uint32_t.
 #define cupti_record CUpti_Activity
 #define cuda_uuid CUuuid
+#define cuda_context CUcontext
+#define cuda_stream CUstream
+#define cuda_event CUevent
+#define cuda_function CUfunction
+#define cuda_kernel CUkernel
 #define DECLARED(function, parameters) typedef uint32_t(*function##_type) parameters;
 GS_CUPTI_FUNCTIONS(DECLARED)
 GS_CUDA_DRIVER_FUNCTIONS(DECLARED)
-GS_CUDA_OPTIONAL_DRIVER_FUNCTIONS(DECLARED)
+GS_CUDA_TIMING_FUNCTIONS(DECLARED)
 
 #define TYPED(function, type) \
   _Static_assert(__builtin_types_compatible_p(__typeof__(&function), type), #function)
@@ -110,12 +129,10 @@ AS_DECLARED(cuptiActivityEnable);
 AS_DECLARED(cuptiActivityDisable);
 AS_DECLARED(cuptiActivityFlushAll);
 AS_DECLARED(cuptiActivityGetNextRecord);
-AS_DECLARED(cuDriverGetVersion);
-AS_DECLARED(cuGetErrorName);
-AS_DECLARED(cuDeviceGetName);
-AS_DECLARED(cuDeviceGetPCIBusId);
-AS_DECLARED(cuDeviceGetUuid);
-AS_DECLARED(cuDeviceGetUuid_v2);
+CUresult cuEventElapsedTime(float *, CUevent, CUevent);
+#define DRIVERS(function, parameters) AS_DECLARED(function);
+GS_CUDA_DRIVER_FUNCTIONS(DRIVERS)
+GS_CUDA_TIMING_FUNCTIONS(DRIVERS)
 
 // These differ from ours only in that we write void * for a handle.
 TYPED(cuptiSubscribe, uint32_t (*)(CUpti_SubscriberHandle *, cupti_callback *, void *));

@@ -9,6 +9,7 @@
 //   CUDA_DOUBLE_FIRST_ID        the first correlation id
 //   CUDA_DOUBLE_SMALL_BUFFERS   if set, each record takes a buffer of its own
 //   CUDA_DOUBLE_MIG             if set, the devices are two instances of one partitioned GPU
+//   CUDA_DOUBLE_REFUSES         the name of an event function that fails
 //   CUDA_DOUBLE_INIT            `crash` or `hang`: what cuInit does
 #ifndef GPUSPAN_TEST_CUDA_DOUBLE_H
 #define GPUSPAN_TEST_CUDA_DOUBLE_H
@@ -43,7 +44,12 @@ double_state double_cupti_state(void);
 
 struct CUctx_st {
   uint32_t device;
+  _Atomic int references;
+  _Atomic unsigned long long id;  // changes when it ends
 };
+
+// What the double's driver can tell a test.
+int double_live_events(void);
 
 enum {
   DOUBLE_DEVICES = 2,

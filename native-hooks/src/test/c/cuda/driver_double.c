@@ -1,8 +1,13 @@
 // The double's libcuda.so.1, with the few runtime functions that a static runtime would add.
-// Memory is the host's. Work takes effect at once, but occupies the device's timeline as if it ran.
+// Memory is the host's. Work takes effect at once, but occupies a timeline as if it ran: that of a
+// non-blocking stream, or the one that all other streams share.
+//
+// It enforces what cuda.h says of captures, contexts and events, and aborts where that is
+// undefined.
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,14 +21,23 @@
 enum { MEMORY_BYTES = 1 << 30, MAX_NODES = 16, LAUNCH_LATENCY_NS = 2000 };
 
 struct CUevent_st {
-  uint64_t time;
+  uint64_t time;  // 0 until it is recorded
+  CUcontext context;
+  unsigned long long context_id;
+};
+struct CUstream_st {
+  bool blocks;
+  _Atomic uint64_t busy_until;
 };
 struct CUgraph_st {
   double_work nodes[MAX_NODES];
   int count;
+  CUstream stream;
+  bool is_global;
+  atomic_bool is_broken;
 };
 
-static struct CUctx_st contexts[DOUBLE_DEVICES] = {{0}, {1}};
+static struct CUctx_st contexts[DOUBLE_DEVICES] = {{0, .id = 1}, {1, .id = 2}};
 static _Thread_local CUcontext context = contexts;
 static const double_tool *_Atomic tool;
 static pthread_mutex_t device = PTHREAD_MUTEX_INITIALIZER;
@@ -31,7 +45,11 @@ static _Atomic uint64_t busy_until;
 static _Atomic CUresult sticky_error;
 static atomic_uint last_correlation;
 static _Thread_local uint32_t correlation;
-static _Thread_local CUgraph capture;
+static _Thread_local CUcontext pushed_over;
+static _Thread_local CUstreamCaptureMode capture_mode;
+static _Atomic CUgraph capture;  // one at a time
+static _Atomic uint64_t all_busy_until;
+static atomic_int live_events;
 
 void double_attach(const double_tool *attached) { tool = attached; }
 
@@ -67,22 +85,51 @@ static uint32_t next_correlation(void) {
   TRACED(DRIVER, function, NULL, body, (&(function##_params){__VA_ARGS__}))
 #define RUNTIME(function, body, ...) \
   TRACED(RUNTIME, function, NULL, body, (&(function##_params){__VA_ARGS__}))
-#define SUCCEED(effect) ((effect), CUDA_SUCCESS)
+#define SUCCEED(effect) ((void)(effect), CUDA_SUCCESS)
 
-static CUresult enqueue(double_work work) {
-  if (capture) {
-    if (capture->count == MAX_NODES) return CUDA_ERROR_OUT_OF_MEMORY;
-    return SUCCEED(capture->nodes[capture->count++] = work);
+static _Atomic uint64_t *timeline_of(CUstream stream) {
+  return stream > CU_STREAM_PER_THREAD && !stream->blocks ? &stream->busy_until : &busy_until;
+}
+
+static CUgraph capture_of(CUstream stream) {
+  CUgraph graph = capture;
+  return graph && graph->stream == (stream == CU_STREAM_LEGACY ? NULL : stream) ? graph : NULL;
+}
+
+static CUresult enqueue_in(CUstream stream, double_work work) {
+  CUgraph graph = capture_of(stream);
+  if (graph) {
+    if (graph->count == MAX_NODES) return CUDA_ERROR_OUT_OF_MEMORY;
+    return SUCCEED(graph->nodes[graph->count++] = work);
   }
+  _Atomic uint64_t *timeline = timeline_of(stream);
   pthread_mutex_lock(&device);
   work.start = double_time(CLOCK_MONOTONIC) + LAUNCH_LATENCY_NS;
-  if (work.start < busy_until) work.start = busy_until;
-  busy_until = work.start + work.duration;
+  if (work.start < *timeline) work.start = *timeline;
+  *timeline = work.start + work.duration;
+  if (*timeline > all_busy_until) all_busy_until = *timeline;
   work.correlation = correlation;
   work.device = context->device;
   if (tool) tool->enqueued(&work);
   pthread_mutex_unlock(&device);
   return CUDA_SUCCESS;
+}
+
+static CUresult enqueue(double_work work) { return enqueue_in(NULL, work); }
+
+static CUresult query(uint64_t time) {
+  CUgraph graph = capture;
+  if (graph && graph->is_global && capture_mode != CU_STREAM_CAPTURE_MODE_RELAXED) {
+    graph->is_broken = true;
+    return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+  }
+  if (sticky_error) return sticky_error;
+  return time > double_time(CLOCK_MONOTONIC) ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS;
+}
+
+static bool refuses(const char *function) {
+  const char *named = getenv("CUDA_DOUBLE_REFUSES");
+  return named && !strcmp(named, function);
 }
 
 static CUresult wait_until(uint64_t time) {
@@ -117,7 +164,7 @@ static void churn(uint32_t *values, size_t count, uint32_t rounds) {
 
 // A function is its name. The demo's kernels are computed, `endless` takes an hour, `faulty` breaks
 // the context, and any other does nothing.
-static CUresult launch(double_work work, void **arguments) {
+static CUresult launch(double_work work, CUstream stream, void **arguments) {
   if (!work.block[0] || work.block[0] * work.block[1] * work.block[2] > 1024) {
     return CUDA_ERROR_INVALID_VALUE;
   }
@@ -133,11 +180,11 @@ static CUresult launch(double_work work, void **arguments) {
   } else if (strcmp(work.kernel, "faulty") == 0) {
     sticky_error = CUDA_ERROR_ILLEGAL_ADDRESS;
   }
-  return enqueue(work);
+  return enqueue_in(stream, work);
 }
 
-static CUresult launch_graph(CUgraph graph) {
-  for (int node = 0; node < graph->count; node++) enqueue(graph->nodes[node]);
+static CUresult launch_graph(CUgraph graph, CUstream stream) {
+  for (int node = 0; node < graph->count; node++) enqueue_in(stream, graph->nodes[node]);
   return CUDA_SUCCESS;
 }
 
@@ -147,14 +194,58 @@ static CUresult find_function(CUfunction *function, const char *ptx, const char 
   return strstr(ptx, entry) ? SUCCEED(*function = (CUfunction)strdup(name)) : CUDA_ERROR_NOT_FOUND;
 }
 
-static CUresult record(CUevent event) {
-  uint64_t now = double_time(CLOCK_MONOTONIC);
-  return SUCCEED(event->time = busy_until > now ? busy_until : now);
+static CUevent live(CUevent event) {
+  if (event->context_id != event->context->id) abort();
+  return event;
+}
+
+static CUresult create_event(CUevent *event) {
+  if (refuses("cuEventCreate")) return CUDA_ERROR_UNKNOWN;
+  CUresult result = allocate(event, sizeof **event);
+  if (!result) **event = (struct CUevent_st){.context = context, .context_id = context->id};
+  live_events += !result;
+  return result;
+}
+
+int double_live_events(void) { return live_events; }
+
+static CUresult record(CUevent event, CUstream stream) {
+  if (live(event)->context != context) return CUDA_ERROR_INVALID_HANDLE;
+  if (sticky_error) return sticky_error;
+  uint64_t now = double_time(CLOCK_MONOTONIC), free_at = *timeline_of(stream);
+  if (capture_of(stream)) capture->is_broken = true;  // no test records one of its own there
+  return SUCCEED(event->time = free_at > now ? free_at : now);
+}
+
+static CUresult elapsed(float *milliseconds, CUevent from, CUevent to) {
+  if (!live(from)->time || !live(to)->time) return CUDA_ERROR_INVALID_HANDLE;
+  CUresult result = query(from->time > to->time ? from->time : to->time);
+  return result ? result : SUCCEED(*milliseconds = (float)(int64_t)(to->time - from->time) / 1e6f);
 }
 
 static CUresult end_context(CUcontext ended) {
-  return SUCCEED(tell(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
-                      &(CUpti_ResourceData){.context = ended}));
+  tell(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
+       &(CUpti_ResourceData){.context = ended});
+  ended->references = 0;
+  return SUCCEED(ended->id += DOUBLE_DEVICES);
+}
+
+static CUresult create_stream(CUstream *stream, unsigned flags) {
+  CUresult result = allocate(stream, sizeof **stream);
+  if (!result) **stream = (struct CUstream_st){.blocks = !(flags & CU_STREAM_NON_BLOCKING)};
+  return result;
+}
+
+static CUresult begin_capture(CUstream stream, CUstreamCaptureMode mode) {
+  CUgraph graph = calloc(1, sizeof *graph);
+  graph->stream = stream;
+  graph->is_global = mode == CU_STREAM_CAPTURE_MODE_GLOBAL;
+  return SUCCEED(capture = graph);
+}
+
+static CUresult end_capture(CUgraph *graph) {
+  *graph = atomic_exchange(&capture, NULL);
+  return (*graph)->is_broken ? CUDA_ERROR_STREAM_CAPTURE_INVALIDATED : CUDA_SUCCESS;
 }
 
 // What the real runtime and the real CUPTI need is a private interface, which the double lacks.
@@ -174,6 +265,7 @@ CUresult cuGetErrorName(CUresult error, const char **name) {
   NAME(CUDA_ERROR_NOT_FOUND);
   NAME(CUDA_ERROR_NOT_READY);
   NAME(CUDA_ERROR_ILLEGAL_ADDRESS);
+  NAME(CUDA_ERROR_UNKNOWN);
   return CUDA_ERROR_INVALID_VALUE;
 }
 
@@ -222,11 +314,37 @@ CUresult cuDeviceGetPCIBusId(char *id, int size, CUdevice which) {
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *found, CUdevice which) {
-  DRIVER(cuDevicePrimaryCtxRetain, SUCCEED(*found = &contexts[which]), found, which);
+  DRIVER(cuDevicePrimaryCtxRetain, SUCCEED((*found = &contexts[which])->references++), found,
+         which);
 }
 
 CUresult cuDevicePrimaryCtxRelease(CUdevice which) {
-  DRIVER(cuDevicePrimaryCtxRelease_v2, end_context(&contexts[which]), which);
+  DRIVER(cuDevicePrimaryCtxRelease_v2,
+         --contexts[which].references > 0 ? 0 : end_context(&contexts[which]), which);
+}
+
+CUresult cuDevicePrimaryCtxReset(CUdevice which) {
+  DRIVER(cuDevicePrimaryCtxReset_v2, end_context(&contexts[which]), which);
+}
+
+CUresult cuDevicePrimaryCtxGetState(CUdevice which, unsigned *flags, int *active) {
+  return SUCCEED((*flags = 0, *active = contexts[which].references > 0));
+}
+
+CUresult cuCtxGetCurrent(CUcontext *current) { return SUCCEED(*current = context); }
+
+CUresult cuCtxGetDevice(CUdevice *which) { return SUCCEED(*which = (CUdevice)context->device); }
+
+CUresult cuCtxGetId(CUcontext which, unsigned long long *id) { return SUCCEED(*id = which->id); }
+
+CUresult cuCtxPushCurrent(CUcontext current) {
+  if (pushed_over) abort();
+  return SUCCEED((pushed_over = context, context = current));
+}
+
+CUresult cuCtxPopCurrent(CUcontext *popped) {
+  if (!pushed_over) abort();
+  return SUCCEED((*popped = context, context = pushed_over, pushed_over = NULL));
 }
 
 CUresult cuCtxSetCurrent(CUcontext current) {
@@ -234,21 +352,48 @@ CUresult cuCtxSetCurrent(CUcontext current) {
 }
 
 CUresult cuCtxSynchronize(void) {
-  TRACED(DRIVER, cuCtxSynchronize, NULL, wait_until(busy_until), NULL);
+  TRACED(DRIVER, cuCtxSynchronize, NULL, wait_until(all_busy_until), NULL);
 }
 
-// All streams are the one timeline.
 CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
-  DRIVER(cuStreamCreate, allocate(stream, 1), stream, flags);
+  DRIVER(cuStreamCreate, create_stream(stream, flags), stream, flags);
 }
 
 CUresult cuStreamSynchronize(CUstream stream) {
-  DRIVER(cuStreamSynchronize, wait_until(busy_until), stream);
+  DRIVER(cuStreamSynchronize, wait_until(*timeline_of(stream)), stream);
 }
 
 CUresult cuStreamQuery(CUstream stream) {
-  DRIVER(cuStreamQuery, busy_until > double_time(CLOCK_MONOTONIC) ? CUDA_ERROR_NOT_READY : 0,
-         stream);
+  DRIVER(cuStreamQuery, query(*timeline_of(stream)), stream);
+}
+
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status) {
+  return SUCCEED(*status = capture_of(stream) ? CU_STREAM_CAPTURE_STATUS_ACTIVE
+                                              : CU_STREAM_CAPTURE_STATUS_NONE);
+}
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
+  CUstreamCaptureMode old = capture_mode;
+  return SUCCEED((capture_mode = *mode, *mode = old));
+}
+
+CUresult cuFuncGetName(const char **name, CUfunction function) {
+  return SUCCEED(*name = (const char *)function);
+}
+
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute which, CUfunction function) {
+  (void)function;
+  return SUCCEED(*value = which == CU_FUNC_ATTRIBUTE_NUM_REGS ? DOUBLE_REGISTERS
+                          : which == CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES
+                              ? DOUBLE_STATIC_SHARED_BYTES
+                              : 0);
+}
+
+// It has no libraries.
+CUresult cuKernelGetAttribute(int *value, CUfunction_attribute which, CUkernel kernel,
+                              CUdevice on) {
+  (void)value, (void)which, (void)kernel, (void)on;
+  return CUDA_ERROR_INVALID_HANDLE;
 }
 
 CUresult cuModuleLoadData(CUmodule *module, const void *ptx) {
@@ -309,7 +454,8 @@ CUresult cuMemcpyPeer(CUdeviceptr to, CUcontext there, CUdeviceptr from, CUconte
 
 CUresult cuMemsetD8(CUdeviceptr to, unsigned char value, size_t bytes) {
   double_work work = {CUPTI_ACTIVITY_KIND_MEMSET, .bytes = bytes, .duration = 1000};
-  DRIVER(cuMemsetD8_v2, (memset((void *)to, value, bytes), enqueue(work)), to, value, bytes);
+  DRIVER(cuMemsetD8_v2, (memset((void *)to, value, bytes), bytes ? enqueue(work) : 0), to, value,
+         bytes);
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
@@ -320,40 +466,58 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
       {block_x, block_y, block_z},           shared,           .duration = 3000};
   cuLaunchKernel_params all = {function, grid_x, grid_y, grid_z,    block_x, block_y,
                                block_z,  shared, stream, arguments, extra};
-  TRACED(DRIVER, cuLaunchKernel, work.kernel, launch(work, arguments), &all);
+  TRACED(DRIVER, cuLaunchKernel, work.kernel, launch(work, stream, arguments), &all);
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments,
+                          void **extra) {
+  return cuLaunchKernel(function, config->gridDimX, config->gridDimY, config->gridDimZ,
+                        config->blockDimX, config->blockDimY, config->blockDimZ,
+                        config->sharedMemBytes, config->hStream, arguments, extra);
+}
+
+CUresult cuLaunchKernelEx_ptsz(const CUlaunchConfig *config, CUfunction function, void **arguments,
+                               void **extra) {
+  return cuLaunchKernelEx(config, function, arguments, extra);
 }
 
 CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) {
-  DRIVER(cuStreamBeginCapture_v2, SUCCEED(capture = calloc(1, sizeof *capture)), stream, mode);
+  DRIVER(cuStreamBeginCapture_v2, begin_capture(stream, mode), stream, mode);
 }
 
 CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph) {
-  DRIVER(cuStreamEndCapture, SUCCEED((*graph = capture, capture = NULL)), stream, graph);
+  DRIVER(cuStreamEndCapture, end_capture(graph), stream, graph);
 }
 
 // A graph is its own executable form.
 CUresult cuGraphLaunch(CUgraphExec graph, CUstream stream) {
-  DRIVER(cuGraphLaunch, launch_graph((CUgraph)graph), graph, stream);
+  DRIVER(cuGraphLaunch, launch_graph((CUgraph)graph, stream), graph, stream);
 }
 
 CUresult cuEventCreate(CUevent *event, unsigned flags) {
-  DRIVER(cuEventCreate, allocate(event, sizeof **event), event, flags);
+  DRIVER(cuEventCreate, create_event(event), event, flags);
 }
 
 CUresult cuEventRecord(CUevent event, CUstream stream) {
-  DRIVER(cuEventRecord, record(event), event, stream);
+  DRIVER(cuEventRecord, record(event, stream), event, stream);
 }
 
 CUresult cuEventSynchronize(CUevent event) {
-  DRIVER(cuEventSynchronize, wait_until(event->time), event);
+  DRIVER(cuEventSynchronize, wait_until(live(event)->time), event);
+}
+
+CUresult cuEventQuery(CUevent event) {
+  DRIVER(cuEventQuery, refuses("cuEventQuery") ? CUDA_ERROR_UNKNOWN : query(live(event)->time),
+         event);
 }
 
 CUresult cuEventElapsedTime(float *milliseconds, CUevent from, CUevent to) {
-  DRIVER(cuEventElapsedTime, SUCCEED(*milliseconds = (float)(to->time - from->time) / 1e6f),
-         milliseconds, from, to);
+  DRIVER(cuEventElapsedTime, elapsed(milliseconds, from, to), milliseconds, from, to);
 }
 
-CUresult cuEventDestroy(CUevent event) { DRIVER(cuEventDestroy_v2, SUCCEED(free(event)), event); }
+CUresult cuEventDestroy(CUevent event) {
+  DRIVER(cuEventDestroy_v2, SUCCEED(((void)live_events--, free(event))), event);
+}
 
 // The runtime, like the real one, probes the driver and passes its codes on.
 

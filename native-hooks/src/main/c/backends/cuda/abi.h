@@ -1,5 +1,5 @@
-// The part of CUPTI's ABI that is used here, which is the same in CUPTI 12 and 13. Later versions
-// of a record only append members. abi_check.c holds all of it to the real headers.
+// The part of the driver's and CUPTI's ABI that is used here, which is the same in CUDA 12 and 13.
+// Later versions of a record only append members. abi_check.c holds all of it to the real headers.
 #ifndef GPUSPAN_CUDA_ABI_H
 #define GPUSPAN_CUDA_ABI_H
 
@@ -34,6 +34,14 @@
   X(CUPTI_ACTIVITY_MEMCPY_KIND_PTOP, 10)                \
   X(ACTIVITY_RECORD_ALIGNMENT, 8)                       \
   X(CUDA_ERROR_NOT_READY, 600)                          \
+  X(CUDA_ERROR_DEINITIALIZED, 4)                        \
+  X(CUDA_ERROR_ECC_UNCORRECTABLE, 214)                  \
+  X(CUDA_ERROR_INVALID_HANDLE, 400)                     \
+  X(CU_STREAM_NON_BLOCKING, 1)                          \
+  X(CU_STREAM_CAPTURE_MODE_RELAXED, 2)                  \
+  X(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)             \
+  X(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)              \
+  X(CU_FUNC_ATTRIBUTE_NUM_REGS, 4)                      \
   X(CU_MEMORYTYPE_HOST, 1)                              \
   X(CU_MEMORYTYPE_DEVICE, 2)                            \
   X(CU_MEMORYTYPE_ARRAY, 3)                             \
@@ -71,6 +79,20 @@ typedef struct {
     const char *message;
   } notification;
 } cupti_state;
+
+enum { GS_CUDA_LEGACY_STREAM = 1, GS_CUDA_PER_THREAD_STREAM = 2, GS_CUDA_LAUNCH_SIZES = 7 };
+
+// CUlaunchConfig. Its sizes are the grid's three, the block's three, and that of shared memory.
+typedef struct {
+  uint32_t sizes[GS_CUDA_LAUNCH_SIZES];
+  void *hStream;
+} cuda_launch_config;
+
+// cuLaunchKernel_params
+typedef struct {
+  void *f;
+  cuda_launch_config config;
+} cuda_launch;
 
 // CUuuid
 typedef struct {
@@ -117,6 +139,8 @@ typedef struct {
   uint32_t deviceId, unused, streamId, correlationId;
 } cupti_memset;
 
+typedef void *cuda_context, *cuda_stream, *cuda_event, *cuda_function, *cuda_kernel;
+
 typedef void cupti_callback(void *user, uint32_t domain, uint32_t id, const void *data);
 typedef void cupti_buffer_wanted(uint8_t **buffer, size_t *bytes, size_t *max_records);
 typedef void cupti_buffer_filled(void *context, uint32_t stream, uint8_t *buffer, size_t bytes,
@@ -139,15 +163,33 @@ typedef void cupti_buffer_filled(void *context, uint32_t stream, uint8_t *buffer
   X(cuptiActivityGetNextRecord, (uint8_t *, size_t, cupti_record **))               \
   X(cuptiActivityGetNumDroppedRecords, (void *, uint32_t, size_t *))
 
-#define GS_CUDA_DRIVER_FUNCTIONS(X)            \
-  X(cuDriverGetVersion, (int *))               \
-  X(cuGetErrorName, (uint32_t, const char **)) \
-  X(cuDeviceGetName, (char *, int, int))
+// Each of the driver's is NULL if it lacks the function.
+#define GS_CUDA_DRIVER_FUNCTIONS(X)                       \
+  X(cuDriverGetVersion, (int *))                          \
+  X(cuGetErrorName, (uint32_t, const char **))            \
+  X(cuDeviceGetName, (char *, int, int))                  \
+  X(cuDeviceGetPCIBusId, (char *, int, int))              \
+  X(cuDeviceGetUuid, (cuda_uuid *, int))                  \
+  X(cuDeviceGetUuid_v2, (cuda_uuid *, int))               \
+  X(cuDevicePrimaryCtxGetState, (int, unsigned *, int *)) \
+  X(cuCtxGetDevice, (int *))                              \
+  X(cuCtxGetCurrent, (cuda_context *))                    \
+  X(cuFuncGetName, (const char **, cuda_function))        \
+  X(cuKernelGetName, (const char **, cuda_kernel))
 
-// Those that tracing can do without. Each is NULL if its library lacks it.
-#define GS_CUDA_OPTIONAL_DRIVER_FUNCTIONS(X) \
-  X(cuDeviceGetPCIBusId, (char *, int, int)) \
-  X(cuDeviceGetUuid, (cuda_uuid *, int))     \
-  X(cuDeviceGetUuid_v2, (cuda_uuid *, int))
+// Timing by events needs all of these, which a driver has from CUDA 12.0 on.
+#define GS_CUDA_TIMING_FUNCTIONS(X)                        \
+  X(cuCtxGetId, (cuda_context, unsigned long long *))      \
+  X(cuCtxPushCurrent_v2, (cuda_context))                   \
+  X(cuCtxPopCurrent_v2, (cuda_context *))                  \
+  X(cuStreamCreate, (cuda_stream *, unsigned))             \
+  X(cuStreamIsCapturing, (cuda_stream, uint32_t *))        \
+  X(cuThreadExchangeStreamCaptureMode, (uint32_t *))       \
+  X(cuEventCreate, (cuda_event *, unsigned))               \
+  X(cuEventRecord, (cuda_event, cuda_stream))              \
+  X(cuEventQuery, (cuda_event))                            \
+  X(cuEventElapsedTime, (float *, cuda_event, cuda_event)) \
+  X(cuFuncGetAttribute, (int *, uint32_t, cuda_function))  \
+  X(cuKernelGetAttribute, (int *, uint32_t, cuda_kernel, int))
 
 #endif

@@ -7,6 +7,8 @@
 
 typedef enum {
   SIZE,         // a factor of the size in bytes
+  SHORTS,       // the same, of elements of 2 bytes
+  INTS,         // and of 4
   PITCH,        // points to such a factor, which the call sets
   ADDRESS,      // device memory
   NEW_ADDRESS,  // points to the address that the call sets
@@ -17,6 +19,7 @@ typedef enum {
   // The rest are those of handles.def.
   STREAM,
   EVENT,
+  CONTEXT,
   DESTROYED,
   NEW_STREAM,  // points to the handle that the call sets
   NEW_EVENT,
@@ -33,6 +36,7 @@ static const struct {
   {#function, #version, role, false, offset},
 #define MEMBER(function, version, first, role, member, offset) \
   {#function, #version, role, true, offset},
+#define SINCE_CUDA_13(line) line
 #include "backends/cuda/arguments.def"
 #include "backends/cuda/handles.def"
 };
@@ -91,6 +95,11 @@ gs_cuda_arguments gs_cuda_read_arguments(gs_cuda_signature signature, const void
       case SIZE:
         multiply(&arguments, *(const uint64_t *)value);
         break;
+      case SHORTS:
+      case INTS:
+        multiply(&arguments, *(const uint64_t *)value);
+        multiply(&arguments, LINES[line].role == INTS ? 4 : 2);
+        break;
       case PITCH:
         if (!succeeded) return arguments;
         multiply(&arguments, **(const uint64_t *const *)value);
@@ -136,6 +145,8 @@ gs_cuda_handles gs_cuda_read_handles(gs_cuda_signature signature, const void *pa
       handles.stream = value;
     } else if (is == EVENT) {
       handles.event = value;
+    } else if (is == CONTEXT) {
+      handles.context = value;
     } else if (is == DESTROYED) {
       handles.destroyed = value;
     } else if (succeeded) {

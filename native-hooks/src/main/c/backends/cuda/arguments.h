@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
   bool has_stream;
-  const void *stream, *event, *made, *destroyed;
+  const void *stream, *event, *context, *made, *destroyed;
   gs_object_type type;  // of what was made
 } gs_cuda_handles;
 

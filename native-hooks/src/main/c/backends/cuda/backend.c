@@ -1,5 +1,5 @@
-// Traces CUDA through CUPTI, which sees every caller, including a statically linked runtime. Every
-// runtime loads the driver library and then calls dlsym, and that is when CUPTI is attached.
+// Traces CUDA through wrappers of the driver, or with `cupti=true` through CUPTI. Every runtime
+// loads the driver library and then calls dlsym, and that is when CUPTI is attached.
 #include "interpose/backend.h"
 
 #include <dlfcn.h>
@@ -7,14 +7,14 @@
 
 #include "backends/cuda/activity.h"
 #include "backends/cuda/calls.h"
+#include "backends/cuda/commands.h"
 #include "backends/cuda/devices.h"
-#include "backends/cuda/errors.h"
 #include "backends/cuda/functions.h"
 #include "backends/cuda/libraries.h"
 #include "backends/cuda/origins.h"
+#include "backends/cuda/wrappers.h"
 #include "backends/demangle.h"
 #include "backends/polling.h"
-#include "calls/gpu_use.h"
 #include "calls/trace.h"
 
 static atomic_bool tried, collecting;
@@ -38,9 +38,9 @@ static uint32_t enable_callbacks(void *subscriber) {
                                        GS_CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
 }
 
-static void attach(void) {
-  if (!gs_cuda_load()) return;
-  gs_cuda_learn_errors();
+static bool attach(void) {
+  if (!gs_cuda_load()) return false;
+  gs_cuda_prepare_calls();
 
   // Subscribing comes first because only it reveals another profiler, whose buffers and clock the
   // activity functions would silently replace.
@@ -48,53 +48,46 @@ static void attach(void) {
   uint32_t result = gs_nvidia.cuptiSubscribe(&subscriber, gs_cuda_callback, NULL);
   if (result == GS_CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
     gs_notice("CUPTI is taken by another profiler" GS_WITHOUT_CUPTI);
-    return;
+    return false;
   }
   if (!result) {
     result = enable_callbacks(subscriber);
     if (!result && gs_tracing(GS_DEVICE)) result = gs_cuda_start_activity();
     if (result && !gs_cupti_has_failed) gs_nvidia.cuptiUnsubscribe(subscriber);
   }
-  if (gs_cupti_has_failed) return;
+  if (gs_cupti_has_failed) return false;
   if (result) {
     gs_notice("CUPTI did not start: %s" GS_WITHOUT_CUPTI, gs_cupti_result_name(result));
-    return;
+    return false;
   }
   atomic_store(&collecting, true);
   gs_cuda_start_calls();
-  gs_cuda_is_watched = true;
-  gs_wake();
-}
-
-static void library_loaded(const gs_library *library) {
-  gs_cuda_note_library(library);
-  if (gs_cuda_driver_seen()) gs_cuda_is_loaded = true;
+  return true;
 }
 
 // Other threads do not wait for the one that attaches: they may hold the loader's lock.
 static void libraries_settled(void) {
-  if (!gs_cuda_driver_seen() || !gs_option_enabled("cupti") ||
-      (!gs_tracing(GS_API) && !gs_tracing(GS_DEVICE)))
-    return;
+  if (!gs_cuda_driver_seen() || (!gs_tracing(GS_API) && !gs_tracing(GS_DEVICE))) return;
   gs_find_demangler();
-  if (atomic_exchange(&tried, true)) return;
+  if (!gs_option_enabled("cupti") || atomic_exchange(&tried, true)) return;
   int saved_errno = errno;
-  attach();
+  gs_cupti_is_unusable = !attach();
   dlerror();  // the places where CUPTI was not are no business of the application's
   errno = saved_errno;
 }
 
 static void poll(bool last) {
   static bool guarded;
-  if (!atomic_load(&collecting)) return;
   if (gs_cuda_work_outstanding() || gs_cuda_has_met_a_device()) gs_guard_exit(&guarded);
   gs_cuda_describe_devices();
-  gs_cuda_collect_activity(last);
+  gs_cuda_collect_commands(last);
+  if (atomic_load(&collecting)) gs_cuda_collect_activity(last);
   if (last) atomic_store(&collecting, false);
 }
 
 const gs_backend gs_cuda_backend = {
-    .library_loaded = library_loaded,
+    .providers = {&gs_cuda_provider},
+    .library_loaded = gs_cuda_note_library,
     .libraries_settled = libraries_settled,
     .poll = poll,
 };

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "backends/cuda/activity.h"
+#include "backends/cuda/contexts.h"
 #include "backends/cuda/devices.h"
 #include "backends/cuda/errors.h"
 #include "backends/cuda/functions.h"
@@ -12,7 +13,6 @@
 #include "backends/cuda/origins.h"
 #include "backends/demangle.h"
 #include "backends/polling.h"
-#include "calls/gpu_use.h"
 #include "calls/trace.h"
 #include "device/objects.h"
 #include "record/settings.h"
@@ -23,7 +23,7 @@ enum { MAX_DEPTH = 3 };
 typedef struct {
   const gs_cuda_function *function;
   uint32_t correlation;
-  bool spanned, expecting, goes_untimed;
+  bool spanned, expecting, goes_untimed, is_cuptis;
   uint64_t start;
   gs_object freeing;
   gs_call call;
@@ -64,10 +64,19 @@ static bool has_room(void) {
   return false;
 }
 
-void gs_cuda_start_calls(void) {
-  if (!has_frames_key) has_frames_key = !pthread_key_create(&frames_key, free_frames);
-  atomic_store(&started, true);
+static void prepare(void) {
+  has_frames_key = !pthread_key_create(&frames_key, free_frames);
+  gs_cuda_learn_errors();
 }
+
+void gs_cuda_prepare_calls(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, prepare);
+}
+
+void gs_cuda_start_calls(void) { atomic_store(&started, true); }
+
+bool gs_cuda_is_capturing(void) { return thread.captures; }
 
 static gs_cuda_arguments arguments_on_entry(const frame *call, const cupti_call *data) {
   return gs_cuda_read_arguments(call->function->signature, data->functionParams, false);
@@ -99,35 +108,37 @@ static bool is_span(const gs_cuda_function *function, const frame *outer) {
   return !outer || !outer->spanned || outer->function->operation != function->operation;
 }
 
-static gs_name direction_of(const gs_cuda_function *copy, gs_cuda_arguments arguments) {
+gs_name gs_cuda_direction(const gs_cuda_function *copy, gs_cuda_arguments arguments) {
   return copy->traits & GS_FN_UPLOADS     ? GS_HOST_TO_DEVICE
          : copy->traits & GS_FN_DOWNLOADS ? GS_DEVICE_TO_HOST
          : copy->traits & GS_FN_ON_DEVICE ? GS_DEVICE_TO_DEVICE
                                           : arguments.direction;
 }
 
-static void enter(const gs_cuda_function *function, const cupti_call *data) {
+gs_call *gs_cuda_enter(const gs_cuda_function *function, const cupti_call *data) {
+  gs_check_for_lost_calls(&gs_this_thread);
   if (!has_room()) {
     thread.too_deep++;
-    return;
+    return NULL;
   }
   frame *outer = thread.depth ? &thread.frames[thread.depth - 1] : NULL;
   frame *inner = &thread.frames[thread.depth++];
   inner->function = function;
   inner->correlation = data->correlationId;
   inner->expecting = inner->goes_untimed = false;
+  inner->is_cuptis = thread.callbacks;
   inner->spanned = is_span(function, outer);
   if (inner->spanned) {
     gs_begin(&inner->call, GS_API, GS_CUDA, function->operation, function->name);
     if (function->operation == GS_COPY) {
-      gs_name direction = direction_of(function, arguments_on_entry(inner, data));
+      gs_name direction = gs_cuda_direction(function, arguments_on_entry(inner, data));
       if (direction && direction != GS_DEVICE_TO_HOST) inner->call.record.flags |= GS_NO_DOWNLOAD;
     }
   }
   inner->start = inner->spanned ? inner->call.record.start : gs_now();
   if (!outer)
     gs_cuda_before_call(function, data, inner->spanned ? &inner->call : NULL, thread.captures);
-  if (function->traits & GS_CUDA_ENQUEUES) {
+  if (function->traits & GS_CUDA_ENQUEUES && inner->is_cuptis) {
     if (gs_cuda_activity_is_on()) {
       expect_work(inner, outer, data);
     } else if (!outer && gs_tracing(GS_DEVICE) && gs_recording) {
@@ -138,12 +149,13 @@ static void enter(const gs_cuda_function *function, const cupti_call *data) {
     // Now, because another thread can be given the address before this call has returned.
     inner->freeing = gs_take_object((void *)arguments_on_entry(inner, data).address);
   }
+  return inner->spanned ? &inner->call : NULL;
 }
 
 static void describe_copy(frame *copy, gs_cuda_arguments arguments, gs_name error) {
   gs_record *record = &copy->call.record;
   unsigned traits = copy->function->traits;
-  gs_name direction = direction_of(copy->function, arguments);
+  gs_name direction = gs_cuda_direction(copy->function, arguments);
   if (arguments.sized) gs_put(record, &GS_COPY_BYTES, (int64_t)arguments.bytes);
   gs_put(record, &GS_COPY_DIRECTION, direction);
   if (!error && traits & GS_FN_BLOCKS && direction == GS_DEVICE_TO_HOST) {
@@ -183,7 +195,7 @@ static void end_span(frame *span, const cupti_call *data, gs_cuda_arguments argu
   gs_end(&span->call);
 }
 
-static void leave(const gs_cuda_function *function, uint32_t domain, const cupti_call *data) {
+void gs_cuda_leave(const gs_cuda_function *function, uint32_t domain, const cupti_call *data) {
   if (thread.too_deep) {
     thread.too_deep--;
     return;
@@ -216,7 +228,7 @@ static void leave(const gs_cuda_function *function, uint32_t domain, const cupti
 // A CUPTI that has failed will not say when the calls in progress return.
 static void end_lost_calls(void) {
   if (!gs_cupti_has_failed || thread.callbacks) return;
-  for (; thread.depth; thread.depth--) {
+  for (; thread.depth && thread.frames[thread.depth - 1].is_cuptis; thread.depth--) {
     frame *lost = &thread.frames[thread.depth - 1];
     if (!lost->spanned) continue;
     gs_record *record = &lost->call.record;
@@ -231,26 +243,20 @@ static void hear_of_failure(const cupti_state *state) {
   if (!atomic_compare_exchange_strong(&failed_at, &(uint64_t){0}, gs_now())) return;
   gs_cupti_has_failed = true;
   gs_end_lost_calls = end_lost_calls;
-  gs_cuda_is_watched = false;
   const char *message = state->notification.message;
   gs_notice("CUPTI has failed: %s%s%.300s" GS_WITHOUT_CUPTI,
             gs_cupti_result_name(state->notification.result), message ? ", " : "",
             message ? message : "");
 }
 
-static void hear_of_context_end(const void *context) {
-  gs_release_scope(context);
-  gs_scope_waited(GS_CUDA, context, gs_now(), gs_now());  // its work ends with it
-}
-
 static void hear_of_call(uint32_t domain, uint32_t id, const cupti_call *call) {
   const gs_cuda_function *function = gs_cuda_function_of(domain, id);
   if (!function || gs_polling()) return;
   if (call->callbackSite == GS_CUPTI_API_ENTER) {
-    enter(function, call);
+    gs_cuda_enter(function, call);
     return;
   }
-  leave(function, domain, call);
+  gs_cuda_leave(function, domain, call);
   if (function->traits & GS_CUDA_ENQUEUES && !thread.depth && !thread.captures) {
     gs_cuda_stop_activity_if_due();
   }
@@ -266,7 +272,7 @@ void gs_cuda_callback(void *user, uint32_t domain, uint32_t id, const void *data
   } else if (listens && domain != GS_CUPTI_CB_DOMAIN_RESOURCE) {
     hear_of_call(domain, id, data);
   } else if (listens && id == GS_CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
-    hear_of_context_end(((const cupti_resource *)data)->context);
+    gs_cuda_context_ended(((const cupti_resource *)data)->context);
   }
   thread.callbacks--;
   end_lost_calls();

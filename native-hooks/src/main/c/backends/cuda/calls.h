@@ -1,8 +1,24 @@
-// Turns CUPTI's callbacks on entry to and exit from CUDA's functions into api records.
+// Turns the entries to and exits from CUDA's functions into api records, whether CUPTI or a wrapper
+// has seen them.
 #ifndef GPUSPAN_CUDA_CALLS_H
 #define GPUSPAN_CUDA_CALLS_H
 
 #include "backends/cuda/abi.h"
+#include "backends/cuda/functions.h"
+#include "calls/call.h"
+
+// Comes before the first entry. Further calls do nothing.
+void gs_cuda_prepare_calls(void);
+
+// Returns the call, or NULL if it is no span.
+gs_call *gs_cuda_enter(const gs_cuda_function *function, const cupti_call *data);
+void gs_cuda_leave(const gs_cuda_function *function, uint32_t domain, const cupti_call *data);
+
+// Whether this thread has begun a capture and not ended it.
+bool gs_cuda_is_capturing(void);
+
+// Returns 0 if it is not known.
+gs_name gs_cuda_direction(const gs_cuda_function *copy, gs_cuda_arguments arguments);
 
 cupti_callback gs_cuda_callback;
 

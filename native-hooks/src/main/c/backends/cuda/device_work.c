@@ -4,7 +4,8 @@
 #include "backends/cuda/origins.h"
 #include "backends/demangle.h"
 
-static gs_field REGISTERS = {.attribute = "gpu.kernel.register_count", .type = GS_INTEGER};
+gs_field GS_CUDA_REGISTERS = {.attribute = "gpu.kernel.register_count", .type = GS_INTEGER};
+gs_field GS_CUDA_TIMED_BY = {.attribute = "gpuspan.timed_by", .type = GS_STRING};
 
 // What every kind of record has, though at different offsets.
 typedef struct {
@@ -57,6 +58,7 @@ static void begin(gs_record *record, gs_origin *origin, work work, uint64_t now,
   record->flags |= found.flags;
   place_in_time(record, work, found.origin.start);
   gs_put(record, &GS_DEVICE_IDENTITY, gs_cuda_device_identity(work.device));
+  gs_put(record, &GS_CUDA_TIMED_BY, GS_NAME("cupti"));
   gs_put(record, &GS_QUEUE_ID, work.stream);
 }
 
@@ -70,7 +72,7 @@ static void write_kernel(work work, const cupti_kernel *kernel, uint64_t now) {
   const int64_t block[] = {kernel->blockX, kernel->blockY, kernel->blockZ};
   for (int axis = 0; axis < 3; axis++) gs_put(&record, &GS_GRID_SIZE, grid[axis] * block[axis]);
   for (int axis = 0; axis < 3; axis++) gs_put(&record, &GS_WORKGROUP_SIZE, block[axis]);
-  gs_put(&record, &REGISTERS, kernel->registersPerThread);
+  gs_put(&record, &GS_CUDA_REGISTERS, kernel->registersPerThread);
   gs_put(&record, &GS_LDS_BYTES, (int64_t)kernel->staticSharedMemory + kernel->dynamicSharedMemory);
   gs_put(&record, &GS_SCRATCH_BYTES, kernel->localMemoryPerThread);
   gs_write(&origin, &record);

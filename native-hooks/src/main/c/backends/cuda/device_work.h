@@ -5,6 +5,9 @@
 #include <stdbool.h>
 
 #include "backends/cuda/abi.h"
+#include "record/fields.h"
+
+extern gs_field GS_CUDA_REGISTERS, GS_CUDA_TIMED_BY;
 
 // For the drain thread. Returns false if the record has no times, or is of another kind.
 bool gs_cuda_write_device_work(const cupti_record *record, uint64_t now);

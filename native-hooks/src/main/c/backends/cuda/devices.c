@@ -10,6 +10,14 @@ enum { MAX_DEVICES = 64 };
 
 static _Atomic uint64_t met;
 
+// The context is the current one. Inside CUPTI's callback the driver must not be called.
+static bool find_index(void *context, uint32_t *index) {
+  if (!gs_cuda_uses_cupti()) {
+    return gs_nvidia.cuCtxGetDevice && !gs_nvidia.cuCtxGetDevice((int *)index);
+  }
+  return gs_nvidia.cuptiGetDeviceId && !gs_nvidia.cuptiGetDeviceId(context, index);
+}
+
 uint16_t gs_cuda_device_of(const cupti_call *call) {
   static _Thread_local struct {
     void *context;
@@ -18,10 +26,7 @@ uint16_t gs_cuda_device_of(const cupti_call *call) {
   } last;
   if (call->context == last.context && call->contextUid == last.uid) return last.device;
   uint32_t index;
-  if (!call->context || !gs_nvidia.cuptiGetDeviceId ||
-      gs_nvidia.cuptiGetDeviceId(call->context, &index) || index >= MAX_DEVICES) {
-    return 0;
-  }
+  if (!call->context || !find_index(call->context, &index) || index >= MAX_DEVICES) return 0;
   last.context = call->context;
   last.uid = call->contextUid;
   last.device = gs_device_for(GS_CUDA, index, (int)index);
@@ -51,7 +56,8 @@ static bool find_pci_id(int device, gs_device_identity *identity) {
 // The application has initialised the driver by the time that it has a context, or work to report.
 static gs_name describe(int device) {
   char name[256] = "", uuid[GS_UUID_TEXT_BYTES];
-  if (gs_nvidia.cuDeviceGetName(name, sizeof name - 1, device)) *name = 0;
+  if (!gs_nvidia.cuDeviceGetName || gs_nvidia.cuDeviceGetName(name, sizeof name - 1, device))
+    *name = 0;
   gs_device_identity identity = {
       .name = name, .index = device, .uuid = uuid_of(device, name, uuid)};
   identity.has_pci_id = find_pci_id(device, &identity);
@@ -59,8 +65,8 @@ static gs_name describe(int device) {
 }
 
 gs_name gs_cuda_device_identity(uint32_t index) {
-  static gs_name identities[MAX_DEVICES];
-  static bool asked[MAX_DEVICES];
+  static _Atomic gs_name identities[MAX_DEVICES];
+  static atomic_bool asked[MAX_DEVICES];
   if (index >= MAX_DEVICES) return 0;
   if (!asked[index]) identities[index] = describe((int)index);
   asked[index] = true;

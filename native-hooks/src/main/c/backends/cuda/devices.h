@@ -7,17 +7,17 @@
 #include "backends/cuda/abi.h"
 #include "record/names.h"
 
-// For a callback. Returns 0 if the call has no context yet.
+// For a call in progress. Returns 0 if the call has no context yet.
 uint16_t gs_cuda_device_of(const cupti_call *call);
 
 bool gs_cuda_has_met_a_device(void);
 
-// The rest asks the driver, which a callback must not, and is for the drain thread.
+// The rest asks the driver, which CUPTI's callback must not.
 
 // The value of GS_DEVICE_IDENTITY for the device with this ordinal.
 gs_name gs_cuda_device_identity(uint32_t index);
 
-// Describes the devices that callbacks have met.
+// Describes the devices that calls have met.
 void gs_cuda_describe_devices(void);
 
 #endif

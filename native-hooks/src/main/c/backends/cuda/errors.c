@@ -15,7 +15,7 @@ static const char *const RUNTIME_NAMES[CODES] = {
 };
 
 void gs_cuda_learn_errors(void) {
-  for (uint32_t code = 1; code < CODES; code++) {
+  for (uint32_t code = 1; gs_nvidia.cuGetErrorName && code < CODES; code++) {
     if (gs_nvidia.cuGetErrorName(code, &driver_names[code]) != 0) driver_names[code] = NULL;
   }
 }

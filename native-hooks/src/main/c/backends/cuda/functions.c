@@ -16,10 +16,12 @@ static const char NOTABLE[] =
     "^LaunchHostFunc ^MemPrefetch ^ModuleUnload ^LibraryUnload ^GraphUpload ^GraphExecUpdate "
     "^MemMap$ ^MemUnmap HostRegister HostUnregister";
 
-static const struct {
+typedef struct {
   unsigned trait;
   const char *words;
-} TRAITS[] = {
+} trait_row;
+
+static const trait_row TRAITS[] = {
     {GS_CUDA_KERNEL, "!MultiDevice !HostFunc ^Launch"},
     {GS_CUDA_TRANSFER, "!Batch ^Memcpy ^Memset"},
     {GS_CUDA_MANY, "^GraphLaunch MultiDevice ^MemcpyBatch ^Memcpy3DBatch"},
@@ -30,6 +32,16 @@ static const struct {
     {GS_CUDA_ENDS_CAPTURE, "^StreamEndCapture"},
 };
 
+// These do not make a function's call a span.
+static const trait_row OF_WRAPPERS[] = {
+    {GS_CUDA_TAKES_GRID, "^LaunchKernel$ ^LaunchCooperativeKernel$"},
+    {GS_CUDA_TAKES_CONFIG, "^LaunchKernelEx$"},
+    {GS_CUDA_FINDS_KERNEL, "^ModuleGetFunction$ ^LibraryGetKernel$"},
+    {GS_CUDA_UNLOADS, "Unload"},
+    {GS_CUDA_CREATES_CONTEXT, "^CtxCreate"},
+    {GS_CUDA_MAY_END_CONTEXT, "CtxDestroy ^CtxDetach PrimaryCtxRelease PrimaryCtxReset"},
+};
+
 static gs_cuda_function functions[2][GS_CUDA_MAX_FUNCTIONS];
 
 static gs_cuda_function *slot_of(uint32_t domain, uint32_t id) {
@@ -37,23 +49,21 @@ static gs_cuda_function *slot_of(uint32_t domain, uint32_t id) {
   return table < 2 && id < GS_CUDA_MAX_FUNCTIONS ? &functions[table][id] : NULL;
 }
 
-bool gs_cuda_learn_function(uint32_t domain, uint32_t id, const char *callback_name) {
-  // What CUDA 13 compiles <<<...>>> to. Its other internal functions do not return a status.
-  if (fnmatch("__cudaLaunchKernel_*", callback_name, 0) == 0) callback_name += 2;
+static unsigned traits_of(const char *name, const trait_row *rows, size_t count) {
+  unsigned traits = 0;
+  for (size_t i = 0; i < count; i++) {
+    if (gs_function_matches(GS_CUDA, name, rows[i].words)) traits |= rows[i].trait;
+  }
+  return traits;
+}
 
-  bool runtime = domain == GS_CUPTI_CB_DOMAIN_RUNTIME_API;
-  gs_cuda_function *function = slot_of(domain, id);
-  if (!function || fnmatch(runtime ? "cuda[A-Z]*" : "cu[A-Z]*", callback_name, 0)) return false;
-
+static bool describe(const char *callback_name, gs_cuda_function *function) {
   char name[96];
   snprintf(name, sizeof name, "%.*s", (int)strcspn(callback_name, "_"), callback_name);
   gs_function known = gs_function_named(GS_CUDA, name);
   if (known.traits & GS_FN_NO_STATUS || gs_function_matches(GS_CUDA, name, PROBES)) return false;
 
-  unsigned traits = 0;
-  for (size_t i = 0; i < sizeof TRAITS / sizeof *TRAITS; i++) {
-    if (gs_function_matches(GS_CUDA, name, TRAITS[i].words)) traits |= TRAITS[i].trait;
-  }
+  unsigned traits = traits_of(name, TRAITS, sizeof TRAITS / sizeof *TRAITS);
   if (!known.operation && !traits && !gs_function_matches(GS_CUDA, name, NOTABLE))
     traits = GS_CUDA_CHATTY;
   if (strstr(callback_name, "_pt")) traits |= GS_CUDA_PER_THREAD;
@@ -65,6 +75,23 @@ bool gs_cuda_learn_function(uint32_t domain, uint32_t id, const char *callback_n
       .handles = gs_cuda_signature_of(callback_name, true),
   };
   return function->name;
+}
+
+void gs_cuda_describe_function(const char *symbol, gs_cuda_function *function) {
+  char name[96];
+  snprintf(name, sizeof name, "%.*s", (int)strcspn(symbol, "_"), symbol);
+  describe(symbol, function);
+  function->traits |= traits_of(name, OF_WRAPPERS, sizeof OF_WRAPPERS / sizeof *OF_WRAPPERS);
+}
+
+bool gs_cuda_learn_function(uint32_t domain, uint32_t id, const char *callback_name) {
+  // What CUDA 13 compiles <<<...>>> to. Its other internal functions do not return a status.
+  if (fnmatch("__cudaLaunchKernel_*", callback_name, 0) == 0) callback_name += 2;
+
+  bool runtime = domain == GS_CUPTI_CB_DOMAIN_RUNTIME_API;
+  gs_cuda_function *function = slot_of(domain, id);
+  return function && !fnmatch(runtime ? "cuda[A-Z]*" : "cu[A-Z]*", callback_name, 0) &&
+         describe(callback_name, function);
 }
 
 const gs_cuda_function *gs_cuda_function_of(uint32_t domain, uint32_t id) {

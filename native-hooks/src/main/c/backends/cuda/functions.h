@@ -1,5 +1,6 @@
-// What each of CUDA's functions does, judged by the name that CUPTI gives its callback id. So no
-// ids are built in, and a function of a later release is at least traced when it fails.
+// What each of CUDA's functions does, judged by its symbol or by the name that CUPTI gives its
+// callback id. So no ids are built in, and a function of a later release is at least traced when it
+// fails.
 #ifndef GPUSPAN_CUDA_FUNCTIONS_H
 #define GPUSPAN_CUDA_FUNCTIONS_H
 
@@ -22,6 +23,15 @@ enum {
   GS_CUDA_WAITS_FOR_CONTEXT = 1 << 23,
   GS_CUDA_ON_NULL_STREAM = 1 << 24,  // a transfer that takes no stream
   GS_CUDA_PER_THREAD = 1 << 25,      // its null stream is its thread's own
+
+  // Only the driver's wrappers need these.
+  GS_CUDA_TAKES_GRID = 1 << 26,  // as cuLaunchKernel does
+  GS_CUDA_TAKES_CONFIG = 1 << 27,
+  GS_CUDA_FINDS_KERNEL = 1 << 28,
+  GS_CUDA_UNLOADS = 1 << 29,
+  GS_CUDA_CREATES_CONTEXT = 1 << 30,
+  GS_CUDA_MAY_END_CONTEXT = 1 << 15,
+
   GS_CUDA_ENQUEUES = GS_CUDA_KERNEL | GS_CUDA_TRANSFER | GS_CUDA_MANY,
 };
 
@@ -31,6 +41,9 @@ typedef struct {
   unsigned traits;
   gs_cuda_signature signature, handles;
 } gs_cuda_function;
+
+// For the wrapper of one of the driver's symbols.
+void gs_cuda_describe_function(const char *symbol, gs_cuda_function *function);
 
 // Files a function under its callback id. Returns whether it is traced.
 bool gs_cuda_learn_function(uint32_t domain, uint32_t id, const char *callback_name);

@@ -44,7 +44,7 @@ void gs_cuda_after_call(const gs_cuda_function *function, const cupti_call *data
   } else if (handles.has_stream) {
     gs_stream_answered(queue_of(function, data, handles), start, !result);
   } else if (function->traits & GS_CUDA_WAITS_FOR_CONTEXT && !result) {
-    gs_scope_waited(GS_CUDA, data->context, start, gs_now());
+    gs_scope_waited(GS_CUDA, handles.context ? handles.context : data->context, start, gs_now());
   }
 }
 

@@ -8,12 +8,13 @@
 
 #include "record/loss.h"
 #include "record/names.h"
+#include "record/settings.h"
 
 enum { OLDEST_MAJOR = 12, NEWEST_MAJOR = 13 };
 
 gs_nvidia_functions gs_nvidia;
 uint32_t gs_cupti_version;
-atomic_bool gs_cupti_has_failed;
+atomic_bool gs_cupti_has_failed, gs_cupti_is_unusable;
 
 static _Atomic gs_name driver_path, runtime_path, cupti_path;
 
@@ -24,9 +25,15 @@ static void note_first(_Atomic gs_name *path, const gs_library *library, const c
 }
 
 void gs_cuda_note_library(const gs_library *library) {
-  note_first(&driver_path, library, "libcuda.so", "cuInit");
+  note_first(&driver_path, library, "", "cuInit");
   note_first(&runtime_path, library, "libcudart", "cudaMalloc");
   note_first(&cupti_path, library, "libcupti", "cuptiSubscribe");
+}
+
+bool gs_cuda_uses_cupti(void) {
+  static atomic_int is_asked_for = -1;
+  if (is_asked_for < 0) is_asked_for = gs_option_enabled("cupti");
+  return is_asked_for && !gs_cupti_is_unusable && !gs_cupti_has_failed;
 }
 
 bool gs_cuda_driver_seen(void) { return atomic_load(&driver_path); }
@@ -90,16 +97,11 @@ static bool is_known(uint32_t version) {
 }
 
 #define LOOK_UP(name, parameters) &&(gs_nvidia.name = dlsym(library, #name))
-#define LOOK_UP_OPTIONAL(name, parameters) gs_nvidia.name = dlsym(library, #name);
 
 // Returns the CUDA version that the driver serves, such as 12060, or 0.
-static int bind_driver(void) {
-  void *library = dlopen(gs_name_text(atomic_load(&driver_path)), RTLD_LAZY | RTLD_NOLOAD);
+static int driver_version(void) {
   int version = 0;
-  bool bound = library GS_CUDA_DRIVER_FUNCTIONS(LOOK_UP);
-  if (!bound) return 0;
-  GS_CUDA_OPTIONAL_DRIVER_FUNCTIONS(LOOK_UP_OPTIONAL)
-  return gs_nvidia.cuDriverGetVersion(&version) == 0 ? version : 0;
+  return gs_nvidia.cuDriverGetVersion && !gs_nvidia.cuDriverGetVersion(&version) ? version : 0;
 }
 
 static bool bind_cupti(void *library) {
@@ -115,7 +117,7 @@ static bool bind_cupti(void *library) {
 
 bool gs_cuda_load(void) {
   // The driver goes first: without a working one, CUPTI 13.2 overflows the stack in any call.
-  int driver_major = bind_driver() / 1000;
+  int driver_major = driver_version() / 1000;
   if (driver_major < OLDEST_MAJOR) {
     gs_notice("CUPTI needs a working driver for CUDA 12 or later, and %s is none" GS_WITHOUT_CUPTI,
               gs_name_text(atomic_load(&driver_path)));

@@ -8,22 +8,28 @@
 #include "interpose/library.h"
 
 // Ends each notice that says why CUPTI is not used.
-#define GS_WITHOUT_CUPTI "; CUDA calls and kernels are not traced, the other layers go on"
+#define GS_WITHOUT_CUPTI "; CUDA is traced without it"
 
 #define GS_CUDA_POINTER(name, parameters) uint32_t(*name) parameters;
 typedef struct {
   GS_CUDA_DRIVER_FUNCTIONS(GS_CUDA_POINTER)
-  GS_CUDA_OPTIONAL_DRIVER_FUNCTIONS(GS_CUDA_POINTER)
+  GS_CUDA_TIMING_FUNCTIONS(GS_CUDA_POINTER)
   GS_CUPTI_FUNCTIONS(GS_CUDA_POINTER)
   uint32_t (*cuptiGetDeviceId)(void *context, uint32_t *index);  // may be NULL
 } gs_nvidia_functions;
 
-// Filled by gs_cuda_load.
+// The driver's are filled in when it is found, and CUPTI's by gs_cuda_load.
 extern gs_nvidia_functions gs_nvidia;
 extern uint32_t gs_cupti_version;
 
 // After a fatal error CUPTI has shut itself down, and a call to it would start it again.
 extern atomic_bool gs_cupti_has_failed;
+
+// Set once CUPTI is known not to start.
+extern atomic_bool gs_cupti_is_unusable;
+
+// Whether CUDA's calls are left to CUPTI, as they are until it has turned out not to work.
+bool gs_cuda_uses_cupti(void);
 
 // Notes whether this is the driver, the runtime or a CUPTI. Safe under the dynamic loader's lock.
 void gs_cuda_note_library(const gs_library *library);

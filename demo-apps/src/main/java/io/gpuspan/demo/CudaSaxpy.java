@@ -15,10 +15,7 @@ import jcuda.driver.CUfunction;
 import jcuda.driver.CUmodule;
 import jcuda.driver.JCudaDriver;
 
-/**
- * JCuda: computes y = 2x + y with a kernel in PTX, so it needs NVIDIA's driver but no toolkit. Give
- * the agent {@code cupti=true} to see more than the Java calls.
- */
+/** JCuda: computes y = 2x + y with a kernel in PTX, so it needs NVIDIA's driver but no toolkit. */
 public final class CudaSaxpy {
   private static final int COUNT = 1 << 20;
   private static final int BLOCK = 256;

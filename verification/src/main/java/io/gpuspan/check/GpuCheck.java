@@ -118,7 +118,9 @@ public final class GpuCheck {
     Runner.Outcome probe = ask(runner, "probe");
     if (probe != null) {
       devices++;
-      report.line("\n" + runner.platform().api() + ": " + probe.get("device"));
+      Platform checked = runner.platform();
+      String name = checked.equals(Platform.WITH_CUPTI) ? checked.title() : checked.api();
+      report.line("\n" + name + ": " + probe.get("device"));
       new DeviceCheck(runner, probe, report).run(quick);
     }
   }

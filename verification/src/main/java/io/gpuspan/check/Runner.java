@@ -36,7 +36,9 @@ record Runner(Path agent, Path folder, Duration timeLimit, Platform platform, in
     Path spans = spans(task[0].toString());
     Files.deleteIfExists(spans);
     // The file is named relative to the folder, whose own name may hold a comma.
-    Outcome outcome = run("file=%s,%s,cupti=true".formatted(spans.getFileName(), option), task);
+    boolean cupti = platform.equals(Platform.WITH_CUPTI);
+    Outcome outcome =
+        run("file=%s,%s,cupti=%s".formatted(spans.getFileName(), option, cupti), task);
     if (!outcome.get("absent").isEmpty()) {
       throw new IOException("under the agent, the device is gone: " + outcome.get("absent"));
     }

@@ -67,7 +67,10 @@ public enum Option {
       "`true` or `false`",
       "`false`",
       "Gives the vendor's profiler an NVTX or ROCTx range for each Java call."),
-  CUPTI("`true` or `false`", "`false`", "Traces CUDA calls and kernels through NVIDIA's CUPTI.");
+  CUPTI(
+      "`true` or `false`",
+      "`false`",
+      "Traces CUDA through NVIDIA's CUPTI, for exact times and a graph's nodes.");
 
   private final String key = name().toLowerCase(Locale.ROOT).replace('_', '-');
   private final String forms;

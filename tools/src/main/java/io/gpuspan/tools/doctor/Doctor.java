@@ -75,7 +75,7 @@ public final class Doctor {
     for (ProbedApi api : ProbedApi.values()) {
       ProbeRun trial;
       try (Workspace workspace = new Workspace(temporary.get())) {
-        trial = ProbeRun.run(api, jar, limit, workspace);
+        trial = ProbeRun.run(api, "sample=all", jar, limit, workspace);
       }
       if (api == ProbedApi.OPENCL) {
         print(List.of(LayerChecks.nativeLibrary(trial)));
@@ -83,6 +83,11 @@ public final class Doctor {
       long failuresBefore = failures;
       print(api.title(), trial.checks());
       print(LayerChecks.of(trial));
+      if (api == ProbedApi.CUDA && trial.ranKernel()) {
+        try (Workspace workspace = new Workspace(temporary.get())) {
+          print(LayerChecks.cupti(ProbeRun.run(api, "cupti=true", jar, limit, workspace)));
+        }
+      }
       if (trial.ranKernel() && failures == failuresBefore) {
         traced.add(api.title());
       }

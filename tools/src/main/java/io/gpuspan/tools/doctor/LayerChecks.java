@@ -36,6 +36,16 @@ final class LayerChecks {
         : Check.warn(subject, "unknown, because the test run failed", "");
   }
 
+  /** For a trial with {@code cupti=true}. CUDA is traced without CUPTI too. */
+  static List<Check> cupti(ProbeRun trial) {
+    if (!trial.notices().isEmpty()) {
+      return List.of(Check.none("CUPTI", trial.notices().get(0), ""));
+    }
+    return trial.ranKernel()
+        ? trial.checks().stream().filter(check -> check.subject().equals("CUPTI")).toList()
+        : List.of(Check.warn("CUPTI", "the kernel did not run with cupti=true", ""));
+  }
+
   static List<Check> of(ProbeRun trial) {
     if (!trial.ranKernel()) {
       return List.of();
@@ -65,8 +75,6 @@ final class LayerChecks {
           : Check.fail(subject, "no spans", advice);
     }
     String count = events.size() + (events.size() == 1 ? " span" : " spans");
-    String optIn = trial.api().optIn();
-    boolean optedIn = !optIn.isEmpty() && (layer == Layer.API || layer == Layer.DEVICE);
-    return Check.ok(subject, optedIn ? count + ", given the agent argument " + optIn : count);
+    return Check.ok(subject, count);
   }
 }

@@ -24,13 +24,13 @@ record ProbeRun(ProbedApi api, List<Check> checks, List<String> notices, List<Ev
   private static final String PREFIX = "gpuspan: ";
   private static final String CHILD = "test run";
 
-  static ProbeRun run(ProbedApi api, Path jar, Duration limit, Workspace workspace)
+  static ProbeRun run(ProbedApi api, String options, Path jar, Duration limit, Workspace workspace)
       throws IOException, InterruptedException {
     Path folder = workspace.folder;
     CheckFile findings = new CheckFile(folder.resolve("findings"));
     Path spans = folder.resolve("spans.jsonl");
     Path output = folder.resolve("output");
-    ProcessBuilder builder = new ProcessBuilder(command(api, jar, findings));
+    ProcessBuilder builder = new ProcessBuilder(command(api, options, jar, findings));
     // Whatever the user has set up for the agent, this trace goes only to the file.
     builder
         .environment()
@@ -59,10 +59,10 @@ record ProbeRun(ProbedApi api, List<Check> checks, List<String> notices, List<Ev
     return new ProbeRun(api, checks, notices, read(spans));
   }
 
-  private static List<String> command(ProbedApi api, Path jar, CheckFile findings) {
+  private static List<String> command(ProbedApi api, String options, Path jar, CheckFile findings) {
     return List.of(
         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-        "-javaagent:" + jar + "=sample=all" + (api.optIn().isEmpty() ? "" : "," + api.optIn()),
+        "-javaagent:" + jar + "=" + options,
         "-Dgpuspan.tmpdir=" + Workspace.agentsFolder(),
         "-XX:ErrorFile=" + findings.file().resolveSibling("crash.log"),
         "-XX:-CreateCoredumpOnCrash",

@@ -2,25 +2,18 @@ package io.gpuspan.tools.doctor;
 
 /** The APIs that the doctor tries. */
 enum ProbedApi {
-  OPENCL("OpenCL", ""),
-  HIP("ROCm", ""),
-  CUDA("CUDA", "cupti=true");
+  OPENCL("OpenCL"),
+  HIP("ROCm"),
+  CUDA("CUDA");
 
   private final String title;
-  private final String optIn;
 
-  ProbedApi(String title, String optIn) {
+  ProbedApi(String title) {
     this.title = title;
-    this.optIn = optIn;
   }
 
   String title() {
     return title;
-  }
-
-  /** Returns the agent argument that its native layers need, or nothing. */
-  String optIn() {
-    return optIn;
   }
 
   Probe probe(CheckFile findings) {

@@ -252,7 +252,7 @@ class SparkTest {
     Row row = rows(report(), "stages").get(0);
     assertThat(row.get(Column.TASKS)).isEqualTo(4L);
     assertThat(row.get(Column.GPU_TIME)).isNull();
-    assertThat(report().notes()).anyMatch(note -> note.contains("cupti=true"));
+    assertThat(report().notes()).anyMatch(note -> note.contains("no times from the device"));
   }
 
   @Test

@@ -41,11 +41,13 @@ class GpuCheckIT {
   void passesOnOpenClAndOnTheCudaDouble() throws IOException {
     Result result = run(CudaDouble.environment(12), "cuda", "opencl").assertSuccess();
 
-    assertThat(result.stdout()).contains("cuda: CUDA test double", "opencl: ", "PASSED");
+    assertThat(result.stdout())
+        .contains(
+            "cuda: CUDA test double", "cuda with CUPTI: CUDA test double", "opencl: ", "PASSED");
     for (String subject :
         List.of("results", "counts", "nesting", "copies", "times", "identity", "stall", "leak")) {
       assertThat(result.stdout().lines().filter(line -> line.startsWith("  PASS  " + subject)))
-          .hasSizeGreaterThanOrEqualTo(2);
+          .hasSizeGreaterThanOrEqualTo(3);
     }
     assertThat(result.stdout())
         .contains("PASS  identity  index 0, UUID GPU-a0a1a2a3-", "PCI id 0000:3b:00.0")
@@ -57,10 +59,10 @@ class GpuCheckIT {
   @Test
   void failsAndSaysWhyWhenKernelsGoUntraced() {
     Map<String, String> environment = new HashMap<>(CudaDouble.environment(12));
-    environment.put("CUDA_DOUBLE_TAKEN", "1");
+    environment.put("CUDA_DOUBLE_CUPTI_VERSION", "130000");
 
     assertThat(run(environment, "cuda").assertExit(1).stdout())
-        .contains("PASS  results", "FAIL  counts", "CUPTI is taken by another profiler", "FAILED");
+        .contains("PASS  results", "FAIL  counts", "CUPTI 13.0 can crash", "FAILED");
   }
 
   /** The loader would start both drivers in any process that saw both. */

@@ -39,7 +39,7 @@ class IncidentsIT {
           .filteredOn(stall -> stall.line() == LINES.line("launch"))
           .singleElement()
           .extracting(Finding::evidence, InstanceOfAssertFactories.STRING)
-          .contains((cupti ? "endless" : "cuLaunchKernel") + " at " + LINES.at("launch"))
+          .contains("endless at " + LINES.at("launch"))
           .contains("cuCtxSynchronize at " + LINES.at("wait"));
     }
   }
@@ -53,12 +53,12 @@ class IncidentsIT {
     assertThat(error.line()).isEqualTo(LINES.line("wait"));
     assertThat(error.evidence())
         .contains("CUDA_ERROR_ILLEGAL_ADDRESS, the first of 2")
-        .contains((cupti ? "faulty" : "cuLaunchKernel") + " at " + LINES.at("launch"))
+        .contains("faulty at " + LINES.at("launch"))
         .doesNotContain(LINES.at("sound"));
   }
 
   @Test
-  void javaIsStillTracedAfterCuptiHasFailed() {
+  void cudaIsStillTracedAfterCuptiHasFailed() {
     Result result = app("fatal", true).option("sample", "auto").run().assertSuccess();
     Spans spans = result.spans().assertContract();
 
@@ -68,13 +68,15 @@ class IncidentsIT {
         .contains("CUPTI has failed: CUPTI_ERROR_UNKNOWN, the double gave up");
     assertThat(spans.layer("api").with("gpuspan.unfinished", true).names())
         .containsExactly("cuLaunchKernel");
-    assertThat(spans.layer("java").with("code.line.number", LINES.line("wait"))).hasSize(1);
+    Spans waits = spans.layer("java").with("code.line.number", LINES.line("wait"));
+    assertThat(waits.single().children().names()).containsExactly("cuCtxSynchronize");
     assertThat(Findings.in(result.spansFile()).all("ended_in_flight")).isEmpty();
   }
 
-  @Test
-  void leaksAndTheirEndAreTracedToTheirLines() {
-    Result result = app("leak", true).run().assertSuccess();
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void leaksAndTheirEndAreTracedToTheirLines(boolean cupti) {
+    Result result = app("leak", cupti).run().assertSuccess();
     Findings report = Findings.in(result.spansFile());
 
     assertThat(report.only("memory_leak").line()).isEqualTo(LINES.line("leak"));
@@ -84,9 +86,10 @@ class IncidentsIT {
         .contains("4.00 MiB in 64 allocations from " + LINES.at("leak"));
   }
 
-  @Test
-  void leakedMemoryCountsForItsDevice() {
-    Result result = app("leak", true).withMetrics().run().assertSuccess();
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void leakedMemoryCountsForItsDevice(boolean cupti) {
+    Result result = app("leak", cupti).withMetrics().run().assertSuccess();
 
     Metrics memory = result.metrics().named("gpu.memory.usage");
     assertThat(

@@ -7,7 +7,6 @@ import io.gpuspan.demo.CudaSaxpy;
 import io.gpuspan.e2e.Folders;
 import io.gpuspan.e2e.Jdk;
 import io.gpuspan.e2e.Jvm;
-import io.gpuspan.e2e.OnEachJdk;
 import io.gpuspan.e2e.Result;
 import io.gpuspan.e2e.Span;
 import io.gpuspan.e2e.Spans;
@@ -28,15 +27,17 @@ import jcuda.runtime.cudaError;
 import jcuda.runtime.cudaMemcpyKind;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The real JCuda, on the test double of the driver and on NVIDIA's libraries without a GPU. */
 class JCudaIT {
-  @OnEachJdk
-  void theDemosKernelHangsBeneathItsJavaLine(Jdk jdk) {
+  @ParameterizedTest
+  @CsvSource({"JDK17, cupti", "JDK25, cupti", "JDK17, events", "JDK25, events"})
+  void theDemosKernelHangsBeneathItsJavaLine(Jdk jdk, String timedBy) {
     Result result =
         CudaDouble.beneath(Jvm.app(jdk, CudaSaxpy.class), jdk == Jdk.JDK17 ? 12 : 13)
-            .option("cupti", true)
+            .option("cupti", timedBy.equals("cupti"))
             .run()
             .assertSuccess();
     Spans spans = result.spans().assertContract();
@@ -47,6 +48,7 @@ class JCudaIT {
     assertThat(kernel.numbers("gpu.kernel.grid_size")).containsExactly(1L << 20, 1L, 1L);
     assertThat(kernel.numbers("gpu.kernel.workgroup_size")).containsExactly(256L, 1L, 1L);
     assertThat(kernel.text("gpu.api")).isEqualTo("cuda");
+    assertThat(kernel.text("gpuspan.timed_by")).isEqualTo(timedBy);
     assertThat(kernel.parent().name()).isEqualTo("cuLaunchKernel");
     Span java = kernel.parent().parent();
     assertThat(java.attributes())
@@ -63,10 +65,10 @@ class JCudaIT {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {12, 13})
-  void theMetricsCountTheDemosWork(int major) {
+  @CsvSource({"12, true", "13, true", "13, false"})
+  void theMetricsCountTheDemosWork(int major, boolean cupti) {
     Jvm jvm = CudaDouble.beneath(Jvm.app(Jdk.JDK17, CudaSaxpy.class), major);
-    Result result = jvm.option("cupti", true).withMetrics().run().assertSuccess();
+    Result result = jvm.option("cupti", cupti).withMetrics().run().assertSuccess();
 
     assertThat(result.metrics().named("gpu.kernel.duration").count()).isEqualTo(1);
     assertThat(result.metrics().named("gpu.copy.size").total()).isEqualTo(3 << 22);
@@ -75,17 +77,7 @@ class JCudaIT {
   }
 
   @Test
-  void withoutTheOptionOnlyJavaIsTraced() {
-    Result result = CudaDouble.beneath(Jvm.app(Jdk.JDK17, CudaSaxpy.class), 12).run();
-    Spans spans = result.assertSuccess().spans().assertContract();
-
-    assertThat(result.notices()).isEmpty();
-    assertThat(spans.layer("java").operation("launch")).hasSize(1);
-    assertThat(spans.with("gpu.api", "cuda")).isEmpty();
-  }
-
-  @Test
-  void javaIsStillTracedWhenAnotherProfilerHasCupti() {
+  void eventsTimeTheKernelsWhenAnotherProfilerHasCupti() {
     Result result =
         CudaDouble.beneath(Jvm.app(Jdk.JDK17, CudaSaxpy.class), 12)
             .option("cupti", true)
@@ -94,7 +86,8 @@ class JCudaIT {
             .assertSuccess();
 
     assertThat(result.notices()).singleElement().asString().contains("taken by another profiler");
-    assertThat(result.spans().layer("java").operation("launch")).hasSize(1);
+    assertThat(result.spans().layer("device").named("saxpy").single().text("gpuspan.timed_by"))
+        .isEqualTo("events");
   }
 
   static final class DriverErrors {
@@ -135,10 +128,11 @@ class JCudaIT {
     }
   }
 
-  @Test
-  void aKernelThatOutlastsTheJvmIsCountedAsUnfinished() {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aKernelThatOutlastsTheJvmIsCountedAsUnfinished(boolean cupti) {
     Jvm jvm = CudaDouble.beneath(Jvm.app(Jdk.JDK17, DriverErrors.class), 12);
-    Result result = jvm.option("cupti", true).withMetrics().run().assertSuccess();
+    Result result = jvm.option("cupti", cupti).withMetrics().run().assertSuccess();
 
     assertThat(result.metrics().named("gpuspan.dropped").with("reason", "unfinished").total())
         .isEqualTo(1);

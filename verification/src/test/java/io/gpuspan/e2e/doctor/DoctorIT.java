@@ -155,7 +155,16 @@ class DoctorIT {
 
     assertThat(words(doctor.run().assertSuccess()))
         .contains("ok driver CUDA 12.9", "ok CUPTI API version", "OpenCL and CUDA")
-        .contains("ok device layer 1 span, given the agent argument cupti=true");
+        .contains("ok device layer 1 span");
+  }
+
+  @Test
+  void cudaNeedsNoCupti() {
+    Jvm doctor = Jvm.command(Jdk.JDK17, "doctor").env("CUDA_DOUBLE_TAKEN", 1);
+    CudaDouble.environment(12).forEach(doctor::env);
+
+    assertThat(words(doctor.run().assertSuccess()))
+        .contains("ok device layer 1 span", "none CUPTI CUPTI is taken", "OpenCL and CUDA");
   }
 
   @Test

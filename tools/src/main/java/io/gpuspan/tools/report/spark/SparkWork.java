@@ -80,9 +80,7 @@ public final class SparkWork implements Analysis {
     long partlyTimed =
         stages().stream().filter(s -> s.totals.isTimed && s.totals.lacksTime).count();
     if (!stages.isEmpty() && stages().stream().noneMatch(stage -> stage.totals.isTimed)) {
-      notes.add(
-          "Spark's stages have no GPU time, because there are no times from the device. For CUDA,"
-              + " run with cupti=true.");
+      notes.add("Spark's stages have no GPU time, because there are no times from the device.");
     } else if (partlyTimed > 0) {
       notes.add(
           "In %s, some work was not timed. There the GPU time is too low, and tasks are not compared."

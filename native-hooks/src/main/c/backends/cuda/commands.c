@@ -1,0 +1,258 @@
+#include "backends/cuda/commands.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+#include "backends/cuda/calls.h"
+#include "backends/cuda/device_work.h"
+#include "backends/cuda/devices.h"
+#include "backends/cuda/events.h"
+#include "backends/cuda/libraries.h"
+#include "backends/polling.h"
+#include "device/pending.h"
+
+typedef struct {
+  gs_origin origin;
+  gs_cuda_context *context;
+  void *start, *end;
+  uint32_t life, status;
+  gs_name name, direction;
+  uint8_t operation;
+  bool has_grid;
+  int64_t bytes;
+  uint32_t sizes[GS_CUDA_LAUNCH_SIZES];
+  gs_cuda_resources resources;
+} pending;
+_Static_assert(sizeof(pending) <= GS_PENDING_BYTES, "a command fits its place");
+
+// By the number of the queue. Threads that share a stream may add to its list out of order.
+static gs_pending_list lists[GS_MAX_QUEUES + 1];
+
+// Whoever asks about commands holds this, and so does a call that may end a context.
+static pthread_mutex_t asking = PTHREAD_MUTEX_INITIALIZER;
+static gs_cuda_context *entered;
+
+static void leave_context(void) {
+  if (entered) gs_nvidia.cuCtxPopCurrent_v2(&(void *){NULL});
+  entered = NULL;
+}
+
+static bool enter_context(const pending *command) {
+  gs_cuda_context *context = command->context;
+  if (context->life != command->life || !gs_cuda_events_work()) return false;
+  if (entered == context) return true;
+  leave_context();
+  if (gs_cuda_context_lives(context) && !gs_nvidia.cuCtxPushCurrent_v2(context->handle)) {
+    entered = context;
+  }
+  return entered;
+}
+
+static bool is_done(void *place, bool is_oldest) {
+  pending *command = place;
+  command->status = GS_CUDA_ERROR_DEINITIALIZED;
+  if (!enter_context(command)) return true;
+  command->status = gs_nvidia.cuEventQuery(command->end);
+  if (gs_cuda_succeeded("cuEventQuery", command->status)) {
+    command->status = gs_cuda_compare_clocks(command->context);
+  } else if (command->status == GS_CUDA_ERROR_NOT_READY && is_oldest) {
+    gs_still_running(&command->origin);
+  }
+  return command->status != GS_CUDA_ERROR_NOT_READY;
+}
+
+static void put_known(gs_record *record, gs_field *field, int64_t value) {
+  if (value >= 0) gs_put(record, field, value);
+}
+
+static void describe(gs_record *record, const pending *command) {
+  gs_put(record, &GS_CUDA_TIMED_BY, GS_NAME("events"));
+  gs_put(record, &GS_DEVICE_IDENTITY, gs_cuda_device_identity(command->context->device));
+  put_known(record, &GS_QUEUE_ID, command->origin.position.queue);
+  if (command->operation != GS_LAUNCH) {
+    put_known(record, command->operation == GS_COPY ? &GS_COPY_BYTES : &GS_MEMORY_BYTES,
+              command->bytes);
+    gs_put(record, &GS_COPY_DIRECTION, command->direction);
+    return;
+  }
+  gs_put(record, &GS_KERNEL_NAME, command->name);
+  if (!command->has_grid) return;
+  const uint32_t *grid = command->sizes, *block = grid + 3, dynamic_bytes = block[3];
+  for (int axis = 0; axis < 3; axis++) {
+    gs_put(record, &GS_GRID_SIZE, (int64_t)grid[axis] * block[axis]);
+  }
+  for (int axis = 0; axis < 3; axis++) gs_put(record, &GS_WORKGROUP_SIZE, block[axis]);
+  gs_cuda_resources resources = command->resources;
+  put_known(record, &GS_CUDA_REGISTERS, resources.registers);
+  put_known(record, &GS_SCRATCH_BYTES, resources.local_bytes);
+  if (resources.shared_bytes >= 0) {
+    gs_put(record, &GS_LDS_BYTES, (int64_t)resources.shared_bytes + dynamic_bytes);
+  }
+}
+
+static void write_span(void *place, uint64_t now) {
+  (void)now;
+  const pending *command = place;
+  gs_cuda_times times;
+  if (command->status || !enter_context(command) ||
+      !gs_cuda_read_times(command->context, command->start, command->end, command->origin.start,
+                          &times)) {
+    gs_count_loss(GS_LOSS_NO_DEVICE_TIME, 1);
+    gs_settle(&command->origin);
+  } else {
+    gs_record record;
+    gs_device_record(&record, &command->origin, GS_CUDA, command->operation, command->name);
+    describe(&record, command);
+    record.start = times.start;
+    record.end = times.start + times.duration;
+    if (times.is_start_exact) gs_put(&record, &GS_QUEUE_WAIT, times.start - command->origin.start);
+    gs_write(&command->origin, &record);
+  }
+  gs_cuda_return_event(command->context, command->life, command->start);
+  gs_cuda_return_event(command->context, command->life, command->end);
+}
+
+static gs_pending_source source = {.is_done = is_done, .write = write_span};
+
+// In any other mode, a query would break a capture that another thread is making.
+static void collect(bool last) {
+  uint32_t mode = GS_CU_STREAM_CAPTURE_MODE_RELAXED;
+  bool is_relaxed = source.lists && gs_cuda_events_work() &&
+                    gs_cuda_succeeded("cuThreadExchangeStreamCaptureMode",
+                                      gs_nvidia.cuThreadExchangeStreamCaptureMode(&mode));
+  if (!is_relaxed && gs_cuda_events_work() && source.lists) return;
+  gs_pending_poll(&source, last);
+  leave_context();
+  if (is_relaxed) gs_nvidia.cuThreadExchangeStreamCaptureMode(&mode);
+}
+
+void gs_cuda_collect_commands(bool last) {
+  if (pthread_mutex_trylock(&asking)) return;
+  collect(last);
+  pthread_mutex_unlock(&asking);
+}
+
+void gs_cuda_hold_commands(void) {
+  int saved_errno = errno;
+  pthread_mutex_lock(&asking);
+  if (gs_enter_runtime()) {
+    collect(false);
+    gs_leave_runtime();
+  }
+  errno = saved_errno;
+}
+
+void gs_cuda_let_commands_go(void) { pthread_mutex_unlock(&asking); }
+
+// Returns false if the arguments do not reveal it.
+static bool find_stream(const gs_cuda_function *function, const cupti_call *data, void **stream) {
+  gs_cuda_handles handles = gs_cuda_read_handles(function->handles, data->functionParams, false);
+  uintptr_t implied =
+      function->traits & GS_CUDA_PER_THREAD ? GS_CUDA_PER_THREAD_STREAM : GS_CUDA_LEGACY_STREAM;
+  *stream = handles.stream ? (void *)handles.stream : (void *)implied;
+  return handles.has_stream || function->traits & GS_CUDA_ON_NULL_STREAM;
+}
+
+// The legacy stream answers with an error while a stream that it would wait for is being captured.
+static bool is_captured(void *stream) {
+  uint32_t status;
+  return gs_nvidia.cuStreamIsCapturing(stream, &status) || status;
+}
+
+static void find_kernel(gs_cuda_command *command, const gs_cuda_function *function,
+                        const cupti_call *data) {
+  void *const *arguments = data->functionParams;
+  bool is_extended = function->traits & GS_CUDA_TAKES_CONFIG;
+  command->kernel = arguments[is_extended];
+  command->config = is_extended ? arguments[0]
+                    : function->traits & GS_CUDA_TAKES_GRID
+                        ? &((const cuda_launch *)data->functionParams)->config
+                        : NULL;
+}
+
+void gs_cuda_begin_command(gs_cuda_command *command, gs_call *span,
+                           const gs_cuda_function *function, const cupti_call *data,
+                           gs_cuda_context *context) {
+  *command = (gs_cuda_command){.context = context, .is_captured = gs_cuda_is_capturing()};
+  if (function->traits & GS_CUDA_KERNEL) {
+    find_kernel(command, function, data);
+    gs_will_launch(span, gs_cuda_known_kernel_name(command->kernel));
+  }
+  if (command->is_captured || !gs_tracing(GS_DEVICE) || source.is_closed) return;
+  command->is_wanted = gs_wants_device_times(span);
+  if (!command->is_wanted || !context || !gs_cuda_events_work() ||
+      !find_stream(function, data, &command->stream)) {
+    return;
+  }
+  int saved_errno = errno;
+  command->is_captured = is_captured(command->stream);
+  if (!command->is_captured && (context = command->context = gs_cuda_renew_context(context))) {
+    // The kernel is loaded before the clock starts.
+    if (command->kernel) gs_cuda_kernel_resources(command->kernel, context->device);
+    command->refusal = gs_cuda_record(context, command->stream, &command->start);
+  }
+  errno = saved_errno;
+}
+
+static void describe_work(pending *added, const gs_cuda_command *command,
+                          const gs_cuda_function *function, gs_cuda_arguments arguments,
+                          gs_name kernel) {
+  added->operation = function->operation;
+  added->bytes = arguments.sized ? (int64_t)arguments.bytes : -1;
+  if (function->operation == GS_COPY) {
+    added->direction = gs_cuda_direction(function, arguments);
+    added->name = gs_copy_name(added->direction);
+  } else if (function->operation != GS_LAUNCH) {
+    added->name = GS_NAME("fill");
+  } else if (!command->kernel) {
+    added->name = GS_NAME("graph");
+  } else {
+    added->name = kernel ? kernel : GS_NAME("kernel");
+    added->resources = gs_cuda_kernel_resources(command->kernel, command->context->device);
+    added->has_grid = command->config;
+    if (command->config)
+      __builtin_memcpy(added->sizes, command->config->sizes, sizeof added->sizes);
+  }
+}
+
+// Returns false, having counted the loss, if the command cannot be followed after all.
+static bool follow(gs_cuda_command *command, const gs_cuda_function *function,
+                   gs_cuda_arguments arguments, gs_name kernel) {
+  void *end = NULL;
+  if (command->start) command->refusal = gs_cuda_record(command->context, command->stream, &end);
+  pending *added = end ? gs_pending_new() : NULL;
+  if (added) {
+    *added = (pending){.context = command->context,
+                       .life = command->context->life,
+                       .start = command->start,
+                       .end = end};
+    describe_work(added, command, function, arguments, kernel);
+    gs_expect_device_work(&added->origin);
+    gs_pending_add(&source, &lists[added->origin.position.queue], added);
+    return true;
+  }
+  bool is_full = end || command->refusal == GS_CUDA_NO_EVENT_LEFT;
+  gs_count_loss(is_full ? GS_LOSS_TOO_MUCH_IN_FLIGHT : GS_LOSS_NO_DEVICE_TIME, 1);
+  if (end) gs_cuda_return_event(command->context, command->context->life, end);
+  return false;
+}
+
+void gs_cuda_end_command(gs_cuda_command *command, gs_call *span, const gs_cuda_function *function,
+                         const cupti_call *data) {
+  int saved_errno = errno;
+  bool succeeded = !*(const uint32_t *)data->functionReturnValue;
+  gs_name kernel = !command->kernel ? 0
+                   : succeeded      ? gs_cuda_kernel_name(command->kernel)
+                                    : gs_cuda_known_kernel_name(command->kernel);
+  gs_put(&span->record, &GS_KERNEL_NAME, kernel);
+  gs_cuda_arguments arguments =
+      gs_cuda_read_arguments(function->signature, data->functionParams, succeeded);
+  bool is_work = succeeded && !command->is_captured && !arguments.host_only &&
+                 (!arguments.sized || arguments.bytes) && gs_tracing(GS_DEVICE);
+  if (is_work && !command->is_wanted) gs_skip_device_work(span);
+  bool is_followed = is_work && command->is_wanted && follow(command, function, arguments, kernel);
+  if (!is_followed && command->start) {
+    gs_cuda_return_event(command->context, command->context->life, command->start);
+  }
+  errno = saved_errno;
+}

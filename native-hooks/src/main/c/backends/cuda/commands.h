@@ -1,0 +1,34 @@
+// The kernels, copies, memsets and graphs that wrappers see. One whose times are wanted is put
+// between two events in its stream, unless that stream is being captured.
+#ifndef GPUSPAN_CUDA_COMMANDS_H
+#define GPUSPAN_CUDA_COMMANDS_H
+
+#include "backends/cuda/contexts.h"
+#include "backends/cuda/kernels.h"
+#include "calls/trace.h"
+
+// Its members are this file's own.
+typedef struct {
+  gs_cuda_context *context;
+  void *kernel, *stream, *start;
+  const cuda_launch_config *config;
+  uint32_t refusal;
+  bool is_captured, is_wanted;
+} gs_cuda_command;
+
+// These go right around the driver's function. `context` may be NULL.
+void gs_cuda_begin_command(gs_cuda_command *command, gs_call *span,
+                           const gs_cuda_function *function, const cupti_call *data,
+                           gs_cuda_context *context);
+void gs_cuda_end_command(gs_cuda_command *command, gs_call *span, const gs_cuda_function *function,
+                         const cupti_call *data);
+
+// These go around a call that may end a context. The first writes the commands that have finished,
+// and until the second nobody asks about any other.
+void gs_cuda_hold_commands(void);
+void gs_cuda_let_commands_go(void);
+
+// The back end's poll.
+void gs_cuda_collect_commands(bool last);
+
+#endif

@@ -1,0 +1,142 @@
+#include "backends/cuda/wrappers.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+#include "backends/cuda/calls.h"
+#include "backends/cuda/commands.h"
+#include "backends/cuda/contexts.h"
+#include "backends/cuda/kernels.h"
+#include "backends/cuda/libraries.h"
+#include "interpose/detours.h"
+
+// On both processors an integer or a pointer takes one register or one word of the stack, so one
+// signature passes on the arguments of every function. Those that it does not have are junk.
+#define PARAMETERS                                                                                \
+  uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e, uint64_t f, uint64_t g, uint64_t h, \
+      uint64_t i, uint64_t j, uint64_t k
+typedef uint32_t driver_function(PARAMETERS);
+
+enum {
+#define WRAP(symbol) INDEX_##symbol,
+#include "backends/cuda/wrappers.def"
+  WRAPPED
+};
+
+static struct wrapped {
+  void *real;
+  gs_cuda_function function;
+  atomic_bool is_described;
+} wrapped[WRAPPED];
+
+static uint32_t call_real(const struct wrapped *what, const uint64_t *a) {
+  return ((driver_function *)what->real)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9],
+                                         a[10]);
+}
+
+__attribute__((cold, noinline)) static void describe(struct wrapped *what) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  int saved_errno = errno;
+  gs_cuda_prepare_calls();
+  pthread_mutex_lock(&lock);
+  if (!what->is_described) {
+    gs_cuda_describe_function(gs_cuda_provider.hooks[what - wrapped].name, &what->function);
+  }
+  what->is_described = true;
+  pthread_mutex_unlock(&lock);
+  errno = saved_errno;
+}
+
+// NVIDIA's OpenCL may work through these functions, and has counted its commands already.
+static bool is_ours_to_trace(void) {
+  const gs_call *outer = gs_current_call();
+  return (gs_tracing(GS_API) || gs_tracing(GS_DEVICE)) && !gs_cuda_uses_cupti() &&
+         (!outer || outer->record.api == GS_CUDA);
+}
+
+static uint32_t trace(const struct wrapped *what, const uint64_t *arguments) {
+  const gs_cuda_function *function = &what->function;
+  // The arguments lie as in CUPTI's struct, unless two of 32 bits are neighbours.
+  cuda_launch packed;
+  uint32_t result;
+  cupti_call data = {.functionParams = arguments, .functionReturnValue = &result};
+  if (function->traits & GS_CUDA_TAKES_GRID) {
+    packed = (cuda_launch){(void *)arguments[0], .config.hStream = (void *)arguments[8]};
+    for (int i = 0; i < 7; i++) packed.config.sizes[i] = (uint32_t)arguments[1 + i];
+    data.functionParams = &packed;
+  }
+  gs_cuda_context *context = gs_cuda_find_context(&data);
+  gs_call *span = gs_cuda_enter(function, &data);
+  gs_cuda_command command;
+  bool enqueues = span && function->traits & GS_CUDA_ENQUEUES;
+  if (enqueues) gs_cuda_begin_command(&command, span, function, &data, context);
+  result = call_real(what, arguments);
+  if (enqueues) gs_cuda_end_command(&command, span, function, &data);
+  gs_cuda_leave(function, GS_CUPTI_CB_DOMAIN_DRIVER_API, &data);
+  return result;
+}
+
+// Contexts and kernels are followed even where calls are not, since a stale one must not be used.
+__attribute__((noinline)) static uint32_t wrap(unsigned index, const uint64_t *arguments) {
+  struct wrapped *what = &wrapped[index];
+  if (!atomic_load_explicit(&what->is_described, memory_order_acquire)) describe(what);
+  unsigned traits = what->function.traits;
+  bool may_end_context = traits & GS_CUDA_MAY_END_CONTEXT && !gs_cuda_uses_cupti();
+  if (may_end_context) gs_cuda_hold_commands();
+  uint32_t result = is_ours_to_trace() && !(traits & GS_CUDA_FINDS_KERNEL)
+                        ? trace(what, arguments)
+                        : call_real(what, arguments);
+  if (may_end_context) {
+    if (!result) gs_cuda_end_contexts(&what->function, arguments[0]);
+    gs_cuda_let_commands_go();
+  }
+  if (traits & GS_CUDA_CREATES_CONTEXT && !result) gs_cuda_context_created();
+  if (traits & (GS_CUDA_UNLOADS | GS_CUDA_MAY_END_CONTEXT)) gs_cuda_forget_kernels();
+  if (traits & GS_CUDA_FINDS_KERNEL && !result) {
+    gs_cuda_kernel_found(*(void **)arguments[0], (const char *)arguments[2],
+                         index == INDEX_cuLibraryGetKernel);
+  }
+  return result;
+}
+
+#define WRAP(symbol)                                                            \
+  static uint32_t wrap_##symbol(PARAMETERS) {                                   \
+    return wrap(INDEX_##symbol, (uint64_t[]){a, b, c, d, e, f, g, h, i, j, k}); \
+  }
+#include "backends/cuda/wrappers.def"
+
+// The driver answers with the address of an exported symbol, which tells the version and the kind
+// of default stream that were asked for.
+static uint32_t answer(uint32_t result, void **address) {
+  if (result || !address || !*address) return result;
+  for (const gs_hook *hook = gs_cuda_provider.hooks;
+       hook < gs_cuda_provider.hooks + gs_cuda_provider.hook_count; hook++) {
+    if (!hook->wrapper || *hook->real != *address) continue;
+    *address = gs_detour(hook->wrapper, hook->real);
+    break;
+  }
+  return result;
+}
+
+static uint32_t (*look_up)(const char *, void **, int, uint64_t);
+static uint32_t (*look_up_v2)(const char *, void **, int, uint64_t, void *);
+
+static uint32_t wrap_look_up(const char *name, void **address, int version, uint64_t flags) {
+  return answer(look_up(name, address, version, flags), address);
+}
+
+static uint32_t wrap_look_up_v2(const char *name, void **address, int version, uint64_t flags,
+                                void *status) {
+  return answer(look_up_v2(name, address, version, flags, status), address);
+}
+
+static const gs_hook HOOKS[] = {
+#define WRAP(symbol) {#symbol, (void *)wrap_##symbol, &wrapped[INDEX_##symbol].real},
+#include "backends/cuda/wrappers.def"
+    {"cuGetProcAddress", (void *)wrap_look_up, (void **)&look_up},
+    {"cuGetProcAddress_v2", (void *)wrap_look_up_v2, (void **)&look_up_v2},
+#define USED(name, parameters) {#name, NULL, (void **)&gs_nvidia.name},
+    GS_CUDA_DRIVER_FUNCTIONS(USED) GS_CUDA_TIMING_FUNCTIONS(USED)};
+
+const gs_provider gs_cuda_provider = {
+    .marker = "cuInit", .hooks = HOOKS, .hook_count = sizeof HOOKS / sizeof *HOOKS};

@@ -1,0 +1,338 @@
+// The wrappers of CUDA's driver: against the test double (cuda/double.h), and for their lookups
+// against NVIDIA's own libraries. A driver is found once in a process, so each test forks.
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "backends/cuda/events.h"
+#include "backends/cuda/wrappers.h"
+#include "cuda/double.h"
+#include "interpose/dlsym_stub.h"
+#include "interpose/interpose.h"
+#include "lifecycle/collect.h"
+#include "support/calls.h"
+#include "support/notices.h"
+
+#define TEXT(name) #name
+#define CUDA(function) ((__typeof__(&function))look_up(TEXT(function)))
+
+static void *driver;
+
+// As the application's dlsym would answer.
+static void *look_up(const char *name) {
+  void *wrapper = gs_before_dlsym(driver, name, LM_ID_BASE);
+  return wrapper ? wrapper : dlsym(driver, name);
+}
+
+static void start_on(const char *path) {
+  CHECK(dlopen("libstdc++.so.6", RTLD_LAZY));
+  start_recording(ALL_LAYERS, 64 << 20, "");
+  CHECK((driver = dlopen(path, RTLD_NOW)));
+  gs_interpose();
+}
+
+static void start_on_double(void) { start_on(DOUBLES "/cuda-12/lib/libcuda.so.1"); }
+
+static void poll(void) {
+  gs_collect();
+  flush();
+}
+
+static void finish_and_poll(void) {
+  CHECK(!CUDA(cuCtxSynchronize)());
+  poll();
+}
+
+static CUresult launch_in(CUstream stream, const char *kernel) {
+  return CUDA(cuLaunchKernel)((CUfunction)kernel, 4, 3, 2, 32, 2, 1, 512, stream, NULL, NULL);
+}
+
+static void launch_for_ms(CUstream stream, uint32_t milliseconds) {
+  uint32_t value = 0, *address = &value, rounds = milliseconds * 50000;
+  void *arguments[] = {&address, &rounds};
+  CHECK(!CUDA(cuLaunchKernel)((CUfunction) "churn", 1, 1, 1, 1, 1, 1, 0, stream, arguments, NULL));
+}
+
+static CUstream new_stream(void) {
+  CUstream stream;
+  CHECK(!CUDA(cuStreamCreate)(&stream, CU_STREAM_NON_BLOCKING));
+  return stream;
+}
+
+static int live_events(void) { return CUDA(double_live_events)(); }
+
+static size_t outstanding(void) {
+  size_t count = 0;
+  for (int i = 0; i < GS_MAX_COMMANDS; i++) count += gs_flight->commands[i].id != 0;
+  return count;
+}
+
+static void a_kernel_hangs_beneath_its_launch(void) {
+  start_on_double();
+  CHECK(!launch_in(NULL, "_ZN4blur5applyEPfi"));
+  finish_and_poll();
+
+  const gs_record *call = only("cuLaunchKernel"), *kernel = only("blur::apply(float*, int)");
+  CHECK(call->api == GS_CUDA && number_in(call, "gpu.kernel.name") == kernel->name);
+  CHECK(kernel->layer == GS_DEVICE && kernel->parent == call->id);
+  CHECK(kernel->start >= call->start && kernel->end - kernel->start >= 3000);
+  for (int axis = 0; axis < 3; axis++) {
+    CHECK(element_in(kernel, "gpu.kernel.grid_size", axis) == ((int[]){128, 6, 2})[axis]);
+    CHECK(element_in(kernel, "gpu.kernel.workgroup_size", axis) == ((int[]){32, 2, 1})[axis]);
+  }
+  CHECK(number_in(kernel, "gpu.kernel.register_count") == DOUBLE_REGISTERS);
+  CHECK(number_in(kernel, "gpu.kernel.lds_bytes") == DOUBLE_STATIC_SHARED_BYTES + 512);
+  CHECK(is_text(number_in(kernel, "gpuspan.timed_by"), "events"));
+  CHECK(record_count == 3 && !gs_batches_pending() && !all_losses());
+}
+
+static void a_kernel_starts_when_the_one_before_it_in_its_stream_ends(void) {
+  start_on_double();
+  CUstream stream = new_stream();
+  launch_for_ms(stream, 400);
+  CHECK(!launch_in(stream, "behind") && !launch_in(NULL, "beside"));
+  finish_and_poll();
+
+  const gs_record *first = only("churn"), *behind = only("behind"), *beside = only("beside");
+  CHECK(first->end - first->start >= 400 * MS && behind->end - behind->start < 4000);
+  CHECK(llabs((int64_t)(behind->start - first->end)) < 1000 && beside->end < first->end);
+  CHECK(behind->end <= gs_now());
+  CHECK(number_in(first, "gpu.queue.id") == number_in(behind, "gpu.queue.id"));
+  CHECK(number_in(first, "gpu.queue.id") != number_in(beside, "gpu.queue.id"));
+}
+
+static void the_per_thread_default_stream_is_another_queue(void) {
+  start_on_double();
+  CUlaunchConfig config = {2, 1, 1, .blockDimX = 8, .blockDimY = 1, .blockDimZ = 1};
+  __typeof__(&cuLaunchKernelEx) per_thread = look_up("cuLaunchKernelEx_ptsz");
+  CHECK(!CUDA(cuLaunchKernelEx)(&config, (CUfunction) "legacy", NULL, NULL));
+  CHECK(!per_thread(&config, (CUfunction) "own", NULL, NULL));
+  finish_and_poll();
+  CHECK(element_in(only("own"), "gpu.kernel.grid_size", 0) == 16);
+  CHECK(number_in(only("own"), "gpu.queue.id") != number_in(only("legacy"), "gpu.queue.id"));
+}
+
+static void copies_and_memsets_have_their_sizes(void) {
+  start_on_double();
+  char host[256] = "text";
+  CUdeviceptr memory;
+  CHECK(!CUDA(cuMemAlloc)(&memory, 256) && memory_allocated(GS_CUDA) == 256);
+  CHECK(!CUDA(cuMemsetD8)(memory, 0, 200) && !CUDA(cuMemsetD8)(memory, 0, 0));
+  CHECK(!CUDA(cuMemcpyHtoD)(memory, host, 100) && !CUDA(cuMemcpyDtoH)(host + 8, memory, 50));
+  CHECK(!CUDA(cuMemFree)(memory) && !strcmp(host + 8, "text"));
+  finish_and_poll();
+
+  CHECK(number_in(only("fill"), "gpu.memory.bytes") == 200);
+  CHECK(number_in(only("copy host→device"), "gpu.copy.bytes") == 100);
+  CHECK(only("copy device→host")->parent == only("cuMemcpyDtoH")->id);
+  CHECK(!memory_allocated(GS_CUDA) && !gs_batches_pending() && !all_losses());
+}
+
+static void unwanted_work_gets_no_events_and_a_download_clears_it(void) {
+  start_on_double();
+  gs_set_policy(GS_OFF, 0);
+  gs_watches_stalls = false;
+  CUmodule module;
+  CUfunction kernel;
+  CHECK(!CUDA(cuModuleLoadData)(&module, ".entry step("));
+  CHECK(!CUDA(cuModuleGetFunction)(&kernel, module, "step"));
+  for (int i = 0; i < 100; i++) CHECK(!launch_in(NULL, (const char *)kernel));
+  CHECK(!live_events() && outstanding() == 1 && is_text(gs_flight->commands[0].subject, "step"));
+  char bytes[2] = "";
+  CHECK(!CUDA(cuMemcpyDtoH)(bytes, (CUdeviceptr)bytes + 1, 1) && !outstanding());
+}
+
+static void a_handle_may_name_another_kernel_after_its_module_has_gone(void) {
+  start_on_double();
+  char name[] = "old";
+  CUmodule module;
+  CHECK(!CUDA(cuModuleLoadData)(&module, "") && !launch_in(NULL, name));
+  CHECK(!CUDA(cuModuleUnload)(module) && !launch_in(NULL, strcpy(name, "new")));
+  finish_and_poll();
+  CHECK(only("old") && only("new"));
+}
+
+static void *launch_on_another_thread(void *stream) {
+  CHECK(!launch_in(stream, "second"));
+  return NULL;
+}
+
+static void a_capture_is_left_alone_and_its_graph_is_timed_whole(void) {
+  start_on_double();
+  CUstream stream = new_stream();
+  CUgraph graph;
+  pthread_t other;
+  CHECK(!launch_in(NULL, "before") && !CUDA(cuCtxSynchronize)());
+  CHECK(!CUDA(cuStreamBeginCapture)(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+  CHECK(!launch_in(stream, "first"));
+  CHECK(!pthread_create(&other, NULL, launch_on_another_thread, stream));
+  pthread_join(other, NULL);
+  poll();
+  CHECK(only("before") && !CUDA(cuStreamEndCapture)(stream, &graph));
+  CHECK(!CUDA(cuGraphLaunch)((CUgraphExec)graph, stream));
+  finish_and_poll();
+
+  const gs_record *whole = only("graph");
+  CHECK(whole->parent == only("cuGraphLaunch")->id && whole->end - whole->start >= 6000);
+  CHECK(count_in(GS_DEVICE) == 2 && !gs_batches_pending() && !all_losses());
+}
+
+static void events_and_memory_die_with_their_context(void) {
+  start_on_double();
+  CUcontext context;
+  CUdeviceptr memory;
+  for (int i = 0; i < 2; i++) CHECK(!CUDA(cuDevicePrimaryCtxRetain)(&context, 0));
+  CHECK(!CUDA(cuMemAlloc)(&memory, 64));
+  CHECK(!launch_in(NULL, "finished") && !CUDA(cuCtxSynchronize)());
+  CHECK(!launch_in(new_stream(), "endless"));
+  CHECK(!CUDA(cuDevicePrimaryCtxRelease)(0) && memory_allocated(GS_CUDA) == 64);
+  CHECK(!CUDA(cuDevicePrimaryCtxRelease)(0) && !memory_allocated(GS_CUDA));
+  CHECK(!launch_in(NULL, "afterwards") && !CUDA(cuStreamSynchronize)(NULL));
+  poll();
+  CHECK(only("finished") && only("afterwards") && count_in(GS_DEVICE) == 2);
+  CHECK(gs_loss_total(GS_LOSS_NO_DEVICE_TIME) == 1 && !gs_batches_pending());
+}
+
+static void so_they_do_if_its_end_goes_unseen(void) {
+  start_on_double();
+  CHECK(!launch_in(NULL, "lost") && !CUDA(cuCtxSynchronize)());
+  CHECK(!((__typeof__(&cuDevicePrimaryCtxReset))dlsym(driver, "cuDevicePrimaryCtxReset_v2"))(0));
+  CHECK(!launch_in(NULL, "afterwards"));
+  finish_and_poll();
+  CHECK(only("afterwards") && count_in(GS_DEVICE) == 1);
+  CHECK(gs_loss_total(GS_LOSS_NO_DEVICE_TIME) == 1 && !gs_batches_pending());
+}
+
+static void each_context_has_its_own_events(void) {
+  start_on_double();
+  for (CUdevice device = 0; device < DOUBLE_DEVICES; device++) {
+    CUcontext context;
+    CHECK(!CUDA(cuDevicePrimaryCtxRetain)(&context, device) && !CUDA(cuCtxSetCurrent)(context));
+    CHECK(!launch_in(NULL, "twin"));
+    finish_and_poll();
+  }
+  CHECK(*gs_name_text(gs_name_in(nth("twin", 0), &GS_DEVICE_IDENTITY)) == '0');
+  CHECK(*gs_name_text(gs_name_in(nth("twin", 1), &GS_DEVICE_IDENTITY)) == '1');
+}
+
+static void assert_timing_stops_when_refused(const char *function) {
+  setenv("CUDA_DOUBLE_REFUSES", function, 1);
+  start_on_double();
+  listen_for_notices();
+  for (int i = 0; i < 3; i++) {
+    CHECK(!launch_in(NULL, "untimed"));
+    finish_and_poll();
+  }
+  CHECK(only_notice_has("no longer timed") && count_named("cuLaunchKernel") == 3);
+  CHECK(!count_in(GS_DEVICE) && all_losses() == 3 && !gs_batches_pending());
+}
+
+static void timing_stops_if_no_event_can_be_made(void) {
+  assert_timing_stops_when_refused("cuEventCreate");
+}
+
+static void or_queried(void) { assert_timing_stops_when_refused("cuEventQuery"); }
+
+static void a_kernels_fault_is_the_applications_own(void) {
+  start_on_double();
+  CHECK(!launch_in(NULL, "faulty") && CUDA(cuCtxSynchronize)() == CUDA_ERROR_ILLEGAL_ADDRESS);
+  poll();
+  CHECK(is_text(only("cuCtxSynchronize")->error, "CUDA_ERROR_ILLEGAL_ADDRESS"));
+  CHECK(gs_cuda_events_work() && all_losses() == 1 && !gs_batches_pending());
+}
+
+static void events_are_bounded_and_used_again(void) {
+  start_on_double();
+  CUstream stream = new_stream();
+  for (int round = 0; round < 100; round++) {
+    CHECK(!launch_in(stream, "quick"));
+    finish_and_poll();
+  }
+  CHECK(live_events() <= 4);
+  CHECK(!launch_in(stream, "endless"));
+  for (int i = 0; i < GS_CUDA_MAX_EVENTS / 2 + 9; i++) CHECK(!launch_in(stream, "queued"));
+  CHECK(live_events() <= GS_CUDA_MAX_EVENTS + 2);
+  CHECK(gs_loss_total(GS_LOSS_TOO_MUCH_IN_FLIGHT) == 10);
+}
+
+enum { THREADS = 4, ROUNDS = 300 };
+static atomic_int threads_done;
+
+static void *use_the_device(void *stream) {
+  for (int round = 0; round < ROUNDS; round++) {
+    CHECK(!launch_in(stream, "step") && !CUDA(cuStreamSynchronize)(stream));
+  }
+  threads_done++;
+  return NULL;
+}
+
+static void threads_and_the_drain_run_together(void) {
+  start_on_double();
+  pthread_t threads[THREADS];
+  for (int i = 0; i < THREADS; i++) {
+    CHECK(!pthread_create(&threads[i], NULL, use_the_device, i % 2 ? new_stream() : NULL));
+  }
+  for (; threads_done < THREADS; usleep(1000)) poll();
+  for (int i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
+  finish_and_poll();
+  CHECK(count_named("step") == THREADS * ROUNDS && !gs_batches_pending() && !all_losses());
+}
+
+// Every answer is the driver's own, or the wrapper of exactly that symbol.
+static void assert_lookups_of(const char *path, int newest_version) {
+  start_on(path);
+  __typeof__(&cuGetProcAddress) bare = dlsym(driver, "cuGetProcAddress_v2");
+  __typeof__(&cuGetProcAddress) traced = CUDA(cuGetProcAddress);
+  int wrapped = 0;
+  for (size_t i = 0; i < gs_cuda_provider.hook_count; i++) {
+    char name[96];
+    const char *symbol = gs_cuda_provider.hooks[i].name;
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(symbol, "_"), symbol);
+    CHECK(newest_version < 13000 || dlsym(driver, symbol));
+    for (int version = 2000; version <= newest_version; version += 10) {
+      for (cuuint64_t flags = 0; flags <= CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM; flags++) {
+        void *own = NULL, *given = NULL;
+        CUdriverProcAddressQueryResult own_status, given_status;
+        CHECK(bare(name, &own, version, flags, &own_status) ==
+              traced(name, &given, version, flags, &given_status));
+        CHECK(own_status == given_status && !own == !given);
+        if (!own || (version % 1000 && version < 11000)) continue;
+        Dl_info place;
+        CHECK(dladdr(own, &place) && place.dli_saddr == own && given == look_up(place.dli_sname));
+        wrapped += given != own;
+      }
+    }
+  }
+  CHECK(wrapped > 10000);
+}
+
+static void lookups_in_nvidias_driver_for_cuda_12(void) {
+  assert_lookups_of(DRIVERS "12/cuda-compat/libcuda.so.1", 12090);
+}
+
+static void and_for_cuda_13(void) {
+  assert_lookups_of(DRIVERS "13/cuda-compat/libcuda.so.1", 13020);
+}
+
+int main(void) {
+  RUN(a_kernel_hangs_beneath_its_launch);
+  RUN(a_kernel_starts_when_the_one_before_it_in_its_stream_ends);
+  RUN(the_per_thread_default_stream_is_another_queue);
+  RUN(copies_and_memsets_have_their_sizes);
+  RUN(unwanted_work_gets_no_events_and_a_download_clears_it);
+  RUN(a_handle_may_name_another_kernel_after_its_module_has_gone);
+  RUN(a_capture_is_left_alone_and_its_graph_is_timed_whole);
+  RUN(events_and_memory_die_with_their_context);
+  RUN(so_they_do_if_its_end_goes_unseen);
+  RUN(each_context_has_its_own_events);
+  RUN(timing_stops_if_no_event_can_be_made);
+  RUN(or_queried);
+  RUN(a_kernels_fault_is_the_applications_own);
+  RUN(events_are_bounded_and_used_again);
+  RUN(threads_and_the_drain_run_together);
+  RUN(lookups_in_nvidias_driver_for_cuda_12);
+  RUN(and_for_cuda_13);
+  return summarise_tests();
+}
