@@ -257,6 +257,29 @@ static void events_are_bounded_and_used_again(void) {
   CHECK(gs_loss_total(GS_LOSS_TOO_MUCH_IN_FLIGHT) == 10);
 }
 
+static void on_another_thread(void *(*action)(void *), void *argument) {
+  pthread_t other;
+  CHECK(!pthread_create(&other, NULL, action, argument) && !pthread_join(other, NULL));
+}
+
+static void *end_capture(void *stream) {
+  static CUgraph graph;
+  CHECK(!CUDA(cuStreamEndCapture)(stream, &graph));
+  return NULL;
+}
+
+static void a_capture_belongs_to_its_stream_and_not_to_a_thread(void) {
+  start_on_double();
+  CUstream stream = new_stream();
+  CHECK(!CUDA(cuStreamBeginCapture)(stream, CU_STREAM_CAPTURE_MODE_RELAXED));
+  on_another_thread(launch_on_another_thread, stream);
+  CHECK(!outstanding() && !launch_in(new_stream(), "beside"));
+  on_another_thread(end_capture, stream);
+  CHECK(!launch_in(stream, "afterwards"));
+  finish_and_poll();
+  CHECK(only("beside") && only("afterwards") && count_in(GS_DEVICE) == 2 && !all_losses());
+}
+
 enum { THREADS = 4, ROUNDS = 300 };
 static atomic_int threads_done;
 
@@ -331,6 +354,7 @@ int main(void) {
   RUN(or_queried);
   RUN(a_kernels_fault_is_the_applications_own);
   RUN(events_are_bounded_and_used_again);
+  RUN(a_capture_belongs_to_its_stream_and_not_to_a_thread);
   RUN(threads_and_the_drain_run_together);
   RUN(lookups_in_nvidias_driver_for_cuda_12);
   RUN(and_for_cuda_13);

@@ -76,8 +76,6 @@ void gs_cuda_prepare_calls(void) {
 
 void gs_cuda_start_calls(void) { atomic_store(&started, true); }
 
-bool gs_cuda_is_capturing(void) { return thread.captures; }
-
 static gs_cuda_arguments arguments_on_entry(const frame *call, const cupti_call *data) {
   return gs_cuda_read_arguments(call->function->signature, data->functionParams, false);
 }
@@ -115,7 +113,7 @@ gs_name gs_cuda_direction(const gs_cuda_function *copy, gs_cuda_arguments argume
                                           : arguments.direction;
 }
 
-gs_call *gs_cuda_enter(const gs_cuda_function *function, const cupti_call *data) {
+gs_call *gs_cuda_enter(const gs_cuda_function *function, const cupti_call *data, bool is_captured) {
   gs_check_for_lost_calls(&gs_this_thread);
   if (!has_room()) {
     thread.too_deep++;
@@ -137,7 +135,7 @@ gs_call *gs_cuda_enter(const gs_cuda_function *function, const cupti_call *data)
   }
   inner->start = inner->spanned ? inner->call.record.start : gs_now();
   if (!outer)
-    gs_cuda_before_call(function, data, inner->spanned ? &inner->call : NULL, thread.captures);
+    gs_cuda_before_call(function, data, inner->spanned ? &inner->call : NULL, is_captured);
   if (function->traits & GS_CUDA_ENQUEUES && inner->is_cuptis) {
     if (gs_cuda_activity_is_on()) {
       expect_work(inner, outer, data);
@@ -253,7 +251,7 @@ static void hear_of_call(uint32_t domain, uint32_t id, const cupti_call *call) {
   const gs_cuda_function *function = gs_cuda_function_of(domain, id);
   if (!function || gs_polling()) return;
   if (call->callbackSite == GS_CUPTI_API_ENTER) {
-    gs_cuda_enter(function, call);
+    gs_cuda_enter(function, call, thread.captures);
     return;
   }
   gs_cuda_leave(function, domain, call);

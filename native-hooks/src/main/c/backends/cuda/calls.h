@@ -10,12 +10,9 @@
 // Comes before the first entry. Further calls do nothing.
 void gs_cuda_prepare_calls(void);
 
-// Returns the call, or NULL if it is no span.
-gs_call *gs_cuda_enter(const gs_cuda_function *function, const cupti_call *data);
+// Returns the call, or NULL if it is no span. Work that `is_captured` goes into no queue.
+gs_call *gs_cuda_enter(const gs_cuda_function *function, const cupti_call *data, bool is_captured);
 void gs_cuda_leave(const gs_cuda_function *function, uint32_t domain, const cupti_call *data);
-
-// Whether this thread has begun a capture and not ended it.
-bool gs_cuda_is_capturing(void);
 
 // Returns 0 if it is not known.
 gs_name gs_cuda_direction(const gs_cuda_function *copy, gs_cuda_arguments arguments);

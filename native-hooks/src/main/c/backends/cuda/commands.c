@@ -159,6 +159,18 @@ static bool is_captured(void *stream) {
   return gs_nvidia.cuStreamIsCapturing(stream, &status) || status;
 }
 
+static atomic_bool expects_captures;
+
+void gs_cuda_expect_captures(void) { expects_captures = gs_nvidia.cuStreamIsCapturing; }
+
+gs_cuda_command gs_cuda_command_of(const gs_cuda_function *function, const cupti_call *data,
+                                   gs_cuda_context *context) {
+  gs_cuda_command command = {.context = context};
+  command.is_captured = expects_captures && find_stream(function, data, &command.stream) &&
+                        is_captured(command.stream);
+  return command;
+}
+
 static void find_kernel(gs_cuda_command *command, const gs_cuda_function *function,
                         const cupti_call *data) {
   void *const *arguments = data->functionParams;
@@ -171,9 +183,8 @@ static void find_kernel(gs_cuda_command *command, const gs_cuda_function *functi
 }
 
 void gs_cuda_begin_command(gs_cuda_command *command, gs_call *span,
-                           const gs_cuda_function *function, const cupti_call *data,
-                           gs_cuda_context *context) {
-  *command = (gs_cuda_command){.context = context, .is_captured = gs_cuda_is_capturing()};
+                           const gs_cuda_function *function, const cupti_call *data) {
+  gs_cuda_context *context = command->context;
   if (function->traits & GS_CUDA_KERNEL) {
     find_kernel(command, function, data);
     gs_will_launch(span, gs_cuda_known_kernel_name(command->kernel));

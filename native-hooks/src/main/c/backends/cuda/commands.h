@@ -7,7 +7,7 @@
 #include "backends/cuda/kernels.h"
 #include "calls/trace.h"
 
-// Its members are this file's own.
+// Its members are this file's own, but for `is_captured`.
 typedef struct {
   gs_cuda_context *context;
   void *kernel, *stream, *start;
@@ -16,10 +16,17 @@ typedef struct {
   bool is_captured, is_wanted;
 } gs_cuda_command;
 
-// These go right around the driver's function. `context` may be NULL.
+// A capture belongs to streams, whichever threads use them. So from the first one on, the driver is
+// asked about each command.
+void gs_cuda_expect_captures(void);
+
+// `context` may be NULL.
+gs_cuda_command gs_cuda_command_of(const gs_cuda_function *function, const cupti_call *data,
+                                   gs_cuda_context *context);
+
+// These go right around the driver's function.
 void gs_cuda_begin_command(gs_cuda_command *command, gs_call *span,
-                           const gs_cuda_function *function, const cupti_call *data,
-                           gs_cuda_context *context);
+                           const gs_cuda_function *function, const cupti_call *data);
 void gs_cuda_end_command(gs_cuda_command *command, gs_call *span, const gs_cuda_function *function,
                          const cupti_call *data);
 

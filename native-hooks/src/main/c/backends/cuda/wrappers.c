@@ -66,12 +66,13 @@ static uint32_t trace(const struct wrapped *what, const uint64_t *arguments) {
     data.functionParams = &packed;
   }
   gs_cuda_context *context = gs_cuda_find_context(&data);
-  gs_call *span = gs_cuda_enter(function, &data);
   gs_cuda_command command;
-  bool enqueues = span && function->traits & GS_CUDA_ENQUEUES;
-  if (enqueues) gs_cuda_begin_command(&command, span, function, &data, context);
+  bool enqueues = function->traits & GS_CUDA_ENQUEUES;
+  if (enqueues) command = gs_cuda_command_of(function, &data, context);
+  gs_call *span = gs_cuda_enter(function, &data, enqueues && command.is_captured);
+  if (span && enqueues) gs_cuda_begin_command(&command, span, function, &data);
   result = call_real(what, arguments);
-  if (enqueues) gs_cuda_end_command(&command, span, function, &data);
+  if (span && enqueues) gs_cuda_end_command(&command, span, function, &data);
   gs_cuda_leave(function, GS_CUPTI_CB_DOMAIN_DRIVER_API, &data);
   return result;
 }
@@ -83,6 +84,7 @@ __attribute__((noinline)) static uint32_t wrap(unsigned index, const uint64_t *a
   unsigned traits = what->function.traits;
   bool may_end_context = traits & GS_CUDA_MAY_END_CONTEXT && !gs_cuda_uses_cupti();
   if (may_end_context) gs_cuda_hold_commands();
+  if (traits & GS_CUDA_BEGINS_CAPTURE) gs_cuda_expect_captures();
   uint32_t result = is_ours_to_trace() && !(traits & GS_CUDA_FINDS_KERNEL)
                         ? trace(what, arguments)
                         : call_real(what, arguments);
