@@ -280,6 +280,47 @@ static void a_capture_belongs_to_its_stream_and_not_to_a_thread(void) {
   CHECK(only("beside") && only("afterwards") && count_in(GS_DEVICE) == 2 && !all_losses());
 }
 
+static void *(*interruption)(void *), *interruptions_argument;
+
+static void interrupt(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data) {
+  (void)id;
+  if (domain != CUPTI_CB_DOMAIN_RESOURCE &&
+      ((const CUpti_CallbackData *)data)->callbackSite == CUPTI_API_ENTER)
+    return;
+  const char *name =
+      domain == CUPTI_CB_DOMAIN_RESOURCE ? "" : ((const CUpti_CallbackData *)data)->functionName;
+  if (!strncmp(name, "cuEvent", 7)) return;
+  CUDA(double_attach)(NULL);
+  on_another_thread(interruption, interruptions_argument);
+}
+
+static void ignore(const double_work *work) { (void)work; }
+
+// Has another thread act before the driver returns from the next call that is not about an event.
+static void during_next_call(void *(*action)(void *), void *argument) {
+  static const double_tool tool = {interrupt, ignore};
+  interruption = action;
+  interruptions_argument = argument;
+  CUDA(double_attach)(&tool);
+}
+
+static void *begin_capture(void *stream) {
+  CHECK(!CUDA(cuStreamBeginCapture)(stream, CU_STREAM_CAPTURE_MODE_RELAXED));
+  return NULL;
+}
+
+static void a_capture_may_begin_while_a_copy_is_waiting(void) {
+  start_on_double();
+  CUstream stream;
+  char bytes[2] = "";
+  CHECK(!CUDA(cuStreamCreate)(&stream, CU_STREAM_DEFAULT));
+  during_next_call(begin_capture, stream);
+  CHECK(!CUDA(cuMemcpyDtoH)(bytes, (CUdeviceptr)bytes + 1, 1));
+  end_capture(stream);
+  poll();
+  CHECK(gs_loss_total(GS_LOSS_NO_DEVICE_TIME) == 1 && !gs_batches_pending());
+}
+
 enum { THREADS = 4, ROUNDS = 300 };
 static atomic_int threads_done;
 
@@ -355,6 +396,7 @@ int main(void) {
   RUN(a_kernels_fault_is_the_applications_own);
   RUN(events_are_bounded_and_used_again);
   RUN(a_capture_belongs_to_its_stream_and_not_to_a_thread);
+  RUN(a_capture_may_begin_while_a_copy_is_waiting);
   RUN(threads_and_the_drain_run_together);
   RUN(lookups_in_nvidias_driver_for_cuda_12);
   RUN(and_for_cuda_13);

@@ -96,6 +96,13 @@ static CUgraph capture_of(CUstream stream) {
   return graph && graph->stream == (stream == CU_STREAM_LEGACY ? NULL : stream) ? graph : NULL;
 }
 
+// The legacy stream cannot be used while a blocking one is being captured.
+static bool would_join_capture(CUstream stream) {
+  CUgraph graph = capture;
+  return stream <= CU_STREAM_LEGACY && graph && graph->stream > CU_STREAM_PER_THREAD &&
+         graph->stream->blocks;
+}
+
 static CUresult enqueue_in(CUstream stream, double_work work) {
   CUgraph graph = capture_of(stream);
   if (graph) {
@@ -213,7 +220,8 @@ static CUresult record(CUevent event, CUstream stream) {
   if (live(event)->context != context) return CUDA_ERROR_INVALID_HANDLE;
   if (sticky_error) return sticky_error;
   uint64_t now = double_time(CLOCK_MONOTONIC), free_at = *timeline_of(stream);
-  if (capture_of(stream)) capture->is_broken = true;  // no test records one of its own there
+  // No test records one of its own there.
+  if (capture_of(stream) || would_join_capture(stream)) capture->is_broken = true;
   return SUCCEED(event->time = free_at > now ? free_at : now);
 }
 
@@ -368,6 +376,7 @@ CUresult cuStreamQuery(CUstream stream) {
 }
 
 CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status) {
+  if (would_join_capture(stream)) return CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
   return SUCCEED(*status = capture_of(stream) ? CU_STREAM_CAPTURE_STATUS_ACTIVE
                                               : CU_STREAM_CAPTURE_STATUS_NONE);
 }

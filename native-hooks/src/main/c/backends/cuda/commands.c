@@ -230,7 +230,10 @@ static void describe_work(pending *added, const gs_cuda_command *command,
 static bool follow(gs_cuda_command *command, const gs_cuda_function *function,
                    gs_cuda_arguments arguments, gs_name kernel) {
   void *end = NULL;
-  if (command->start) command->refusal = gs_cuda_record(command->context, command->stream, &end);
+  // A capture may have begun while the call was blocked.
+  if (command->start && !is_captured(command->stream)) {
+    command->refusal = gs_cuda_record(command->context, command->stream, &end);
+  }
   pending *added = end ? gs_pending_new() : NULL;
   if (added) {
     *added = (pending){.context = command->context,
