@@ -321,6 +321,22 @@ static void a_capture_may_begin_while_a_copy_is_waiting(void) {
   CHECK(gs_loss_total(GS_LOSS_NO_DEVICE_TIME) == 1 && !gs_batches_pending());
 }
 
+static void *use_the_other_device(void *unused) {
+  CUcontext context;
+  CHECK(!CUDA(cuDevicePrimaryCtxRetain)(&context, 1) && !CUDA(cuDevicePrimaryCtxRelease)(1));
+  poll();
+  return unused;
+}
+
+static void the_end_of_a_context_holds_up_no_other_thread(void) {
+  start_on_double();
+  CHECK(!launch_in(NULL, "endless"));
+  during_next_call(use_the_other_device, NULL);
+  CHECK(!CUDA(cuDevicePrimaryCtxReset)(0));
+  poll();
+  CHECK(gs_loss_total(GS_LOSS_NO_DEVICE_TIME) == 1 && !gs_batches_pending());
+}
+
 enum { THREADS = 4, ROUNDS = 300 };
 static atomic_int threads_done;
 
@@ -397,6 +413,7 @@ int main(void) {
   RUN(events_are_bounded_and_used_again);
   RUN(a_capture_belongs_to_its_stream_and_not_to_a_thread);
   RUN(a_capture_may_begin_while_a_copy_is_waiting);
+  RUN(the_end_of_a_context_holds_up_no_other_thread);
   RUN(threads_and_the_drain_run_together);
   RUN(lookups_in_nvidias_driver_for_cuda_12);
   RUN(and_for_cuda_13);

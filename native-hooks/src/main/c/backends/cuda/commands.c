@@ -28,8 +28,9 @@ _Static_assert(sizeof(pending) <= GS_PENDING_BYTES, "a command fits its place");
 // By the number of the queue. Threads that share a stream may add to its list out of order.
 static gs_pending_list lists[GS_MAX_QUEUES + 1];
 
-// Whoever asks about commands holds this, and so does a call that may end a context.
+// Whoever asks about commands holds this. Nobody asks while a call may be ending a context.
 static pthread_mutex_t asking = PTHREAD_MUTEX_INITIALIZER;
+static atomic_int ending;
 static gs_cuda_context *entered;
 
 static void leave_context(void) {
@@ -116,6 +117,7 @@ static gs_pending_source source = {.is_done = is_done, .write = write_span};
 
 // In any other mode, a query would break a capture that another thread is making.
 static void collect(bool last) {
+  if (ending) return;
   uint32_t mode = GS_CU_STREAM_CAPTURE_MODE_RELAXED;
   bool is_relaxed = source.lists && gs_cuda_events_work() &&
                     gs_cuda_succeeded("cuThreadExchangeStreamCaptureMode",
@@ -139,10 +141,12 @@ void gs_cuda_hold_commands(void) {
     collect(false);
     gs_leave_runtime();
   }
+  ending++;
+  pthread_mutex_unlock(&asking);
   errno = saved_errno;
 }
 
-void gs_cuda_let_commands_go(void) { pthread_mutex_unlock(&asking); }
+void gs_cuda_let_commands_go(void) { ending--; }
 
 // Returns false if the arguments do not reveal it.
 static bool find_stream(const gs_cuda_function *function, const cupti_call *data, void **stream) {
