@@ -337,6 +337,29 @@ static void the_end_of_a_context_holds_up_no_other_thread(void) {
   CHECK(gs_loss_total(GS_LOSS_NO_DEVICE_TIME) == 1 && !gs_batches_pending());
 }
 
+static void *launch_on_the_other_device(void *unused) {
+  CUcontext context;
+  CHECK(!CUDA(cuDevicePrimaryCtxRetain)(&context, 1) && !CUDA(cuCtxSetCurrent)(context));
+  CHECK(!launch_in(NULL, "other"));
+  finish_and_poll();
+  return unused;
+}
+
+static void *take_the_contexts_place(void *unused) {
+  CUcontext context;
+  CHECK(!CUDA(cuDevicePrimaryCtxRetain)(&context, 1) && !CUDA(cuCtxSetCurrent)(context));
+  CHECK(!CUDA(cuGreenCtxDestroy)(NULL));
+  return launch_on_the_other_device(unused);
+}
+
+static void no_event_strays_into_a_context_that_takes_anothers_place(void) {
+  start_on_double();
+  during_next_call(take_the_contexts_place, NULL);
+  CHECK(!launch_in(NULL, "interrupted"));
+  launch_on_the_other_device(NULL);
+  CHECK(count_named("other") == 2 && count_in(GS_DEVICE) == 2 && all_losses() == 1);
+}
+
 enum { THREADS = 4, ROUNDS = 300 };
 static atomic_int threads_done;
 
@@ -414,6 +437,7 @@ int main(void) {
   RUN(a_capture_belongs_to_its_stream_and_not_to_a_thread);
   RUN(a_capture_may_begin_while_a_copy_is_waiting);
   RUN(the_end_of_a_context_holds_up_no_other_thread);
+  RUN(no_event_strays_into_a_context_that_takes_anothers_place);
   RUN(threads_and_the_drain_run_together);
   RUN(lookups_in_nvidias_driver_for_cuda_12);
   RUN(and_for_cuda_13);

@@ -339,6 +339,8 @@ CUresult cuDevicePrimaryCtxGetState(CUdevice which, unsigned *flags, int *active
   return SUCCEED((*flags = 0, *active = contexts[which].references > 0));
 }
 
+CUresult cuGreenCtxDestroy(CUgreenCtx green) { return SUCCEED(green); }
+
 CUresult cuCtxGetCurrent(CUcontext *current) { return SUCCEED(*current = context); }
 
 CUresult cuCtxGetDevice(CUdevice *which) { return SUCCEED(*which = (CUdevice)context->device); }

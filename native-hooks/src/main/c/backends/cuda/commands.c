@@ -202,9 +202,14 @@ void gs_cuda_begin_command(gs_cuda_command *command, gs_call *span,
   int saved_errno = errno;
   command->is_captured = is_captured(command->stream);
   if (!command->is_captured && (context = command->context = gs_cuda_renew_context(context))) {
-    // The kernel is loaded before the clock starts.
-    if (command->kernel) gs_cuda_kernel_resources(command->kernel, context->device);
-    command->refusal = gs_cuda_record(context, command->stream, &command->start);
+    // Another thread can free the context's place at any time, and give it to another.
+    command->life = context->life;
+    command->device = context->device;
+    if (command->life && context->handle == data->context) {
+      // The kernel is loaded before the clock starts.
+      if (command->kernel) gs_cuda_kernel_resources(command->kernel, command->device);
+      command->refusal = gs_cuda_record(context, command->life, command->stream, &command->start);
+    }
   }
   errno = saved_errno;
 }
@@ -223,7 +228,7 @@ static void describe_work(pending *added, const gs_cuda_command *command,
     added->name = GS_NAME("graph");
   } else {
     added->name = kernel ? kernel : GS_NAME("kernel");
-    added->resources = gs_cuda_kernel_resources(command->kernel, command->context->device);
+    added->resources = gs_cuda_kernel_resources(command->kernel, command->device);
     added->has_grid = command->config;
     if (command->config)
       __builtin_memcpy(added->sizes, command->config->sizes, sizeof added->sizes);
@@ -236,14 +241,12 @@ static bool follow(gs_cuda_command *command, const gs_cuda_function *function,
   void *end = NULL;
   // A capture may have begun while the call was blocked.
   if (command->start && !is_captured(command->stream)) {
-    command->refusal = gs_cuda_record(command->context, command->stream, &end);
+    command->refusal = gs_cuda_record(command->context, command->life, command->stream, &end);
   }
   pending *added = end ? gs_pending_new() : NULL;
   if (added) {
-    *added = (pending){.context = command->context,
-                       .life = command->context->life,
-                       .start = command->start,
-                       .end = end};
+    *added = (pending){
+        .context = command->context, .life = command->life, .start = command->start, .end = end};
     describe_work(added, command, function, arguments, kernel);
     gs_expect_device_work(&added->origin);
     gs_pending_add(&source, &lists[added->origin.position.queue], added);
@@ -251,7 +254,7 @@ static bool follow(gs_cuda_command *command, const gs_cuda_function *function,
   }
   bool is_full = end || command->refusal == GS_CUDA_NO_EVENT_LEFT;
   gs_count_loss(is_full ? GS_LOSS_TOO_MUCH_IN_FLIGHT : GS_LOSS_NO_DEVICE_TIME, 1);
-  if (end) gs_cuda_return_event(command->context, command->context->life, end);
+  if (end) gs_cuda_return_event(command->context, command->life, end);
   return false;
 }
 
@@ -270,7 +273,7 @@ void gs_cuda_end_command(gs_cuda_command *command, gs_call *span, const gs_cuda_
   if (is_work && !command->is_wanted) gs_skip_device_work(span);
   bool is_followed = is_work && command->is_wanted && follow(command, function, arguments, kernel);
   if (!is_followed && command->start) {
-    gs_cuda_return_event(command->context, command->context->life, command->start);
+    gs_cuda_return_event(command->context, command->life, command->start);
   }
   errno = saved_errno;
 }

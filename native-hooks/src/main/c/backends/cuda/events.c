@@ -52,11 +52,15 @@ bool gs_cuda_succeeded(const char *function, uint32_t result) {
     result_;                                            \
   })
 
-static uint32_t take(gs_cuda_context *context, void **event) {
+static uint32_t take(gs_cuda_context *context, uint32_t life, void **event) {
   struct pool *pool = &pools[context->index];
   gs_lock(&pool->lock);
-  if (pool->life != context->life) {
-    pool->life = context->life;
+  if (context->life != life) {
+    gs_unlock(&pool->lock);
+    return GS_CUDA_ERROR_DEINITIALIZED;
+  }
+  if (pool->life != life) {
+    pool->life = life;
     pool->made = pool->spare_count = 0;
   }
   *event = pool->spare_count ? pool->spares[--pool->spare_count] : NULL;
@@ -75,10 +79,10 @@ void gs_cuda_return_event(gs_cuda_context *context, uint32_t life, void *event) 
   gs_unlock(&pool->lock);
 }
 
-uint32_t gs_cuda_record(gs_cuda_context *context, void *stream, void **event) {
-  uint32_t result = take(context, event);
+uint32_t gs_cuda_record(gs_cuda_context *context, uint32_t life, void *stream, void **event) {
+  uint32_t result = take(context, life, event);
   if (!result && (result = ASK(cuEventRecord, *event, stream))) {
-    gs_cuda_return_event(context, context->life, *event);
+    gs_cuda_return_event(context, life, *event);
   }
   if (result) *event = NULL;
   return result;

@@ -10,10 +10,10 @@ enum { GS_CUDA_MAX_EVENTS = 16384 };  // of one context
 // Whether the driver has all that is needed, and nothing has failed.
 bool gs_cuda_events_work(void);
 
-// Records an event in a stream of the current context, and gives it. Returns 0, the driver's
-// refusal, or GS_CUDA_NO_EVENT_LEFT.
+// Records an event in a stream of the current context, and gives it, unless that `life` is over.
+// Returns 0, the driver's refusal, or GS_CUDA_NO_EVENT_LEFT.
 enum { GS_CUDA_NO_EVENT_LEFT = 1000 };
-uint32_t gs_cuda_record(gs_cuda_context *context, void *stream, void **event);
+uint32_t gs_cuda_record(gs_cuda_context *context, uint32_t life, void *stream, void **event);
 
 // For one that was recorded in this `life` of the context. NULL is no event.
 void gs_cuda_return_event(gs_cuda_context *context, uint32_t life, void *event);
