@@ -360,6 +360,14 @@ static void no_event_strays_into_a_context_that_takes_anothers_place(void) {
   CHECK(count_named("other") == 2 && count_in(GS_DEVICE) == 2 && all_losses() == 1);
 }
 
+static void a_download_of_nothing_finishes_nothing(void) {
+  start_on_double();
+  char byte;
+  CHECK(!launch_in(NULL, "endless") && !CUDA(cuMemcpyDtoH)(&byte, (CUdeviceptr)&byte, 0));
+  CHECK(!CUDA(cuMemsetD8)((CUdeviceptr)&byte, 0, 0) && outstanding() == 1);
+  CHECK(is_text(gs_flight->commands[0].subject, "endless"));
+}
+
 enum { THREADS = 4, ROUNDS = 300 };
 static atomic_int threads_done;
 
@@ -438,6 +446,7 @@ int main(void) {
   RUN(a_capture_may_begin_while_a_copy_is_waiting);
   RUN(the_end_of_a_context_holds_up_no_other_thread);
   RUN(no_event_strays_into_a_context_that_takes_anothers_place);
+  RUN(a_download_of_nothing_finishes_nothing);
   RUN(threads_and_the_drain_run_together);
   RUN(lookups_in_nvidias_driver_for_cuda_12);
   RUN(and_for_cuda_13);

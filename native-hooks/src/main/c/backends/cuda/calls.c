@@ -80,6 +80,8 @@ static gs_cuda_arguments arguments_on_entry(const frame *call, const cupti_call 
   return gs_cuda_read_arguments(call->function->signature, data->functionParams, false);
 }
 
+static bool is_empty(gs_cuda_arguments arguments) { return arguments.sized && !arguments.bytes; }
+
 static gs_cuda_expectation expectation_of(const frame *call, const cupti_call *data) {
   unsigned traits = call->function->traits;
   if (thread.captures || arguments_on_entry(call, data).host_only) return GS_CUDA_PERHAPS_NONE;
@@ -134,8 +136,11 @@ gs_call *gs_cuda_enter(const gs_cuda_function *function, const cupti_call *data,
     }
   }
   inner->start = inner->spanned ? inner->call.record.start : gs_now();
-  if (!outer)
-    gs_cuda_before_call(function, data, inner->spanned ? &inner->call : NULL, is_captured);
+  if (!outer) {
+    bool is_no_work = is_captured || (function->traits & GS_CUDA_TRANSFER &&
+                                      is_empty(arguments_on_entry(inner, data)));
+    gs_cuda_before_call(function, data, inner->spanned ? &inner->call : NULL, is_no_work);
+  }
   if (function->traits & GS_CUDA_ENQUEUES && inner->is_cuptis) {
     if (gs_cuda_activity_is_on()) {
       expect_work(inner, outer, data);
@@ -212,7 +217,7 @@ void gs_cuda_leave(const gs_cuda_function *function, uint32_t domain, const cupt
   }
   gs_cuda_arguments arguments =
       gs_cuda_read_arguments(function->signature, data->functionParams, !result);
-  bool empty = arguments.sized && !arguments.bytes;
+  bool empty = is_empty(arguments);
   if (inner->expecting && (result || empty)) gs_cuda_expect_nothing(inner->correlation);
   if (inner->goes_untimed && !result && !empty) gs_count_loss(GS_LOSS_RUNTIME_DROPPED, 1);
   if (!inner->spanned) return;

@@ -12,12 +12,12 @@ static uint16_t queue_of(const gs_cuda_function *function, const cupti_call *dat
 }
 
 void gs_cuda_before_call(const gs_cuda_function *function, const cupti_call *data, gs_call *span,
-                         bool captured) {
+                         bool is_no_work) {
   gs_cuda_handles handles = gs_cuda_read_handles(function->handles, data->functionParams, false);
   if (handles.destroyed) {
     gs_stream_destroyed(handles.destroyed);
     gs_release_object(handles.destroyed);
-  } else if (span && function->traits & GS_CUDA_ENQUEUES && !captured) {
+  } else if (span && function->traits & GS_CUDA_ENQUEUES && !is_no_work) {
     gs_enqueues(span, queue_of(function, data, handles));
   } else if (span && function->operation == GS_SYNC) {
     gs_awaits(span,

@@ -7,9 +7,10 @@
 #include "backends/cuda/functions.h"
 #include "device/work.h"
 
-// `span` is NULL for a chatty call. While its stream is `captured` into a graph, nothing runs.
+// `span` is NULL for a chatty call. A command `is_no_work` if it is empty, or captured into a
+// graph.
 void gs_cuda_before_call(const gs_cuda_function *function, const cupti_call *data, gs_call *span,
-                         bool captured);
+                         bool is_no_work);
 
 void gs_cuda_after_call(const gs_cuda_function *function, const cupti_call *data, uint64_t start,
                         uint32_t result);
