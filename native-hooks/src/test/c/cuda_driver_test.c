@@ -368,6 +368,18 @@ static void a_download_of_nothing_finishes_nothing(void) {
   CHECK(is_text(gs_flight->commands[0].subject, "endless"));
 }
 
+static void an_old_anchor_puts_nothing_in_the_future(void) {
+  start_on_double();
+  CHECK(!launch_in(NULL, "early"));
+  finish_and_poll();
+  usleep(2100 * 1000);
+  CUDA(double_drift)(5000 * MS);
+  CHECK(!launch_in(NULL, "late"));
+  finish_and_poll();
+  CHECK(only("late")->end <= gs_now() &&
+        number_in(only("late"), GS_QUEUE_WAIT.attribute) == GS_ABSENT);
+}
+
 enum { THREADS = 4, ROUNDS = 300 };
 static atomic_int threads_done;
 
@@ -447,6 +459,7 @@ int main(void) {
   RUN(the_end_of_a_context_holds_up_no_other_thread);
   RUN(no_event_strays_into_a_context_that_takes_anothers_place);
   RUN(a_download_of_nothing_finishes_nothing);
+  RUN(an_old_anchor_puts_nothing_in_the_future);
   RUN(threads_and_the_drain_run_together);
   RUN(lookups_in_nvidias_driver_for_cuda_12);
   RUN(and_for_cuda_13);

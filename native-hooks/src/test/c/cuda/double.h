@@ -51,6 +51,10 @@ struct CUctx_st {
 // What the double's driver can tell a test.
 int double_live_events(void);
 
+// From now on the device's clock is ahead by this much, and a non-blocking stream's events are
+// late.
+void double_drift(uint64_t nanoseconds);
+
 enum {
   DOUBLE_DEVICES = 2,
   DOUBLE_STREAM_ID = 7,

@@ -22,6 +22,7 @@ enum { MEMORY_BYTES = 1 << 30, MAX_NODES = 16, LAUNCH_LATENCY_NS = 2000 };
 
 struct CUevent_st {
   uint64_t time;  // 0 until it is recorded
+  uint64_t drift;
   CUcontext context;
   unsigned long long context_id;
 };
@@ -50,6 +51,7 @@ static _Thread_local CUstreamCaptureMode capture_mode;
 static _Atomic CUgraph capture;  // one at a time
 static _Atomic uint64_t all_busy_until;
 static atomic_int live_events;
+static _Atomic uint64_t drift;
 
 void double_attach(const double_tool *attached) { tool = attached; }
 
@@ -216,10 +218,14 @@ static CUresult create_event(CUevent *event) {
 
 int double_live_events(void) { return live_events; }
 
+void double_drift(uint64_t nanoseconds) { drift = nanoseconds; }
+
 static CUresult record(CUevent event, CUstream stream) {
   if (live(event)->context != context) return CUDA_ERROR_INVALID_HANDLE;
   if (sticky_error) return sticky_error;
   uint64_t now = double_time(CLOCK_MONOTONIC), free_at = *timeline_of(stream);
+  event->drift = drift;
+  if (timeline_of(stream) != &busy_until) now += drift;
   // No test records one of its own there.
   if (capture_of(stream) || would_join_capture(stream)) capture->is_broken = true;
   return SUCCEED(event->time = free_at > now ? free_at : now);
@@ -228,7 +234,8 @@ static CUresult record(CUevent event, CUstream stream) {
 static CUresult elapsed(float *milliseconds, CUevent from, CUevent to) {
   if (!live(from)->time || !live(to)->time) return CUDA_ERROR_INVALID_HANDLE;
   CUresult result = query(from->time > to->time ? from->time : to->time);
-  return result ? result : SUCCEED(*milliseconds = (float)(int64_t)(to->time - from->time) / 1e6f);
+  int64_t nanoseconds = (int64_t)(to->time + to->drift - from->time - from->drift);
+  return result ? result : SUCCEED(*milliseconds = (float)nanoseconds / 1e6f);
 }
 
 static CUresult end_context(CUcontext ended) {

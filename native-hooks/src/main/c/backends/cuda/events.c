@@ -125,8 +125,12 @@ bool gs_cuda_read_times(gs_cuda_context *context, void *first, void *second, uin
   }
   // The anchor completed a little after its time, so this errs on the early side.
   int64_t start = (int64_t)clock->anchor_at + (int64_t)(offset_ms * 1e6);
-  times->start = start > (int64_t)not_before ? (uint64_t)start : not_before;
   times->duration = (uint64_t)(duration_ms * 1e6 + 0.5);
-  times->is_start_exact = clock->was_prompt;
+  // An old anchor serves while the next is late, and since then the clocks have drifted apart.
+  uint64_t now = gs_now();
+  if (start > (int64_t)(now - times->duration)) start = (int64_t)(now - times->duration);
+  times->start = start > (int64_t)not_before ? (uint64_t)start : not_before;
+  times->is_start_exact =
+      clock->was_prompt && now - clock->anchor_at < 2 * (uint64_t)ANCHOR_LIFE_NS;
   return true;
 }

@@ -30,7 +30,7 @@ uint32_t gs_cuda_compare_clocks(gs_cuda_context *context);
 
 typedef struct {
   uint64_t start, duration;
-  bool is_start_exact;  // otherwise it may be too early
+  bool is_start_exact;  // otherwise it is only known to lie between the call and now
 } gs_cuda_times;
 
 // For two events that have completed, the first of which was recorded after `not_before`.
