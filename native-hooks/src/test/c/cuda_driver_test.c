@@ -380,6 +380,22 @@ static void an_old_anchor_puts_nothing_in_the_future(void) {
         number_in(only("late"), GS_QUEUE_WAIT.attribute) == GS_ABSENT);
 }
 
+static void *launch_for_long(void *stream) {
+  launch_for_ms(stream, 50);
+  return NULL;
+}
+
+static void a_command_is_not_given_the_time_of_another_threads(void) {
+  start_on_double();
+  during_next_call(launch_for_long, NULL);
+  CHECK(!launch_in(NULL, "mixed"));
+  during_next_call(launch_for_long, new_stream());
+  CHECK(!launch_in(NULL, "apart"));
+  finish_and_poll();
+  CHECK(!count_named("mixed") && count_named("churn") == 2 && only("apart"));
+  CHECK(gs_loss_total(GS_LOSS_NO_DEVICE_TIME) == 1 && !outstanding() && !gs_batches_pending());
+}
+
 enum { THREADS = 4, ROUNDS = 300 };
 static atomic_int threads_done;
 
@@ -400,7 +416,9 @@ static void threads_and_the_drain_run_together(void) {
   for (; threads_done < THREADS; usleep(1000)) poll();
   for (int i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
   finish_and_poll();
-  CHECK(count_named("step") == THREADS * ROUNDS && !gs_batches_pending() && !all_losses());
+  // Half of the threads share a stream.
+  CHECK(count_named("step") + gs_loss_total(GS_LOSS_NO_DEVICE_TIME) == THREADS * ROUNDS);
+  CHECK(count_named("step") >= THREADS / 2 * ROUNDS && !gs_batches_pending());
 }
 
 // Every answer is the driver's own, or the wrapper of exactly that symbol.
@@ -460,6 +478,7 @@ int main(void) {
   RUN(no_event_strays_into_a_context_that_takes_anothers_place);
   RUN(a_download_of_nothing_finishes_nothing);
   RUN(an_old_anchor_puts_nothing_in_the_future);
+  RUN(a_command_is_not_given_the_time_of_another_threads);
   RUN(threads_and_the_drain_run_together);
   RUN(lookups_in_nvidias_driver_for_cuda_12);
   RUN(and_for_cuda_13);

@@ -18,7 +18,7 @@ typedef struct {
   uint32_t life, status;
   gs_name name, direction;
   uint8_t operation;
-  bool has_grid;
+  bool has_grid, is_mixed;
   int64_t bytes;
   uint32_t sizes[GS_CUDA_LAUNCH_SIZES];
   gs_cuda_resources resources;
@@ -27,6 +27,10 @@ _Static_assert(sizeof(pending) <= GS_PENDING_BYTES, "a command fits its place");
 
 // By the number of the queue. Threads that share a stream may add to its list out of order.
 static gs_pending_list lists[GS_MAX_QUEUES + 1];
+
+// How often a call that enqueues has begun or returned. If another's does so between a command's
+// events, they may have that one's work between them too.
+static struct { _Alignas(64) _Atomic uint32_t count; } traffic[GS_MAX_QUEUES + 1];
 
 // Whoever asks about commands holds this. Nobody asks while a call may be ending a context.
 static pthread_mutex_t asking = PTHREAD_MUTEX_INITIALIZER;
@@ -95,7 +99,7 @@ static void write_span(void *place, uint64_t now) {
   (void)now;
   const pending *command = place;
   gs_cuda_times times;
-  if (command->status || !enter_context(command) ||
+  if (command->status || command->is_mixed || !enter_context(command) ||
       !gs_cuda_read_times(command->context, command->start, command->end, command->origin.start,
                           &times)) {
     gs_count_loss(GS_LOSS_NO_DEVICE_TIME, 1);
@@ -194,6 +198,7 @@ void gs_cuda_begin_command(gs_cuda_command *command, gs_call *span,
     gs_will_launch(span, gs_cuda_known_kernel_name(command->kernel));
   }
   if (command->is_captured || !gs_tracing(GS_DEVICE) || source.is_closed) return;
+  command->traffic = ++traffic[span->queue].count;
   command->is_wanted = gs_wants_device_times(span);
   if (!command->is_wanted || !context || !gs_cuda_events_work() ||
       !find_stream(function, data, &command->stream)) {
@@ -236,7 +241,7 @@ static void describe_work(pending *added, const gs_cuda_command *command,
 }
 
 // Returns false, having counted the loss, if the command cannot be followed after all.
-static bool follow(gs_cuda_command *command, const gs_cuda_function *function,
+static bool follow(gs_cuda_command *command, uint16_t queue, const gs_cuda_function *function,
                    gs_cuda_arguments arguments, gs_name kernel) {
   void *end = NULL;
   // A capture may have begun while the call was blocked.
@@ -248,6 +253,7 @@ static bool follow(gs_cuda_command *command, const gs_cuda_function *function,
     *added = (pending){
         .context = command->context, .life = command->life, .start = command->start, .end = end};
     describe_work(added, command, function, arguments, kernel);
+    added->is_mixed = queue && traffic[queue].count != command->traffic + 1;
     gs_expect_device_work(&added->origin);
     gs_pending_add(&source, &lists[added->origin.position.queue], added);
     return true;
@@ -261,6 +267,7 @@ static bool follow(gs_cuda_command *command, const gs_cuda_function *function,
 void gs_cuda_end_command(gs_cuda_command *command, gs_call *span, const gs_cuda_function *function,
                          const cupti_call *data) {
   int saved_errno = errno;
+  traffic[span->queue].count++;
   bool succeeded = !*(const uint32_t *)data->functionReturnValue;
   gs_name kernel = !command->kernel ? 0
                    : succeeded      ? gs_cuda_kernel_name(command->kernel)
@@ -271,7 +278,8 @@ void gs_cuda_end_command(gs_cuda_command *command, gs_call *span, const gs_cuda_
   bool is_work = succeeded && !command->is_captured && !arguments.host_only &&
                  (!arguments.sized || arguments.bytes) && gs_tracing(GS_DEVICE);
   if (is_work && !command->is_wanted) gs_skip_device_work(span);
-  bool is_followed = is_work && command->is_wanted && follow(command, function, arguments, kernel);
+  bool is_followed =
+      is_work && command->is_wanted && follow(command, span->queue, function, arguments, kernel);
   if (!is_followed && command->start) {
     gs_cuda_return_event(command->context, command->life, command->start);
   }

@@ -12,7 +12,7 @@ typedef struct {
   gs_cuda_context *context;
   void *kernel, *stream, *start;
   const cuda_launch_config *config;
-  uint32_t life, refusal;
+  uint32_t life, refusal, traffic;
   int device;
   bool is_captured, is_wanted;
 } gs_cuda_command;
