@@ -347,8 +347,8 @@ static void *launch_on_the_other_device(void *unused) {
 
 static void *take_the_contexts_place(void *unused) {
   CUcontext context;
-  CHECK(!CUDA(cuDevicePrimaryCtxRetain)(&context, 1) && !CUDA(cuCtxSetCurrent)(context));
-  CHECK(!CUDA(cuGreenCtxDestroy)(NULL));
+  CUresult (*detach)(CUcontext) = look_up("cuCtxDetach");
+  CHECK(!CUDA(cuCtxGetCurrent)(&context) && !detach(context));
   return launch_on_the_other_device(unused);
 }
 
@@ -394,6 +394,19 @@ static void a_command_is_not_given_the_time_of_another_threads(void) {
   finish_and_poll();
   CHECK(!count_named("mixed") && count_named("churn") == 2 && only("apart"));
   CHECK(gs_loss_total(GS_LOSS_NO_DEVICE_TIME) == 1 && !outstanding() && !gs_batches_pending());
+}
+
+static void a_green_context_ends_alone(void) {
+  start_on_double();
+  for (int round = 0; round < 5; round++) {
+    CUcontext green = calloc(1, sizeof *green);
+    CHECK(!CUDA(cuCtxSetCurrent)(green) && !launch_in(new_stream(), "endless"));
+    CHECK(!CUDA(cuCtxSetCurrent)(NULL));
+    launch_for_ms(NULL, 20);
+    CHECK(!CUDA(cuGreenCtxDestroy)((CUgreenCtx)(green + 1)) && !CUDA(cuStreamSynchronize)(NULL));
+    poll();
+  }
+  CHECK(count_named("churn") == 5 && all_losses() == 5 && live_events() <= 5 * 2 + 4);
 }
 
 enum { THREADS = 4, ROUNDS = 300 };
@@ -479,6 +492,7 @@ int main(void) {
   RUN(a_download_of_nothing_finishes_nothing);
   RUN(an_old_anchor_puts_nothing_in_the_future);
   RUN(a_command_is_not_given_the_time_of_another_threads);
+  RUN(a_green_context_ends_alone);
   RUN(threads_and_the_drain_run_together);
   RUN(lookups_in_nvidias_driver_for_cuda_12);
   RUN(and_for_cuda_13);

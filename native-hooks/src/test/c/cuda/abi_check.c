@@ -108,6 +108,7 @@ enum { STREAM = 8, EVENT = 8, DESTROYED = 8, NEW_STREAM = 8, NEW_EVENT = 8, NEW_
 #define cupti_record CUpti_Activity
 #define cuda_uuid CUuuid
 #define cuda_context CUcontext
+#define cuda_green_context CUgreenCtx
 #define cuda_stream CUstream
 #define cuda_event CUevent
 #define cuda_function CUfunction

@@ -346,7 +346,15 @@ CUresult cuDevicePrimaryCtxGetState(CUdevice which, unsigned *flags, int *active
   return SUCCEED((*flags = 0, *active = contexts[which].references > 0));
 }
 
-CUresult cuGreenCtxDestroy(CUgreenCtx green) { return SUCCEED(green); }
+// A green context is one past its other handle, whose memory the caller provides.
+CUresult cuCtxFromGreenCtx(CUcontext *converted, CUgreenCtx green) {
+  return SUCCEED(*converted = (CUcontext)green - 1);
+}
+
+CUresult cuGreenCtxDestroy(CUgreenCtx green) { return SUCCEED(free((CUcontext)green - 1)); }
+
+// As if the context had been attached too, and so lives on.
+CUresult cuCtxDetach(CUcontext detached) { return SUCCEED(detached); }
 
 CUresult cuCtxGetCurrent(CUcontext *current) { return SUCCEED(*current = context); }
 

@@ -139,7 +139,8 @@ typedef struct {
   uint32_t deviceId, unused, streamId, correlationId;
 } cupti_memset;
 
-typedef void *cuda_context, *cuda_stream, *cuda_event, *cuda_function, *cuda_kernel;
+typedef void *cuda_context, *cuda_green_context, *cuda_stream, *cuda_event, *cuda_function,
+    *cuda_kernel;
 
 typedef void cupti_callback(void *user, uint32_t domain, uint32_t id, const void *data);
 typedef void cupti_buffer_wanted(uint8_t **buffer, size_t *bytes, size_t *max_records);
@@ -164,17 +165,18 @@ typedef void cupti_buffer_filled(void *context, uint32_t stream, uint8_t *buffer
   X(cuptiActivityGetNumDroppedRecords, (void *, uint32_t, size_t *))
 
 // Each of the driver's is NULL if it lacks the function.
-#define GS_CUDA_DRIVER_FUNCTIONS(X)                       \
-  X(cuDriverGetVersion, (int *))                          \
-  X(cuGetErrorName, (uint32_t, const char **))            \
-  X(cuDeviceGetName, (char *, int, int))                  \
-  X(cuDeviceGetPCIBusId, (char *, int, int))              \
-  X(cuDeviceGetUuid, (cuda_uuid *, int))                  \
-  X(cuDeviceGetUuid_v2, (cuda_uuid *, int))               \
-  X(cuDevicePrimaryCtxGetState, (int, unsigned *, int *)) \
-  X(cuCtxGetDevice, (int *))                              \
-  X(cuCtxGetCurrent, (cuda_context *))                    \
-  X(cuFuncGetName, (const char **, cuda_function))        \
+#define GS_CUDA_DRIVER_FUNCTIONS(X)                          \
+  X(cuDriverGetVersion, (int *))                             \
+  X(cuGetErrorName, (uint32_t, const char **))               \
+  X(cuDeviceGetName, (char *, int, int))                     \
+  X(cuDeviceGetPCIBusId, (char *, int, int))                 \
+  X(cuDeviceGetUuid, (cuda_uuid *, int))                     \
+  X(cuDeviceGetUuid_v2, (cuda_uuid *, int))                  \
+  X(cuDevicePrimaryCtxGetState, (int, unsigned *, int *))    \
+  X(cuCtxGetDevice, (int *))                                 \
+  X(cuCtxGetCurrent, (cuda_context *))                       \
+  X(cuCtxFromGreenCtx, (cuda_context *, cuda_green_context)) \
+  X(cuFuncGetName, (const char **, cuda_function))           \
   X(cuKernelGetName, (const char **, cuda_kernel))
 
 // Timing by events needs all of these, which a driver has from CUDA 12.0 on.

@@ -68,12 +68,18 @@ void gs_cuda_context_ended(const void *handle) {
   gs_scope_waited(GS_CUDA, handle, gs_now(), gs_now());  // its work ends with it
 }
 
-static void end(gs_cuda_context *context) {
+// Returns the handle that was there, or NULL.
+static void *vacate(gs_cuda_context *context) {
   void *handle = context ? context->handle : NULL;
-  if (!handle) return;
+  if (!handle) return NULL;
   context->life = 0;
   context->handle = NULL;
-  gs_cuda_context_ended(handle);
+  return handle;
+}
+
+static void end(gs_cuda_context *context) {
+  void *handle = vacate(context);
+  if (handle) gs_cuda_context_ended(handle);
 }
 
 gs_cuda_context *gs_cuda_renew_context(gs_cuda_context *context) {
@@ -90,20 +96,22 @@ static bool is_still_active(int device) {
          !gs_nvidia.cuDevicePrimaryCtxGetState(device, &flags, &active) && active;
 }
 
-// A green context has two handles, and the destroyed one is not the current one's. So for want of
-// knowing which has ended, all that may be green are found anew, and keep their objects.
-static void lose_sight_of_all(void) {
-  for (gs_cuda_context *at = contexts; at < contexts + GS_CUDA_MAX_CONTEXTS; at++) {
-    if (!at->handle || !at->is_primary) continue;
-    at->life = 0;
-    at->handle = NULL;
-  }
+static bool ends_green_context(const gs_cuda_function *function) {
+  const char *name = gs_name_text(function->name);
+  return name && strstr(name, "Green");
+}
+
+uint64_t gs_cuda_what_would_end(const gs_cuda_function *function, uint64_t first) {
+  void *handle;
+  bool is_converted = ends_green_context(function) && gs_nvidia.cuCtxFromGreenCtx &&
+                      !gs_nvidia.cuCtxFromGreenCtx(&handle, (void *)first);
+  return is_converted ? (uintptr_t)handle : first;
 }
 
 void gs_cuda_end_contexts(const gs_cuda_function *function, uint64_t first) {
   const char *name = gs_name_text(function->name);
-  if (name && strstr(name, "Green")) {
-    lose_sight_of_all();
+  if (ends_green_context(function)) {
+    vacate(place_of((void *)first));  // what was made in it stays with the primary context
   } else if (!name || !strstr(name, "Primary")) {
     end(place_of((void *)first));
   } else if (strstr(name, "Reset") || !is_still_active((int)first)) {

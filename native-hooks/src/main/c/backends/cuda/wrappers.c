@@ -84,12 +84,13 @@ __attribute__((noinline)) static uint32_t wrap(unsigned index, const uint64_t *a
   unsigned traits = what->function.traits;
   bool may_end_context = traits & GS_CUDA_MAY_END_CONTEXT && !gs_cuda_uses_cupti();
   if (may_end_context) gs_cuda_hold_commands();
+  uint64_t ending = may_end_context ? gs_cuda_what_would_end(&what->function, arguments[0]) : 0;
   if (traits & GS_CUDA_BEGINS_CAPTURE) gs_cuda_expect_captures();
   uint32_t result = is_ours_to_trace() && !(traits & GS_CUDA_FINDS_KERNEL)
                         ? trace(what, arguments)
                         : call_real(what, arguments);
   if (may_end_context) {
-    if (!result) gs_cuda_end_contexts(&what->function, arguments[0]);
+    if (!result) gs_cuda_end_contexts(&what->function, ending);
     gs_cuda_let_commands_go();
   }
   if (traits & GS_CUDA_CREATES_CONTEXT && !result) gs_cuda_context_created();
