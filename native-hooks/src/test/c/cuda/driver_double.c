@@ -186,6 +186,8 @@ static CUresult launch(double_work work, CUstream stream, void **arguments) {
     work.duration += UINT64_C(20) * rounds;
   } else if (strcmp(work.kernel, "endless") == 0) {
     work.duration = UINT64_C(3600000000000);
+  } else if (strcmp(work.kernel, "instant") == 0) {
+    return CUDA_SUCCESS;  // for the benchmark
   } else if (strcmp(work.kernel, "faulty") == 0) {
     sticky_error = CUDA_ERROR_ILLEGAL_ADDRESS;
   }

@@ -94,6 +94,7 @@ public final class Bench {
               "memory");
       case "virtual-threads" -> new Row(Figure.BYTES, "", OPENCL, "virtual-threads");
       case "hip-launch" -> new Row(Figure.NANOSECONDS, "", HIP, "launch");
+      case "cuda-launch" -> new Row(Figure.NANOSECONDS, "", CudaWorkload.class.getName());
       case "kfd-ioctl" -> new Row(Figure.NANOSECONDS, "", HIP, "ioctl");
       default -> throw new IllegalArgumentException("no such row: " + name);
     };

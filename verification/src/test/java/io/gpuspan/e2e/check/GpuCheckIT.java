@@ -84,10 +84,11 @@ class GpuCheckIT {
     assertThat(run(environment, "cuda", "opencl").assertExit(1).stdout())
         .containsSubsequence(
             "\ncuda\n  FAIL  run       without the agent, the workload exited with 137",
+            "\ncuda with CUPTI\n  FAIL",
             "\nopencl (crash.icd)\n  FAIL  run       without the agent, the workload exited with 137",
             "\nopencl: ",
             "PASS  counts",
-            "FAILED. Devices checked: 1, failures: 2");
+            "FAILED. Devices checked: 1, failures: 3");
   }
 
   @Test

@@ -7,6 +7,7 @@ import io.gpuspan.e2e.Jdk;
 import io.gpuspan.e2e.Jvm;
 import io.gpuspan.e2e.OnEachJdk;
 import io.gpuspan.e2e.Span;
+import io.gpuspan.e2e.cuda.RealDriver;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
@@ -109,12 +110,12 @@ class CudaLibrariesIT {
   @Test
   void cudf() {
     Requests run =
-        Requests.of(
-            Requests.withJars(Jdk.JDK17, "CudfApp", "cudf").env("CUDA_VISIBLE_DEVICES", ""));
+        Requests.of(RealDriver.beneath(Requests.withJars(Jdk.JDK17, "CudfApp", "cudf"), 13));
 
     assertThat(run.call("read", "cudf", "Table.readCSV").text("error.type"))
         .startsWith("ai.rapids.cudf.Cuda")
         .isEqualTo(run.result().stdout().strip());
+    assertThat(run.in("read").layer("api").where(Span::failed).names()).contains("cuInit");
   }
 
   /** DJL would otherwise report its use, and ask the cloud which machine this is. */
