@@ -257,6 +257,13 @@ static void events_are_bounded_and_used_again(void) {
   CHECK(gs_loss_total(GS_LOSS_TOO_MUCH_IN_FLIGHT) == 10);
 }
 
+static void a_thread_collects_its_finished_work_if_the_drain_does_not(void) {
+  start_on_double();
+  for (int i = 0; i < GS_CUDA_MAX_EVENTS; i++) CHECK(!launch_in(NULL, "instant"));
+  finish_and_poll();
+  CHECK(count_named("instant") == GS_CUDA_MAX_EVENTS && !all_losses());
+}
+
 static void on_another_thread(void *(*action)(void *), void *argument) {
   pthread_t other;
   CHECK(!pthread_create(&other, NULL, action, argument) && !pthread_join(other, NULL));
@@ -485,6 +492,7 @@ int main(void) {
   RUN(or_queried);
   RUN(a_kernels_fault_is_the_applications_own);
   RUN(events_are_bounded_and_used_again);
+  RUN(a_thread_collects_its_finished_work_if_the_drain_does_not);
   RUN(a_capture_belongs_to_its_stream_and_not_to_a_thread);
   RUN(a_capture_may_begin_while_a_copy_is_waiting);
   RUN(the_end_of_a_context_holds_up_no_other_thread);

@@ -25,7 +25,7 @@ typedef struct {
 } pending;
 _Static_assert(sizeof(pending) <= GS_PENDING_BYTES, "a command fits its place");
 
-// By the number of the queue. Threads that share a stream may add to its list out of order.
+// By the number of the queue.
 static gs_pending_list lists[GS_MAX_QUEUES + 1];
 
 // How often a call that enqueues has begun or returned. If another's does so between a command's
@@ -205,6 +205,10 @@ void gs_cuda_begin_command(gs_cuda_command *command, gs_call *span,
     return;
   }
   int saved_errno = errno;
+  if (gs_cuda_events_run_low(context) && gs_enter_runtime()) {  // the drain thread is resting
+    gs_cuda_collect_commands(false);
+    gs_leave_runtime();
+  }
   command->is_captured = is_captured(command->stream);
   if (!command->is_captured && (context = command->context = gs_cuda_renew_context(context))) {
     // Another thread can free the context's place at any time, and give it to another.
@@ -255,7 +259,9 @@ static bool follow(gs_cuda_command *command, uint16_t queue, const gs_cuda_funct
     describe_work(added, command, function, arguments, kernel);
     added->is_mixed = queue && traffic[queue].count != command->traffic + 1;
     gs_expect_device_work(&added->origin);
-    gs_pending_add(&source, &lists[added->origin.position.queue], added);
+    gs_pending_list *list = &lists[added->origin.position.queue];
+    if (!list->in_order && added->origin.position.queue) list->in_order = true;
+    gs_pending_add(&source, list, added);
     return true;
   }
   bool is_full = end || command->refusal == GS_CUDA_NO_EVENT_LEFT;

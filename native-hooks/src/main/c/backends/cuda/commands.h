@@ -36,7 +36,7 @@ void gs_cuda_end_command(gs_cuda_command *command, gs_call *span, const gs_cuda_
 void gs_cuda_hold_commands(void);
 void gs_cuda_let_commands_go(void);
 
-// The back end's poll.
+// The back end's poll. It does nothing while another thread is at it.
 void gs_cuda_collect_commands(bool last);
 
 #endif

@@ -70,6 +70,14 @@ static uint32_t take(gs_cuda_context *context, uint32_t life, void **event) {
   return *event ? 0 : may_make ? ASK(cuEventCreate, event, 0) : GS_CUDA_NO_EVENT_LEFT;
 }
 
+bool gs_cuda_events_run_low(const gs_cuda_context *context) {
+  struct pool *pool = &pools[context->index];
+  gs_lock(&pool->lock);
+  bool is_low = pool->made - pool->spare_count > GS_CUDA_MAX_EVENTS / 2;
+  gs_unlock(&pool->lock);
+  return is_low;
+}
+
 void gs_cuda_return_event(gs_cuda_context *context, uint32_t life, void *event) {
   struct pool *pool = &pools[context->index];
   gs_lock(&pool->lock);

@@ -18,6 +18,9 @@ uint32_t gs_cuda_record(gs_cuda_context *context, uint32_t life, void *stream, v
 // For one that was recorded in this `life` of the context. NULL is no event.
 void gs_cuda_return_event(gs_cuda_context *context, uint32_t life, void *event);
 
+// Whether over half of the events that the context may have are in use.
+bool gs_cuda_events_run_low(const gs_cuda_context *context);
+
 // Returns whether `result` is success. A failure that the application's work or its arguments
 // cannot have caused stops the timing.
 bool gs_cuda_succeeded(const char *function, uint32_t result);
