@@ -70,5 +70,6 @@ need_libraries() {
     org.bytedeco:openblas:0.3.19-1.5.7:linux-x86_64
   need_jars cudf ai.rapids:cudf:25.04.0
   need_jars jcublas --alone org.jcuda:jcublas{:12.6.0,-natives:12.6.0:linux-x86_64}
-  need_conda_environment cublas cuda-version=12.6 libcublas
+  need_jars onnxruntime-gpu com.microsoft.onnxruntime:onnxruntime_gpu:1.23.2
+  need_conda_environment cublas cuda-version=12.6 libcublas libcufft libcurand cuda-cudart cudnn=9
 }

@@ -7,12 +7,14 @@
 #include <unistd.h>
 
 #include "backends/cuda/events.h"
+#include "backends/cuda/turns.h"
 #include "backends/cuda/wrappers.h"
 #include "cuda/double.h"
 #include "interpose/dlsym_stub.h"
 #include "interpose/interpose.h"
 #include "lifecycle/collect.h"
 #include "support/calls.h"
+#include "support/clock.h"
 #include "support/notices.h"
 
 #define TEXT(name) #name
@@ -142,6 +144,53 @@ static void unwanted_work_gets_no_events_and_a_download_clears_it(void) {
   CHECK(!live_events() && outstanding() == 1 && is_text(gs_flight->commands[0].subject, "step"));
   char bytes[2] = "";
   CHECK(!CUDA(cuMemcpyDtoH)(bytes, (CUdeviceptr)bytes + 1, 1) && !outstanding());
+}
+
+static void arrays_count_as_memory(void) {
+  start_on_double();
+  CUarray flat;
+  CUmipmappedArray levels;
+  CHECK(!CUDA(cuArrayCreate)(&flat, &(CUDA_ARRAY_DESCRIPTOR){8, 4, CU_AD_FORMAT_HALF, 2}));
+  CUDA_ARRAY3D_DESCRIPTOR cube = {4, 4, 4, CU_AD_FORMAT_FLOAT, 1, 0};
+  CHECK(!CUDA(cuMipmappedArrayCreate)(&levels, &cube, 2));
+  CHECK(memory_allocated(GS_CUDA) == 128 + 4 * (64 + 8));
+  CHECK(!CUDA(cuArrayDestroy)(flat) && memory_allocated(GS_CUDA) == 4 * (64 + 8));
+  free(levels);
+}
+
+static void a_batch_of_copies_has_their_sum(void) {
+  start_on(DOUBLES "/cuda-13/lib/libcuda.so.1");
+  CUresult (*rows)(void *, void *, size_t *, size_t, void *, void *, size_t, CUstream) =
+      look_up("cuMemcpyBatchAsync_v2");
+  CUresult (*boxes)(size_t, CUDA_MEMCPY3D_BATCH_OP *, unsigned long long, CUstream) =
+      look_up("cuMemcpy3DBatchAsync_v2");
+  CUmemcpy3DOperand pointer = {.type = CU_MEMCPY_OPERAND_TYPE_POINTER};
+  CUDA_MEMCPY3D_BATCH_OP all[] = {
+      {pointer, pointer, .extent = {2, 3, 4}},
+      {pointer, pointer, .extent = {10, 1, 1}},
+      {pointer, .dst.type = CU_MEMCPY_OPERAND_TYPE_ARRAY, .extent = {1, 1, 1}}};
+  CUstream stream = new_stream();
+  CHECK(!rows(NULL, NULL, (size_t[]){100, 20, 3}, 3, NULL, NULL, 0, stream));
+  CHECK(!boxes(2, all, 0, stream) && !boxes(3, all, 0, stream));
+  finish_and_poll();
+  CHECK(number_in(only("cuMemcpyBatchAsync"), "gpu.copy.bytes") == 123);
+  CHECK(number_in(nth("copy", 0), "gpu.copy.bytes") == 123);
+  CHECK(number_in(nth("copy", 1), "gpu.copy.bytes") == 34);
+  CHECK(number_in(nth("copy", 2), "gpu.copy.bytes") == GS_ABSENT);
+}
+
+static void a_download_by_address_clears_the_streams_that_it_waits_for(void) {
+  start_on_double();
+  gs_set_policy(GS_OFF, 0);
+  CUstream blocking;
+  CUdeviceptr memory;
+  char host[8] = "";
+  CHECK(!CUDA(cuStreamCreate)(&blocking, CU_STREAM_DEFAULT) && !CUDA(cuMemAlloc)(&memory, 8));
+  CHECK(!launch_in(blocking, "awaited") && !launch_in(CU_STREAM_PER_THREAD, "awaited"));
+  CHECK(!launch_in(new_stream(), "endless"));
+  CHECK(!CUDA(cuMemcpy)(memory, (CUdeviceptr)host, 8) && outstanding() == 4);
+  CHECK(!CUDA(cuMemcpy)((CUdeviceptr)host, memory, 8) && outstanding() == 1);
+  CHECK(is_text(gs_flight->commands[2].subject, "endless"));
 }
 
 static void a_handle_may_name_another_kernel_after_its_module_has_gone(void) {
@@ -403,6 +452,40 @@ static void a_command_is_not_given_the_time_of_another_threads(void) {
   CHECK(gs_loss_total(GS_LOSS_NO_DEVICE_TIME) == 1 && !outstanding() && !gs_batches_pending());
 }
 
+static void a_download_that_has_waited_ends_with_its_call(void) {
+  start_on_double();
+  char bytes[2] = "";
+  during_next_call(launch_for_long, NULL);
+  CHECK(!CUDA(cuMemcpyDtoH)(bytes, (CUdeviceptr)bytes + 1, 1));
+  finish_and_poll();
+  // Without a prompt answer from the device its start is not known well enough.
+  const gs_record *copy = nth("copy device→host", 0);
+  CHECK(copy ? copy->end <= only("cuMemcpyDtoH")->end : all_losses() == 1);
+}
+
+static void *take_a_turn(void *is_timed) {
+  gs_cuda_turn turn;
+  gs_cuda_take_turn(&turn, 1, gs_now(), is_timed);
+  gs_cuda_end_turn(&turn, false);
+  return NULL;
+}
+
+// The clock stands still, so that nobody's patience ends.
+static void threads_take_turns_at_a_stream(void) {
+  start_on_double();
+  stop_clock();
+  for (uintptr_t is_timed = 0; is_timed < 2; is_timed++) {
+    pthread_t other;
+    gs_cuda_turn own;
+    gs_cuda_take_turn(&own, 1, gs_now(), true);
+    CHECK(!pthread_create(&other, NULL, take_a_turn, (void *)is_timed));
+    usleep(20 * 1000);
+    CHECK(!gs_cuda_was_disturbed(&own) && pthread_tryjoin_np(other, NULL));
+    gs_cuda_end_turn(&own, false);
+    CHECK(!pthread_join(other, NULL));
+  }
+}
+
 static void a_green_context_ends_alone(void) {
   start_on_double();
   for (int round = 0; round < 5; round++) {
@@ -483,6 +566,9 @@ int main(void) {
   RUN(the_per_thread_default_stream_is_another_queue);
   RUN(copies_and_memsets_have_their_sizes);
   RUN(unwanted_work_gets_no_events_and_a_download_clears_it);
+  RUN(arrays_count_as_memory);
+  RUN(a_batch_of_copies_has_their_sum);
+  RUN(a_download_by_address_clears_the_streams_that_it_waits_for);
   RUN(a_handle_may_name_another_kernel_after_its_module_has_gone);
   RUN(a_capture_is_left_alone_and_its_graph_is_timed_whole);
   RUN(events_and_memory_die_with_their_context);
@@ -500,6 +586,8 @@ int main(void) {
   RUN(a_download_of_nothing_finishes_nothing);
   RUN(an_old_anchor_puts_nothing_in_the_future);
   RUN(a_command_is_not_given_the_time_of_another_threads);
+  RUN(a_download_that_has_waited_ends_with_its_call);
+  RUN(threads_take_turns_at_a_stream);
   RUN(a_green_context_ends_alone);
   RUN(threads_and_the_drain_run_together);
   RUN(lookups_in_nvidias_driver_for_cuda_12);

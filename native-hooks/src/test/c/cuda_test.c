@@ -269,15 +269,57 @@ static void calls_that_enqueue_nothing_leave_nothing_waiting(void) {
   assert(!gs_cuda_work_outstanding() && !all_losses());
 }
 
-static void chatty_calls_show_only_when_they_fail(void) {
+static void only_the_callbacks_that_are_used_are_enabled(void) {
   start();
-  CUdevice device;
-  assert(!CUDA(cuDeviceGet)(&device, 0) && CUDA(cuDeviceGet)(&device, 5));
+  assert(inspect_cupti().enabled_callbacks < 500 && inspect_cupti().enabled_kinds == 4);
   launch_endless_kernel();
-  assert(CUDA(cuStreamQuery)(NULL) == CUDA_ERROR_NOT_READY);
+  assert(CUDA(cuDeviceGet)(NULL, 5) && CUDA(cuStreamQuery)(NULL) == CUDA_ERROR_NOT_READY);
+  assert(!launch("faulty") && CUDA(cuStreamQuery)(NULL));
   poll_cupti();
-  assert(is_text(only("cuDeviceGet")->error, "CUDA_ERROR_INVALID_DEVICE") &&
-         !nth("cuStreamQuery", 0));
+  assert(is_text(only("cuStreamQuery")->error, "CUDA_ERROR_ILLEGAL_ADDRESS"));
+  assert(!nth("cuDeviceGet", 0));
+}
+
+static void a_runtimes_array_has_the_size_that_the_driver_is_told(void) {
+  start();
+  cudaArray_t array;
+  assert(!CUDA(cudaMallocArray)(&array, NULL, 8, 4, 0) && memory_allocated(GS_CUDA) == 128);
+  assert(!CUDA(cudaFreeArray)(array) && !memory_allocated(GS_CUDA));
+  poll_cupti();
+  assert(only("cuArrayCreate")->parent == only("cudaMallocArray")->id);
+}
+
+static void silence_is_news_only_of_a_lone_command(void) {
+  start();
+  launch_endless_kernel();
+  poll_cupti();
+  uint64_t seen_busy_at = gs_flight->queues[0].busy_at;
+  assert(seen_busy_at && !launch("next"));
+  usleep(600 * 1000);
+  poll_cupti();
+  assert(gs_flight->queues[0].busy_at == seen_busy_at);
+}
+
+static void a_new_cupti_is_shared_with_other_tools(void) {
+  setenv("CUDA_DOUBLE_SHARES", "1", 1);
+  toolkit = DOUBLES "/cuda-13";
+  a_kernel_hangs_beneath_its_launch();
+  assert(!poll_last() && !inspect_cupti().enabled_kinds);
+}
+
+static void a_cupti_that_the_application_loads_later_is_used(void) {
+  cupti_is_hidden = true;
+  start();
+  assert(!launch("early") && !CUDA(cuCtxSynchronize)());
+  cupti_is_hidden = false;
+  listen_for_notices();
+  assert(dlopen(DOUBLES "/cuda-12/lib/libcupti.so.12", RTLD_NOW));
+  gs_interpose();
+  assert(only_notice_has("CUPTI is used from now on"));
+  assert(!launch("late") && !CUDA(cuCtxSynchronize)() && !poll_last() && !all_losses());
+  assert(is_text(number_in(only("early"), "gpuspan.timed_by"), "events"));
+  assert(is_text(number_in(only("late"), "gpuspan.timed_by"), "cupti"));
+  assert(count_named("cuLaunchKernel") == 2 && !nth("cuEventRecord", 0));
 }
 
 static void a_graphs_work_hangs_beneath_each_launch(void) {
@@ -710,7 +752,11 @@ int main(void) {
   RUN(work_may_bear_the_inner_calls_id);
   RUN(memory_goes_with_its_context);
   RUN(calls_that_enqueue_nothing_leave_nothing_waiting);
-  RUN(chatty_calls_show_only_when_they_fail);
+  RUN(only_the_callbacks_that_are_used_are_enabled);
+  RUN(a_runtimes_array_has_the_size_that_the_driver_is_told);
+  RUN(silence_is_news_only_of_a_lone_command);
+  RUN(a_new_cupti_is_shared_with_other_tools);
+  RUN(a_cupti_that_the_application_loads_later_is_used);
   RUN(work_never_starts_before_its_call);
   RUN(unfinished_work_is_not_waited_for);
   RUN(work_without_times_is_counted);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backends/rocm/hip/arrays.h"
+#include "backends/rocm/hip/abi.h"
 #include "interpose/backend.h"
 #include "support/reader.h"
 #include "support/run.h"
@@ -33,13 +33,13 @@ static int make(void **out) {
   return result;
 }
 
-static int from_channels(void **out, gs_hip_channels *channels, gs_hip_extent extent,
-                         unsigned levels, unsigned flags) {
+static int from_channels(void **out, gs_channels *channels, gs_extent extent, unsigned levels,
+                         unsigned flags) {
   (void)channels, (void)extent, (void)levels, (void)flags;
   return make(out);
 }
 
-static int from_description(void **out, gs_hip_3d_array *array, unsigned levels) {
+static int from_description(void **out, gs_3d_array *array, unsigned levels) {
   (void)array, (void)levels;
   return make(out);
 }
@@ -63,10 +63,10 @@ static void a_mipmapped_array_holds_all_of_its_levels(void) {
   start_recording(ALL_LAYERS, 1 << 20, ",");
   void *flat, *layered;
   WRAP(hipMallocMipmappedArray, from_channels)
-  (&flat, &(gs_hip_channels){16, 16, 0, 0}, (gs_hip_extent){8, 2, 0}, 4, 0);
+  (&flat, &(gs_channels){16, 16, 0, 0}, (gs_extent){8, 2, 0}, 4, 0);
   assert(memory_allocated(GS_HIP) == 4 * (16 + 4 + 2 + 1));
 
-  gs_hip_3d_array layers = {4, 4, 6, FLOAT, 1, GS_HIP_ARRAY_LAYERED};
+  gs_3d_array layers = {4, 4, 6, FLOAT, 1, GS_ARRAY_LAYERED};
   WRAP(hipMipmappedArrayCreate, from_description)(&layered, &layers, 2);
   WRAP(hipFreeMipmappedArray, destroy)(flat);
   assert(memory_allocated(GS_HIP) == 4 * 6 * (16 + 4));
@@ -82,21 +82,19 @@ static void a_mipmapped_array_holds_all_of_its_levels(void) {
 }
 
 static void a_volume_shrinks_in_depth_and_a_cube_does_not(void) {
-  assert(gs_hip_bytes_of_3d_array(&(gs_hip_3d_array){4, 4, 6, FLOAT, 1, 0}, 3) ==
-         4 * (96 + 12 + 1));
-  gs_hip_3d_array cube = {4, 4, 6, FLOAT, 1, GS_HIP_ARRAY_CUBEMAP};
-  assert(gs_hip_bytes_of_3d_array(&cube, 3) == 4 * 6 * (16 + 4 + 1));
-  assert(gs_hip_bytes_of_3d_array(&cube, 0) == 4 * 6 * 16);
+  assert(gs_bytes_of_3d_array(&(gs_3d_array){4, 4, 6, FLOAT, 1, 0}, 3) == 4 * (96 + 12 + 1));
+  gs_3d_array cube = {4, 4, 6, FLOAT, 1, GS_ARRAY_CUBEMAP};
+  assert(gs_bytes_of_3d_array(&cube, 3) == 4 * 6 * (16 + 4 + 1));
+  assert(gs_bytes_of_3d_array(&cube, 0) == 4 * 6 * 16);
 }
 
 static void an_array_that_makes_no_sense_has_no_size(void) {
-  assert(!gs_hip_bytes_of_array(NULL) && !gs_hip_bytes_of_3d_array(NULL, 1));
-  assert(!gs_hip_bytes_of_array(&(gs_hip_array){4, 4, 77, 1}));
-  assert(!gs_hip_bytes_of_array(&(gs_hip_array){0, 4, FLOAT, 1}));
-  assert(!gs_hip_bytes_of_array(&(gs_hip_array){SIZE_MAX / 2, 3, FLOAT, 1}));
-  assert(!gs_hip_bytes_of_3d_array(&(gs_hip_3d_array){4, 4, 4, FLOAT, 1, 0}, UINT32_MAX));
-  assert(
-      !gs_hip_bytes_of_channels(&(gs_hip_channels){-8, 0, 0, 0}, (gs_hip_extent){4, 0, 0}, 1, 0));
+  assert(!gs_bytes_of_array(NULL) && !gs_bytes_of_3d_array(NULL, 1));
+  assert(!gs_bytes_of_array(&(gs_array){4, 4, 77, 1}));
+  assert(!gs_bytes_of_array(&(gs_array){0, 4, FLOAT, 1}));
+  assert(!gs_bytes_of_array(&(gs_array){SIZE_MAX / 2, 3, FLOAT, 1}));
+  assert(!gs_bytes_of_3d_array(&(gs_3d_array){4, 4, 4, FLOAT, 1, 0}, UINT32_MAX));
+  assert(!gs_bytes_of_channels(&(gs_channels){-8, 0, 0, 0}, (gs_extent){4, 0, 0}, 1, 0));
 }
 
 static void virtual_memory_on_the_host_is_not_the_gpus(void) {

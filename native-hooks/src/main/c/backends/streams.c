@@ -1,32 +1,52 @@
 #include "backends/streams.h"
 
+#include "tables/handle_map.h"
 #include "tables/hash.h"
 
 // The handles that both runtimes reserve, beside NULL.
 enum { LEGACY = 1, PER_THREAD = 2, LAST_RESERVED = 3 };
+
+enum { NON_BLOCKING = 1 };
+
+// The streams that the legacy default stream waits for.
+static gs_handle_map blocking;
+
+__attribute__((noinline)) static uint16_t add(const gs_stream_place *place, const void *stream,
+                                              uint64_t key, uint64_t label) {
+  return gs_queue_add(
+      &(gs_queue_description){.key = key,
+                              .scope = place->scope,
+                              .label = label,
+                              .device = place->device,
+                              .api = place->api,
+                              .in_order = stream != GS_UNKNOWN_STREAM,
+                              .fails_late = place->api == GS_CUDA,
+                              .is_default = !label,
+                              .blocks = label == PER_THREAD || gs_handle_get(&blocking, stream)});
+}
 
 uint16_t gs_stream_queue(gs_stream_place place, const void *stream) {
   uint64_t label = (uintptr_t)stream, key = label;
   if (label <= LAST_RESERVED) {
     if (!label && place.per_thread) label = PER_THREAD;
     if (label == LEGACY) label = 0;
-    uintptr_t thread = label == PER_THREAD ? (uintptr_t)&gs_this_thread : 0;
-    // No handle has bit 62.
-    key = gs_mix(gs_mix((uintptr_t)place.scope + label * GS_MAX_APIS + place.api) + thread) >> 2 |
-          UINT64_C(1) << 62;
+    key = (uintptr_t)place.scope << 7 | label * GS_MAX_APIS | place.api;
+    if (label == PER_THREAD) key = gs_mix(gs_mix(key) + (uintptr_t)&gs_this_thread) >> 2;
+    key |= UINT64_C(1) << 62;  // which no handle has
   }
   uint16_t queue = gs_queue_find(key);
-  return queue ? queue
-               : gs_queue_add(&(gs_queue_description){.key = key,
-                                                      .scope = place.scope,
-                                                      .label = label,
-                                                      .device = place.device,
-                                                      .api = place.api,
-                                                      .in_order = stream != GS_UNKNOWN_STREAM,
-                                                      .fails_late = place.api == GS_CUDA});
+  return queue ? queue : add(&place, stream, key, label);
 }
 
-void gs_stream_destroyed(const void *stream) { gs_queue_forget(gs_queue_find((uintptr_t)stream)); }
+void gs_stream_made(const void *stream, unsigned flags) {
+  gs_stream_destroyed(stream);  // an earlier one may have gone with its context
+  gs_handle_cache(&blocking, stream, !(flags & NON_BLOCKING), NULL);
+}
+
+void gs_stream_destroyed(const void *stream) {
+  gs_handle_remove(&blocking, stream);
+  gs_queue_forget(gs_queue_find((uintptr_t)stream));
+}
 
 void gs_event_recorded(const void *event, uint16_t queue, uint64_t start) {
   gs_set_position(event, (gs_position){.start = start, .queue = queue});

@@ -18,7 +18,8 @@ typedef struct {
 
 uint16_t gs_stream_queue(gs_stream_place place, const void *stream);
 
-// The stream must not be a default one.
+// For these two, the stream must not be a default one.
+void gs_stream_made(const void *stream, unsigned flags);
 void gs_stream_destroyed(const void *stream);
 
 void gs_event_recorded(const void *event, uint16_t queue, uint64_t start);

@@ -48,6 +48,7 @@ static atomic_bool ran_out;
 static pthread_mutex_t adding = PTHREAD_MUTEX_INITIALIZER;
 static gs_handle_map numbers;
 static _Atomic uint16_t queue_count;
+static atomic_bool any_blocks;
 
 static _Atomic uint32_t *link_of(uint32_t number) { return &commands[number].next_spare; }
 
@@ -228,6 +229,7 @@ __attribute__((noinline)) uint16_t gs_queue_add(const gs_queue_description *desc
   if (!number && (number = queue_count < GS_MAX_QUEUES ? ++queue_count : reclaim())) {
     queue *q = lock(number);
     q->description = *description;
+    if (description->blocks) any_blocks = true;
     forget_suspects(q);
     *stored(q) = (gs_queue){.label = description->label,
                             .api = description->api,
@@ -351,27 +353,40 @@ void gs_position_pending(gs_position position, uint64_t now) {
   unlock(q);
 }
 
-__attribute__((noinline)) void gs_queue_waited(uint16_t number, uint64_t start, uint64_t now,
-                                               bool only_in_order) {
-  if (!number) return;
-  queue *q = lock(number);
-  if (!only_in_order || q->description.in_order) clear(q, start, now);
-  unlock(q);
-}
-
-void gs_scope_waited(uint8_t api, const void *scope, uint64_t start, uint64_t now) {
+static void clear_scope(uint8_t api, const void *scope, bool only_blocking, uint64_t start,
+                        uint64_t now) {
   for (uint16_t number = queue_count; number; number--) {
     queue *q = lock(number);
-    if (q->description.api == api && q->description.scope == scope) clear(q, start, now);
+    const gs_queue_description *its = &q->description;
+    if (its->api == api && its->scope == scope && (its->blocks || !only_blocking)) {
+      clear(q, start, now);
+    }
     unlock(q);
   }
 }
 
-void gs_some_queue_is_busy(uint8_t api, uint64_t now) {
-  uint16_t found = 0, count = 0;
+__attribute__((noinline)) void gs_queue_waited(uint16_t number, uint64_t start, uint64_t now,
+                                               bool only_in_order) {
+  if (!number) return;
+  queue *q = lock(number);
+  gs_queue_description its = q->description;
+  if (!only_in_order || its.in_order) clear(q, start, now);
+  unlock(q);
+  if (its.is_default && any_blocks) clear_scope(its.api, its.scope, true, start, now);
+}
+
+void gs_scope_waited(uint8_t api, const void *scope, uint64_t start, uint64_t now) {
+  clear_scope(api, scope, false, start, now);
+}
+
+void gs_some_command_is_unfinished(uint8_t api, uint64_t now) {
+  uint32_t found = 0, count = 0;
   for (uint16_t number = queue_count; number; number--) {
     queue *q = lock(number);
-    if (q->description.api == api && q->followed && !count++) found = number;
+    if (q->description.api == api && (q->followed || stored(q)->unlisted)) {
+      found = number;
+      count += q->followed + stored(q)->unlisted;
+    }
     unlock(q);
   }
   if (count == 1) gs_position_pending((gs_position){.start = now, .queue = found}, now);

@@ -15,6 +15,8 @@ typedef struct {
   uint8_t api;
   bool in_order;
   bool fails_late;  // a command may be reported as done, and yet be why a later call fails
+  bool is_default;  // a wait for it is also one for each queue of its scope that `blocks`
+  bool blocks;
 } gs_queue_description;
 
 // Queues are numbered from 1, and every function does nothing for 0. An idle queue's number may be
@@ -53,8 +55,9 @@ void gs_position_pending(gs_position position, uint64_t now);
 void gs_queue_waited(uint16_t queue, uint64_t start, uint64_t now, bool only_in_order);
 void gs_scope_waited(uint8_t api, const void *scope, uint64_t start, uint64_t now);
 
-// Some followed work of an api is unfinished. That tells something if just one queue has any.
-void gs_some_queue_is_busy(uint8_t api, uint64_t now);
+// Some followed command of an api is unfinished. That tells something only if there is just one:
+// of several, all the others may have ended meanwhile.
+void gs_some_command_is_unfinished(uint8_t api, uint64_t now);
 
 // Shows the api's commands that no good wait has cleared, with their queue locked.
 typedef void gs_suspect_reader(void *reader, const gs_entry *command, uint64_t count);

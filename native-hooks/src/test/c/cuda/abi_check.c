@@ -38,6 +38,28 @@ _Static_assert(offsetof(CUlaunchConfig, blockDimX) == 12 &&
 _Static_assert(offsetof(cuLaunchKernel_params, hStream) == offsetof(cuda_launch, config.hStream),
                "as a wrapper packs them");
 SAME(cuda_uuid, CUuuid, bytes);
+SAME(cuda_box_copy, CUDA_MEMCPY3D_BATCH_OP, src.type);
+SAME(cuda_box_copy, CUDA_MEMCPY3D_BATCH_OP, dst.type);
+SAME(cuda_box_copy, CUDA_MEMCPY3D_BATCH_OP, extent);
+_Static_assert(sizeof(cuda_box_copy) == sizeof(CUDA_MEMCPY3D_BATCH_OP), "they lie in an array");
+#define SAME_IN_BOTH_ARRAYS(member)              \
+  SAME(gs_array, CUDA_ARRAY_DESCRIPTOR, member); \
+  SAME(gs_3d_array, CUDA_ARRAY3D_DESCRIPTOR, member)
+SAME_IN_BOTH_ARRAYS(Width);
+SAME_IN_BOTH_ARRAYS(Height);
+SAME_IN_BOTH_ARRAYS(Format);
+SAME_IN_BOTH_ARRAYS(NumChannels);
+SAME(gs_3d_array, CUDA_ARRAY3D_DESCRIPTOR, Depth);
+SAME(gs_3d_array, CUDA_ARRAY3D_DESCRIPTOR, Flags);
+#define SAME_FORMAT(name, value, bytes) CONSTANT(CU_AD_FORMAT_##name, value)
+GS_ARRAY_FORMATS(SAME_FORMAT)
+CONSTANT(CUDA_ARRAY3D_LAYERED, GS_ARRAY_LAYERED)
+CONSTANT(CUDA_ARRAY3D_CUBEMAP, GS_ARRAY_CUBEMAP)
+#if CUPTI_API_VERSION >= 130200
+SAME(cupti_subscriber, CUpti_SubscriberParams, subscriberName);
+SAME(cupti_subscriber, CUpti_SubscriberParams, allowMultipleSubscribers);
+_Static_assert(sizeof(cupti_subscriber) == sizeof(CUpti_SubscriberParams), "it says its size");
+#endif
 SAME(cupti_record, CUpti_Activity, kind);
 
 #define WORK(ours, theirs)      \
@@ -86,7 +108,8 @@ KERNEL(CUpti_ActivityKernel11);
 
 // The width that arguments.c reads for each role.
 enum { SIZE = 8, PITCH = 8, ADDRESS = 8, NEW_ADDRESS = 8, KIND = 4, SOURCE = 4, TARGET = 4 };
-enum { SHORTS = 8, INTS = 8, CONTEXT = 8 };
+enum { SHORTS = 8, INTS = 8, CONTEXT = 8, FLAGS = 4 };
+enum { ARRAY = 8, ARRAY_3D = 8, LEVELS = 4, COUNT = 8, SIZES = 8, BOXES = 8 };
 enum { STREAM = 8, EVENT = 8, DESTROYED = 8, NEW_STREAM = 8, NEW_EVENT = 8, NEW_PROGRAM = 8 };
 #define PLACED(type, role, member, offset)                                        \
   _Static_assert(offsetof(type, member) == offset && WIDTH(type, member) == role, \

@@ -47,8 +47,16 @@ static void check_alive(void) {
   if (has_failed) abort();
 }
 
+static _Thread_local bool is_in_v2;
+
+// It refuses to mix its two generations of functions.
+static void check_generation(void) {
+  if (is_in_v2 != !!getenv("CUDA_DOUBLE_SHARES")) abort();
+}
+
 static uint32_t claimed_version(void) {
   const char *claimed = getenv("CUDA_DOUBLE_CUPTI_VERSION");
+  if (getenv("CUDA_DOUBLE_SHARES")) return 130400;
   return claimed ? (uint32_t)atoi(claimed) : CUPTI_API_VERSION;
 }
 
@@ -108,7 +116,7 @@ static void *reserve(size_t bytes, uint64_t finished_at) {
 #define COMMON                                                                                  \
   .kind = work->kind, .start = work->start + clock_offset,                                      \
   .end = work->start + work->duration + clock_offset, .contextId = 1, .deviceId = work->device, \
-  .streamId = DOUBLE_STREAM_ID, .correlationId = work->correlation
+  .streamId = work->stream, .correlationId = work->correlation
 
 static void fill(void *record, const double_work *work) {
   if (work->kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
@@ -210,6 +218,7 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t id, const
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *handle, CUpti_CallbackFunc function,
                            void *user) {
   (void)user;
+  check_generation();
   if (subscriber || getenv("CUDA_DOUBLE_TAKEN")) {
     return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
   }
@@ -238,18 +247,21 @@ CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle handle,
 }
 
 CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc clock) {
+  check_generation();
   use_clock(clock);
   return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc on_request,
                                            CUpti_BuffersCallbackCompleteFunc on_complete) {
+  check_generation();
   request = on_request;
   complete = on_complete;
   return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute which, size_t *bytes, void *value) {
+  check_generation();
   if (which == CUPTI_ACTIVITY_ATTR_PER_THREAD_ACTIVITY_BUFFER && *bytes == 1 && !request) {
     per_thread = *(uint8_t *)value;
   } else if (which == CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_POOL_LIMIT && *bytes == sizeof(size_t)) {
@@ -261,6 +273,7 @@ CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute which, size_t *byt
 }
 
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
+  check_generation();
   if (!request) return CUPTI_ERROR_INVALID_OPERATION;
   kinds[kind] = true;
   return CUPTI_SUCCESS;
@@ -268,6 +281,7 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
 
 CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
   check_alive();
+  check_generation();
   kinds[kind] = false;
   return CUPTI_SUCCESS;
 }
@@ -292,6 +306,7 @@ CUptiResult cuptiActivityGetNextRecord(uint8_t *buffer, size_t bytes, CUpti_Acti
 CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext context, uint32_t stream, size_t *count) {
   (void)context, (void)stream;
   check_alive();
+  check_generation();
   pthread_mutex_lock(&lock);
   *count = dropped;
   dropped = 0;
@@ -299,8 +314,80 @@ CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext context, uint32_t stream
   return CUPTI_SUCCESS;
 }
 
+#if CUPTI_API_VERSION >= 130200
+// The functions for one subscriber among several. The last two, and the clock's attribute, are not
+// in the headers before 13.4.
+enum { TIMESTAMP_CALLBACK = 22 };
+static CUpti_BuffersCallbackRequestFunc_v2 request_v2;
+static CUpti_BuffersCallbackCompleteFunc_v2 complete_v2;
+
+#define AS_V2(call)                                                        \
+  if (handle != (void *)&subscriber) return CUPTI_ERROR_INVALID_PARAMETER; \
+  is_in_v2 = true;                                                         \
+  CUptiResult result = call;                                               \
+  is_in_v2 = false;                                                        \
+  return result
+
+CUptiResult cuptiSubscribe_v2(CUpti_SubscriberHandle *own, CUpti_CallbackFunc function, void *user,
+                              CUpti_SubscriberParams *wishes) {
+  if (wishes->structSize != sizeof *wishes) return CUPTI_ERROR_INVALID_PARAMETER;
+  if (!wishes->allowMultipleSubscribers) return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
+  void *handle = &subscriber;
+  AS_V2(cuptiSubscribe(own, function, user));
+}
+
+static void on_request(uint8_t **buffer, size_t *bytes, size_t *most) {
+  request_v2(buffer, bytes, most, NULL);
+}
+
+static void on_complete(CUcontext context, uint32_t stream, uint8_t *buffer, size_t bytes,
+                        size_t used) {
+  (void)context, (void)stream;
+  complete_v2(buffer, bytes, used, NULL);
+}
+
+CUptiResult cuptiActivityRegisterCallbacks_v2(CUpti_SubscriberHandle handle,
+                                              CUpti_BuffersCallbackRequestFunc_v2 wanted,
+                                              CUpti_BuffersCallbackCompleteFunc_v2 filled) {
+  request_v2 = wanted;
+  complete_v2 = filled;
+  AS_V2(cuptiActivityRegisterCallbacks(on_request, on_complete));
+}
+
+CUptiResult cuptiActivitySetAttribute_v2(CUpti_SubscriberHandle handle,
+                                         CUpti_ActivityAttribute which, size_t *bytes,
+                                         void *value) {
+  AS_V2((int)which == TIMESTAMP_CALLBACK
+            ? cuptiActivityRegisterTimestampCallback(*(CUpti_TimestampCallbackFunc *)value)
+            : cuptiActivitySetAttribute(which, bytes, value));
+}
+
+CUptiResult cuptiActivityEnable_v2(CUpti_SubscriberHandle handle, CUpti_ActivityKind kind,
+                                   CUpti_ActivityConfig *fields) {
+  AS_V2(fields ? CUPTI_ERROR_INVALID_PARAMETER : cuptiActivityEnable(kind));
+}
+
+CUptiResult cuptiActivityDisable_v2(CUpti_SubscriberHandle handle, CUpti_ActivityKind kind,
+                                    CUpti_ActivityConfig *fields) {
+  AS_V2(fields ? CUPTI_ERROR_INVALID_PARAMETER : cuptiActivityDisable(kind));
+}
+
+CUptiResult cuptiActivityGetNextRecord_v2(CUpti_SubscriberHandle handle, uint8_t *buffer,
+                                          size_t bytes, CUpti_Activity **record) {
+  AS_V2(cuptiActivityGetNextRecord(buffer, bytes, record));
+}
+
+CUptiResult cuptiActivityGetNumDroppedRecords_v2(CUpti_SubscriberHandle handle, CUcontext context,
+                                                 uint32_t stream, size_t *count) {
+  AS_V2(cuptiActivityGetNumDroppedRecords(context, stream, count));
+}
+#endif
+
 double_state double_cupti_state(void) {
-  double_state state = {0, most_buffers_held, device_buffer_limit};
+  double_state state = {0, 0, most_buffers_held, device_buffer_limit};
+  for (int domain = 0; domain < CUPTI_CB_DOMAIN_SIZE; domain++) {
+    for (int id = 0; id < MAX_IDS; id++) state.enabled_callbacks += callbacks[domain][id];
+  }
   for (int kind = 0; kind < CUPTI_ACTIVITY_KIND_COUNT; kind++) state.enabled_kinds += kinds[kind];
   return state;
 }

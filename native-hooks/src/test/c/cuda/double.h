@@ -4,6 +4,7 @@
 //
 //   CUDA_DOUBLE_CUPTI_VERSION   what cuptiGetVersion answers
 //   CUDA_DOUBLE_TAKEN           if set, another profiler has subscribed
+//   CUDA_DOUBLE_SHARES          if set, both are of 13.4, and serve only tools that share CUPTI
 //   CUDA_DOUBLE_SKEW_NS         the error of CUPTI's mapping of device time to host time
 //   CUDA_DOUBLE_OWN_IDS         if set, a driver call inside a runtime call has an id of its own
 //   CUDA_DOUBLE_FIRST_ID        the first correlation id
@@ -24,7 +25,7 @@ typedef struct {
   CUpti_ActivityMemcpyKind copy_kind;
   size_t bytes;
   uint64_t duration, start;  // on CLOCK_MONOTONIC
-  uint32_t correlation, device;
+  uint32_t correlation, device, stream;
 } double_work;
 
 // How the driver tells CUPTI what happens.
@@ -37,7 +38,7 @@ void double_attach(const double_tool *tool);
 
 // What the double's CUPTI can tell a test.
 typedef struct {
-  size_t enabled_kinds, most_buffers_held, device_buffer_limit;
+  size_t enabled_kinds, enabled_callbacks, most_buffers_held, device_buffer_limit;
 } double_state;
 
 double_state double_cupti_state(void);

@@ -52,6 +52,7 @@ static _Atomic CUgraph capture;  // one at a time
 static _Atomic uint64_t all_busy_until;
 static atomic_int live_events;
 static _Atomic uint64_t drift;
+static _Thread_local void *latest;
 
 void double_attach(const double_tool *attached) { tool = attached; }
 
@@ -119,6 +120,7 @@ static CUresult enqueue_in(CUstream stream, double_work work) {
   if (*timeline > all_busy_until) all_busy_until = *timeline;
   work.correlation = correlation;
   work.device = context->device;
+  work.stream = stream <= CU_STREAM_LEGACY ? DOUBLE_STREAM_ID : (uint32_t)(uintptr_t)stream;
   if (tool) tool->enqueued(&work);
   pthread_mutex_unlock(&device);
   return CUDA_SUCCESS;
@@ -271,7 +273,9 @@ CUresult cuGetExportTable(const void **table, const CUuuid *id) {
   return CUDA_ERROR_NOT_SUPPORTED;
 }
 
-CUresult cuDriverGetVersion(int *version) { return SUCCEED(*version = CUDA_VERSION); }
+CUresult cuDriverGetVersion(int *version) {
+  return SUCCEED(*version = getenv("CUDA_DOUBLE_SHARES") ? 13040 : CUDA_VERSION);
+}
 
 CUresult cuGetErrorName(CUresult error, const char **name) {
 #define NAME(code) \
@@ -441,13 +445,60 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
 
 CUresult cuModuleUnload(CUmodule module) { DRIVER(cuModuleUnload, SUCCEED(free(module)), module); }
 
+static CUresult allocate_on_device(CUdeviceptr *address, size_t bytes) {
+  CUresult result = allocate(address, bytes);
+  return result ? result : SUCCEED(latest = (void *)*address);
+}
+
 CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes) {
-  DRIVER(cuMemAlloc_v2, allocate(address, bytes), address, bytes);
+  DRIVER(cuMemAlloc_v2, allocate_on_device(address, bytes), address, bytes);
 }
 
 CUresult cuMemFree(CUdeviceptr address) {
   DRIVER(cuMemFree_v2, SUCCEED(free((void *)address)), address);
 }
+
+CUresult cuArrayCreate(CUarray *array, const CUDA_ARRAY_DESCRIPTOR *description) {
+  DRIVER(cuArrayCreate_v2, allocate(array, 1), array, description);
+}
+
+CUresult cuMipmappedArrayCreate(CUmipmappedArray *array, const CUDA_ARRAY3D_DESCRIPTOR *description,
+                                unsigned levels) {
+  DRIVER(cuMipmappedArrayCreate, allocate(array, 1), array, description, levels);
+}
+
+CUresult cuArrayDestroy(CUarray array) { DRIVER(cuArrayDestroy, SUCCEED(free(array)), array); }
+
+// Only the latest allocation is known to be the device's.
+CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *which, void **values,
+                                CUdeviceptr address) {
+  while (count--) {
+    bool is_type = which[count] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    *(unsigned *)values[count] = is_type && (void *)address == latest ? CU_MEMORYTYPE_DEVICE : 0;
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemcpy(CUdeviceptr to, CUdeviceptr from, size_t bytes) {
+  DRIVER(cuMemcpy, copy((void *)to, (void *)from, bytes, CUPTI_ACTIVITY_MEMCPY_KIND_UNKNOWN), to,
+         from, bytes);
+}
+
+#if CUDA_VERSION >= 13000
+CUresult cuMemcpyBatchAsync(CUdeviceptr *to, CUdeviceptr *from, size_t *sizes, size_t count,
+                            CUmemcpyAttributes *attributes, size_t *indices, size_t kinds,
+                            CUstream stream) {
+  double_work work = {CUPTI_ACTIVITY_KIND_MEMCPY, .duration = 1000 * count};
+  DRIVER(cuMemcpyBatchAsync_v2, enqueue_in(stream, work), to, from, sizes, count, attributes,
+         indices, kinds, stream);
+}
+
+CUresult cuMemcpy3DBatchAsync(size_t count, CUDA_MEMCPY3D_BATCH_OP *boxes, unsigned long long flags,
+                              CUstream stream) {
+  double_work work = {CUPTI_ACTIVITY_KIND_MEMCPY, .duration = 1000 * count};
+  DRIVER(cuMemcpy3DBatchAsync_v2, enqueue_in(stream, work), count, boxes, flags, stream);
+}
+#endif
 
 CUresult cuMemcpyHtoD(CUdeviceptr to, const void *from, size_t bytes) {
   DRIVER(cuMemcpyHtoD_v2, copy((void *)to, from, bytes, CUPTI_ACTIVITY_MEMCPY_KIND_HTOD), to, from,
@@ -518,6 +569,11 @@ CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph) {
 }
 
 // A graph is its own executable form.
+CUresult cuGraphInstantiate(CUgraphExec *executable, CUgraph graph, unsigned long long flags) {
+  DRIVER(cuGraphInstantiateWithFlags, SUCCEED(*executable = (CUgraphExec)graph), executable, graph,
+         flags);
+}
+
 CUresult cuGraphLaunch(CUgraphExec graph, CUstream stream) {
   DRIVER(cuGraphLaunch, launch_graph((CUgraph)graph, stream), graph, stream);
 }
@@ -557,6 +613,17 @@ cudaError_t cudaMalloc(void **address, size_t bytes) {
 
 cudaError_t cudaFree(void *address) {
   RUNTIME(cudaFree_v3020, cuMemFree((CUdeviceptr)address), address);
+}
+
+cudaError_t cudaMallocArray(cudaArray_t *array, const struct cudaChannelFormatDesc *channels,
+                            size_t width, size_t height, unsigned flags) {
+  CUDA_ARRAY_DESCRIPTOR floats = {width, height, CU_AD_FORMAT_FLOAT, 1};
+  RUNTIME(cudaMallocArray_v3020, cuArrayCreate((CUarray *)array, &floats), array, channels, width,
+          height, flags);
+}
+
+cudaError_t cudaFreeArray(cudaArray_t array) {
+  RUNTIME(cudaFreeArray_v3020, cuArrayDestroy((CUarray)array), array);
 }
 
 cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind) {

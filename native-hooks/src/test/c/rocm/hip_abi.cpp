@@ -31,30 +31,30 @@ SAME_FUNCTION(int, (int *), hipRuntimeGetVersion)
 static_assert(sizeof(hipUUID) == 16);
 
 SAME(gs_hip_dim3, dim3, z)
-SAME(gs_hip_extent, hipExtent, width)
-SAME(gs_hip_extent, hipExtent, height)
-SAME(gs_hip_extent, hipExtent, depth)
+SAME(gs_extent, hipExtent, width)
+SAME(gs_extent, hipExtent, height)
+SAME(gs_extent, hipExtent, depth)
 SAME(gs_hip_pitched, hipPitchedPtr, ptr)
 SAME(gs_hip_pitched, hipPitchedPtr, pitch)
-SAME(gs_hip_channels, hipChannelFormatDesc, x)
-SAME(gs_hip_channels, hipChannelFormatDesc, y)
-SAME(gs_hip_channels, hipChannelFormatDesc, z)
-SAME(gs_hip_channels, hipChannelFormatDesc, w)
-#define SAME_IN_BOTH_ARRAYS(member)                \
-  SAME(gs_hip_array, HIP_ARRAY_DESCRIPTOR, member) \
-  SAME(gs_hip_3d_array, HIP_ARRAY3D_DESCRIPTOR, member)
+SAME(gs_channels, hipChannelFormatDesc, x)
+SAME(gs_channels, hipChannelFormatDesc, y)
+SAME(gs_channels, hipChannelFormatDesc, z)
+SAME(gs_channels, hipChannelFormatDesc, w)
+#define SAME_IN_BOTH_ARRAYS(member)            \
+  SAME(gs_array, HIP_ARRAY_DESCRIPTOR, member) \
+  SAME(gs_3d_array, HIP_ARRAY3D_DESCRIPTOR, member)
 SAME_IN_BOTH_ARRAYS(Width)
 SAME_IN_BOTH_ARRAYS(Height)
 SAME_IN_BOTH_ARRAYS(Format)
 SAME_IN_BOTH_ARRAYS(NumChannels)
-SAME(gs_hip_3d_array, HIP_ARRAY3D_DESCRIPTOR, Depth)
-SAME(gs_hip_3d_array, HIP_ARRAY3D_DESCRIPTOR, Flags)
+SAME(gs_3d_array, HIP_ARRAY3D_DESCRIPTOR, Depth)
+SAME(gs_3d_array, HIP_ARRAY3D_DESCRIPTOR, Flags)
 SAME(gs_hip_location, hipMemLocation, type)
 SAME(gs_hip_location, hipMemLocation, id)
 static_assert(GS_HIP_LOCATION_OFFSET(HIP_VERSION) == offsetof(hipMemAllocationProp, location));
 #define SAME_FORMAT(name, value, bytes) static_assert(value == HIP_AD_FORMAT_##name);
-GS_HIP_FORMATS(SAME_FORMAT)
-static_assert(GS_HIP_ARRAY_LAYERED == hipArrayLayered && GS_HIP_ARRAY_CUBEMAP == hipArrayCubemap);
+GS_ARRAY_FORMATS(SAME_FORMAT)
+static_assert(GS_ARRAY_LAYERED == hipArrayLayered && GS_ARRAY_CUBEMAP == hipArrayCubemap);
 static_assert(+GS_HIP_LOCATION_DEVICE == hipMemLocationTypeDevice);
 static_assert(+GS_HIP_TO_DEVICE == hipMemcpyHostToDevice);
 static_assert(+GS_HIP_TO_HOST == hipMemcpyDeviceToHost);

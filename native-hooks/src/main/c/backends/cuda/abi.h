@@ -3,8 +3,7 @@
 #ifndef GPUSPAN_CUDA_ABI_H
 #define GPUSPAN_CUDA_ABI_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "backends/arrays.h"
 
 // X(NVIDIA's name, value). Ours has the prefix GS_.
 #define GS_CUDA_CONSTANTS(X)                            \
@@ -45,6 +44,9 @@
   X(CU_MEMORYTYPE_HOST, 1)                              \
   X(CU_MEMORYTYPE_DEVICE, 2)                            \
   X(CU_MEMORYTYPE_ARRAY, 3)                             \
+  X(CU_MEMCPY_OPERAND_TYPE_POINTER, 1)                  \
+  X(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                \
+  X(CU_POINTER_ATTRIBUTE_IS_MANAGED, 8)                 \
   X(cudaErrorNotReady, 600)                             \
   X(cudaMemcpyHostToHost, 0)                            \
   X(cudaMemcpyHostToDevice, 1)                          \
@@ -66,6 +68,14 @@ typedef struct {
   uint64_t *correlationData;
   uint32_t correlationId;
 } cupti_call;
+
+// CUpti_SubscriberParams
+typedef struct {
+  size_t structSize;
+  const char *subscriberName;
+  uint64_t unused[2];
+  uint8_t allowMultipleSubscribers;
+} cupti_subscriber;
 
 // CUpti_ResourceData
 typedef struct {
@@ -93,6 +103,16 @@ typedef struct {
   void *f;
   cuda_launch_config config;
 } cuda_launch;
+
+// CUDA_MEMCPY3D_BATCH_OP
+typedef struct {
+  struct {
+    uint32_t type;
+    uint64_t unused[4];
+  } src, dst;
+  gs_extent extent;
+  uint64_t unused;
+} cuda_box_copy;
 
 // CUuuid
 typedef struct {
@@ -146,6 +166,9 @@ typedef void cupti_callback(void *user, uint32_t domain, uint32_t id, const void
 typedef void cupti_buffer_wanted(uint8_t **buffer, size_t *bytes, size_t *max_records);
 typedef void cupti_buffer_filled(void *context, uint32_t stream, uint8_t *buffer, size_t bytes,
                                  size_t valid_bytes);
+typedef void cupti_buffer_wanted_v2(uint8_t **buffer, size_t *bytes, size_t *max_records,
+                                    void *more);
+typedef void cupti_buffer_filled_v2(uint8_t *buffer, size_t bytes, size_t valid_bytes, void *more);
 
 // X(function, parameters). Each returns 0 or an error code.
 #define GS_CUPTI_FUNCTIONS(X)                                                       \
@@ -164,19 +187,32 @@ typedef void cupti_buffer_filled(void *context, uint32_t stream, uint8_t *buffer
   X(cuptiActivityGetNextRecord, (uint8_t *, size_t, cupti_record **))               \
   X(cuptiActivityGetNumDroppedRecords, (void *, uint32_t, size_t *))
 
+// From CUPTI 13.4 on, these do the same for one subscriber among several.
+#define GS_CUPTI_SHARED_FUNCTIONS(X)                                             \
+  X(cuptiSubscribe_v2, (void **, cupti_callback *, void *, cupti_subscriber *))  \
+  X(cuptiActivityRegisterCallbacks_v2,                                           \
+    (void *, cupti_buffer_wanted_v2 *, cupti_buffer_filled_v2 *))                \
+  X(cuptiActivitySetAttribute_v2, (void *, uint32_t, size_t *, void *))          \
+  X(cuptiActivityEnable_v2, (void *, uint32_t, void *))                          \
+  X(cuptiActivityDisable_v2, (void *, uint32_t, void *))                         \
+  X(cuptiActivityGetNextRecord_v2, (void *, uint8_t *, size_t, cupti_record **)) \
+  X(cuptiActivityGetNumDroppedRecords_v2, (void *, void *, uint32_t, size_t *))
+enum { GS_CUPTI_ACTIVITY_ATTR_TIMESTAMP_CALLBACK = 22 };
+
 // Each of the driver's is NULL if it lacks the function.
-#define GS_CUDA_DRIVER_FUNCTIONS(X)                          \
-  X(cuDriverGetVersion, (int *))                             \
-  X(cuGetErrorName, (uint32_t, const char **))               \
-  X(cuDeviceGetName, (char *, int, int))                     \
-  X(cuDeviceGetPCIBusId, (char *, int, int))                 \
-  X(cuDeviceGetUuid, (cuda_uuid *, int))                     \
-  X(cuDeviceGetUuid_v2, (cuda_uuid *, int))                  \
-  X(cuDevicePrimaryCtxGetState, (int, unsigned *, int *))    \
-  X(cuCtxGetDevice, (int *))                                 \
-  X(cuCtxGetCurrent, (cuda_context *))                       \
-  X(cuCtxFromGreenCtx, (cuda_context *, cuda_green_context)) \
-  X(cuFuncGetName, (const char **, cuda_function))           \
+#define GS_CUDA_DRIVER_FUNCTIONS(X)                                              \
+  X(cuDriverGetVersion, (int *))                                                 \
+  X(cuGetErrorName, (uint32_t, const char **))                                   \
+  X(cuDeviceGetName, (char *, int, int))                                         \
+  X(cuDeviceGetPCIBusId, (char *, int, int))                                     \
+  X(cuDeviceGetUuid, (cuda_uuid *, int))                                         \
+  X(cuDeviceGetUuid_v2, (cuda_uuid *, int))                                      \
+  X(cuDevicePrimaryCtxGetState, (int, unsigned *, int *))                        \
+  X(cuCtxGetDevice, (int *))                                                     \
+  X(cuCtxGetCurrent, (cuda_context *))                                           \
+  X(cuCtxFromGreenCtx, (cuda_context *, cuda_green_context))                     \
+  X(cuPointerGetAttributes, (unsigned, uint32_t *, void **, unsigned long long)) \
+  X(cuFuncGetName, (const char **, cuda_function))                               \
   X(cuKernelGetName, (const char **, cuda_kernel))
 
 // Timing by events needs all of these, which a driver has from CUDA 12.0 on.

@@ -138,5 +138,6 @@ void gs_cuda_collect_activity(bool last) {
   watch_long_run(now);
   if (!flushes) return;
   gs_cuda_settle_due(now);
-  gs_some_queue_is_busy(GS_CUDA, now);
+  // CUPTI holds a buffer back while any work in it is unfinished, however much else has ended.
+  gs_some_command_is_unfinished(GS_CUDA, now);
 }

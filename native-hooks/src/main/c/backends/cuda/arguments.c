@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "backends/arrays.h"
 #include "backends/cuda/abi.h"
 #include "record/fields.h"
 
@@ -15,12 +16,19 @@ typedef enum {
   KIND,         // a cudaMemcpyKind
   SOURCE,       // a CUmemorytype
   TARGET,
+  ARRAY,     // points to its description
+  ARRAY_3D,  // the same, of one that may have LEVELS
+  LEVELS,
+  COUNT,  // of the copies in a batch, whose SIZES or BOXES follow
+  SIZES,
+  BOXES,
 
   // The rest are those of handles.def.
   STREAM,
   EVENT,
   CONTEXT,
   DESTROYED,
+  FLAGS,
   NEW_STREAM,  // points to the handle that the call sets
   NEW_EVENT,
   NEW_PROGRAM,
@@ -82,11 +90,39 @@ static void multiply(gs_cuda_arguments *arguments, uint64_t factor) {
   arguments->sized = true;
 }
 
-gs_cuda_arguments gs_cuda_read_arguments(gs_cuda_signature signature, const void *parameters,
-                                         bool succeeded) {
+static uint64_t sum_of(const size_t *sizes, uint64_t count) {
+  uint64_t sum = 0;
+  while (count--) sum += *sizes++;
+  return sum;
+}
+
+// Where an array takes part, the extent is in its elements, whose size is not known here.
+static uint64_t volume_of(const cuda_box_copy *boxes, uint64_t count) {
+  uint64_t sum = 0;
+  for (const cuda_box_copy *box = boxes; box < boxes + count; box++) {
+    if (box->src.type != GS_CU_MEMCPY_OPERAND_TYPE_POINTER || box->dst.type != box->src.type) {
+      return 0;
+    }
+    sum += box->extent.width * box->extent.height * box->extent.depth;
+  }
+  return sum;
+}
+
+// Returns 0 if the size is not known. `number` is that of the levels or the copies.
+static uint64_t size_behind(role is, const void *pointer, uint64_t number) {
+  return is == ARRAY      ? gs_bytes_of_array(pointer)
+         : is == ARRAY_3D ? gs_bytes_of_3d_array(pointer, (unsigned)number)
+         : is == SIZES    ? sum_of(pointer, number)
+                          : volume_of(pointer, number);
+}
+
+__attribute__((noinline)) static gs_cuda_arguments read_arguments(gs_cuda_signature signature,
+                                                                  const void *parameters,
+                                                                  bool succeeded) {
   gs_cuda_arguments arguments = {0};
   int kind = -1;
   uint32_t source = 0;
+  uint64_t number = 1;
   for (size_t line = signature.first; parameters && signature.count--; line++) {
     if (LINES[line].indirect && !succeeded) break;
     const char *base = LINES[line].indirect ? *(const char *const *)parameters : parameters;
@@ -119,6 +155,20 @@ gs_cuda_arguments gs_cuda_read_arguments(gs_cuda_signature signature, const void
       case TARGET:
         kind = kind_between(source, *(const uint32_t *)value);
         break;
+      case LEVELS:
+        number = *(const uint32_t *)value;
+        break;
+      case COUNT:
+        number = *(const uint64_t *)value;
+        break;
+      case ARRAY:
+      case ARRAY_3D:
+      case SIZES:
+      case BOXES:
+        if (!succeeded) return arguments;
+        arguments.bytes = size_behind(LINES[line].role, *(const void *const *)value, number);
+        arguments.sized = arguments.bytes;
+        break;
       default:
         break;
     }
@@ -131,6 +181,13 @@ gs_cuda_arguments gs_cuda_read_arguments(gs_cuda_signature signature, const void
   return arguments;
 }
 
+// A launch has none.
+gs_cuda_arguments gs_cuda_read_arguments(gs_cuda_signature signature, const void *parameters,
+                                         bool succeeded) {
+  return signature.count ? read_arguments(signature, parameters, succeeded)
+                         : (gs_cuda_arguments){0};
+}
+
 // A launch's configuration is read before the call. The driver could not check that pointer either.
 gs_cuda_handles gs_cuda_read_handles(gs_cuda_signature signature, const void *parameters,
                                      bool succeeded) {
@@ -138,8 +195,12 @@ gs_cuda_handles gs_cuda_read_handles(gs_cuda_signature signature, const void *pa
   for (size_t line = signature.first; parameters && signature.count--; line++) {
     const char *base = LINES[line].indirect ? *(const char *const *)parameters : parameters;
     if (!base) break;
-    const void *value = *(const void *const *)(base + LINES[line].offset);
     role is = LINES[line].role;
+    if (is == FLAGS) {
+      handles.flags = *(const unsigned *)(base + LINES[line].offset);
+      continue;
+    }
+    const void *value = *(const void *const *)(base + LINES[line].offset);
     if (is == STREAM) {
       handles.has_stream = true;
       handles.stream = value;

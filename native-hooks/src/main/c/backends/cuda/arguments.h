@@ -24,6 +24,7 @@ typedef struct {
   bool has_stream;
   const void *stream, *event, *context, *made, *destroyed;
   gs_object_type type;  // of what was made
+  unsigned flags;
 } gs_cuda_handles;
 
 gs_cuda_signature gs_cuda_signature_of(const char *callback_name, bool of_handles);

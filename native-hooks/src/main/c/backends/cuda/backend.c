@@ -12,12 +12,13 @@
 #include "backends/cuda/functions.h"
 #include "backends/cuda/libraries.h"
 #include "backends/cuda/origins.h"
+#include "backends/cuda/subscription.h"
 #include "backends/cuda/wrappers.h"
 #include "backends/demangle.h"
 #include "backends/polling.h"
 #include "calls/trace.h"
 
-static atomic_bool tried, collecting;
+static atomic_bool collecting;
 
 static uint32_t enable_callbacks(void *subscriber) {
   for (uint32_t domain = GS_CUPTI_CB_DOMAIN_DRIVER_API; domain <= GS_CUPTI_CB_DOMAIN_RUNTIME_API;
@@ -45,7 +46,7 @@ static bool attach(void) {
   // Subscribing comes first because only it reveals another profiler, whose buffers and clock the
   // activity functions would silently replace.
   void *subscriber = NULL;
-  uint32_t result = gs_nvidia.cuptiSubscribe(&subscriber, gs_cuda_callback, NULL);
+  uint32_t result = gs_cuda_subscribe(&subscriber, gs_cuda_callback);
   if (result == GS_CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
     gs_notice("CUPTI is taken by another profiler" GS_WITHOUT_CUPTI);
     return false;
@@ -69,9 +70,13 @@ static bool attach(void) {
 static void libraries_settled(void) {
   if (!gs_cuda_driver_seen() || (!gs_tracing(GS_API) && !gs_tracing(GS_DEVICE))) return;
   gs_find_demangler();
-  if (!gs_option_enabled("cupti") || atomic_exchange(&tried, true)) return;
+  if (!gs_option_enabled("cupti") || !gs_cuda_takes_try_at_cupti()) return;
   int saved_errno = errno;
-  gs_cupti_is_unusable = !attach();
+  if (!attach()) {
+    gs_cupti_is_unusable = true;
+  } else if (atomic_exchange(&gs_cupti_is_unusable, false)) {
+    gs_notice("CUPTI is used from now on, since the application has loaded it");
+  }
   dlerror();  // the places where CUPTI was not are no business of the application's
   errno = saved_errno;
 }

@@ -102,10 +102,12 @@ static void expect_work(frame *inner, frame *outer, const cupti_call *data) {
 
 // The driver call that does a runtime call's own job, such as cuLaunchKernel in cudaLaunchKernel,
 // is no span: its launch, bytes or error would count twice. One that does more, such as loading a
-// module on first use, is.
+// module on first use, is. So is one that alone has the size, as beneath cudaMallocArray.
 static bool is_span(const gs_cuda_function *function, const frame *outer) {
   if (function->traits & GS_CUDA_CHATTY) return false;
-  return !outer || !outer->spanned || outer->function->operation != function->operation;
+  if (!outer || !outer->spanned || outer->function->operation != function->operation) return true;
+  return (function->operation == GS_ALLOC || function->operation == GS_FREE) &&
+         function->signature.count && !outer->function->signature.count;
 }
 
 gs_name gs_cuda_direction(const gs_cuda_function *copy, gs_cuda_arguments arguments) {
@@ -254,7 +256,8 @@ static void hear_of_failure(const cupti_state *state) {
 
 static void hear_of_call(uint32_t domain, uint32_t id, const cupti_call *call) {
   const gs_cuda_function *function = gs_cuda_function_of(domain, id);
-  if (!function || gs_polling()) return;
+  // A call that a wrapper has begun to trace stays the wrapper's.
+  if (!function || gs_polling() || (thread.depth && !thread.frames[0].is_cuptis)) return;
   if (call->callbackSite == GS_CUPTI_API_ENTER) {
     gs_cuda_enter(function, call, thread.captures);
     return;

@@ -15,6 +15,7 @@ typedef struct {
   gs_origin origin;
   gs_cuda_context *context;
   void *start, *end;
+  uint64_t ended_by;  // the return of a call that waited for it, or 0
   uint32_t life, status;
   gs_name name, direction;
   uint8_t operation;
@@ -27,10 +28,6 @@ _Static_assert(sizeof(pending) <= GS_PENDING_BYTES, "a command fits its place");
 
 // By the number of the queue.
 static gs_pending_list lists[GS_MAX_QUEUES + 1];
-
-// How often a call that enqueues has begun or returned. If another's does so between a command's
-// events, they may have that one's work between them too.
-static struct { _Alignas(64) _Atomic uint32_t count; } traffic[GS_MAX_QUEUES + 1];
 
 // Whoever asks about commands holds this. Nobody asks while a call may be ending a context.
 static pthread_mutex_t asking = PTHREAD_MUTEX_INITIALIZER;
@@ -99,9 +96,10 @@ static void write_span(void *place, uint64_t now) {
   (void)now;
   const pending *command = place;
   gs_cuda_times times;
-  if (command->status || command->is_mixed || !enter_context(command) ||
+  if (command->status || !enter_context(command) ||
       !gs_cuda_read_times(command->context, command->start, command->end, command->origin.start,
-                          &times)) {
+                          &times) ||
+      (command->is_mixed && (!times.is_start_exact || command->ended_by <= times.start))) {
     gs_count_loss(GS_LOSS_NO_DEVICE_TIME, 1);
     gs_settle(&command->origin);
   } else {
@@ -110,6 +108,7 @@ static void write_span(void *place, uint64_t now) {
     describe(&record, command);
     record.start = times.start;
     record.end = times.start + times.duration;
+    if (command->is_mixed && command->ended_by < record.end) record.end = command->ended_by;
     if (times.is_start_exact) gs_put(&record, &GS_QUEUE_WAIT, times.start - command->origin.start);
     gs_write(&command->origin, &record);
   }
@@ -171,12 +170,11 @@ static atomic_bool expects_captures;
 
 void gs_cuda_expect_captures(void) { expects_captures = gs_nvidia.cuStreamIsCapturing; }
 
-gs_cuda_command gs_cuda_command_of(const gs_cuda_function *function, const cupti_call *data,
-                                   gs_cuda_context *context) {
-  gs_cuda_command command = {.context = context};
-  command.is_captured = expects_captures && find_stream(function, data, &command.stream) &&
-                        is_captured(command.stream);
-  return command;
+void gs_cuda_start_command(gs_cuda_command *command, const gs_cuda_function *function,
+                           const cupti_call *data, gs_cuda_context *context) {
+  *command = (gs_cuda_command){.context = context};
+  command->is_captured = expects_captures && find_stream(function, data, &command->stream) &&
+                         is_captured(command->stream);
 }
 
 static void find_kernel(gs_cuda_command *command, const gs_cuda_function *function,
@@ -190,35 +188,50 @@ static void find_kernel(gs_cuda_command *command, const gs_cuda_function *functi
                         : NULL;
 }
 
-void gs_cuda_begin_command(gs_cuda_command *command, gs_call *span,
-                           const gs_cuda_function *function, const cupti_call *data) {
+__attribute__((noinline)) static bool prepare_to_time(gs_cuda_command *command,
+                                                      const gs_cuda_function *function,
+                                                      const cupti_call *data) {
   gs_cuda_context *context = command->context;
-  if (function->traits & GS_CUDA_KERNEL) {
-    find_kernel(command, function, data);
-    gs_will_launch(span, gs_cuda_known_kernel_name(command->kernel));
+  if (!context || !gs_cuda_events_work() || !find_stream(function, data, &command->stream)) {
+    return false;
   }
-  if (command->is_captured || !gs_tracing(GS_DEVICE) || source.is_closed) return;
-  command->traffic = ++traffic[span->queue].count;
-  command->is_wanted = gs_wants_device_times(span);
-  if (!command->is_wanted || !context || !gs_cuda_events_work() ||
-      !find_stream(function, data, &command->stream)) {
-    return;
-  }
-  int saved_errno = errno;
   if (gs_cuda_events_run_low(context) && gs_enter_runtime()) {  // the drain thread is resting
     gs_cuda_collect_commands(false);
     gs_leave_runtime();
   }
   command->is_captured = is_captured(command->stream);
-  if (!command->is_captured && (context = command->context = gs_cuda_renew_context(context))) {
-    // Another thread can free the context's place at any time, and give it to another.
-    command->life = context->life;
-    command->device = context->device;
-    if (command->life && context->handle == data->context) {
-      // The kernel is loaded before the clock starts.
-      if (command->kernel) gs_cuda_kernel_resources(command->kernel, command->device);
-      command->refusal = gs_cuda_record(context, command->life, command->stream, &command->start);
-    }
+  if (command->is_captured || !(context = command->context = gs_cuda_renew_context(context))) {
+    return false;
+  }
+  // Another thread can free the context's place at any time, and give it to another.
+  command->life = context->life;
+  command->device = context->device;
+  if (!command->life || context->handle != data->context) return false;
+  // The kernel is loaded before the clock starts.
+  if (command->kernel && gs_cuda_kernel_name(command->kernel)) {
+    gs_cuda_kernel_resources(command->kernel, command->device);
+  }
+  return true;
+}
+
+void gs_cuda_begin_command(gs_cuda_command *command, gs_call *span,
+                           const gs_cuda_function *function, const cupti_call *data) {
+  if (function->traits & GS_CUDA_KERNEL) {
+    find_kernel(command, function, data);
+    gs_will_launch(span, gs_cuda_known_kernel_name(command->kernel));
+  }
+  if (command->is_captured || !gs_tracing(GS_DEVICE) || source.is_closed) return;
+  command->is_wanted = gs_wants_device_times(span);
+  if (!command->is_wanted) {
+    gs_cuda_take_turn(&command->turn, span->queue, span->record.start, false);
+    return;
+  }
+  int saved_errno = errno;
+  bool can_time = prepare_to_time(command, function, data);
+  gs_cuda_take_turn(&command->turn, span->queue, gs_now(), can_time);
+  if (can_time) {
+    command->refusal =
+        gs_cuda_record(command->context, command->life, command->stream, &command->start);
   }
   errno = saved_errno;
 }
@@ -244,9 +257,16 @@ static void describe_work(pending *added, const gs_cuda_command *command,
   }
 }
 
+static bool has_waited(const gs_cuda_function *function, gs_cuda_arguments arguments) {
+  return function->traits & GS_FN_BLOCKS &&
+         gs_cuda_direction(function, arguments) == GS_DEVICE_TO_HOST;
+}
+
 // Returns false, having counted the loss, if the command cannot be followed after all.
-static bool follow(gs_cuda_command *command, uint16_t queue, const gs_cuda_function *function,
-                   gs_cuda_arguments arguments, gs_name kernel) {
+__attribute__((noinline)) static bool follow(gs_cuda_command *command,
+                                             const gs_cuda_function *function,
+                                             gs_cuda_arguments arguments, gs_name kernel) {
+  uint64_t ended_by = has_waited(function, arguments) ? gs_now() : 0;
   void *end = NULL;
   // A capture may have begun while the call was blocked.
   if (command->start && !is_captured(command->stream)) {
@@ -257,7 +277,8 @@ static bool follow(gs_cuda_command *command, uint16_t queue, const gs_cuda_funct
     *added = (pending){
         .context = command->context, .life = command->life, .start = command->start, .end = end};
     describe_work(added, command, function, arguments, kernel);
-    added->is_mixed = queue && traffic[queue].count != command->traffic + 1;
+    added->is_mixed = gs_cuda_was_disturbed(&command->turn);
+    added->ended_by = ended_by;
     gs_expect_device_work(&added->origin);
     gs_pending_list *list = &lists[added->origin.position.queue];
     if (!list->in_order && added->origin.position.queue) list->in_order = true;
@@ -273,7 +294,6 @@ static bool follow(gs_cuda_command *command, uint16_t queue, const gs_cuda_funct
 void gs_cuda_end_command(gs_cuda_command *command, gs_call *span, const gs_cuda_function *function,
                          const cupti_call *data) {
   int saved_errno = errno;
-  traffic[span->queue].count++;
   bool succeeded = !*(const uint32_t *)data->functionReturnValue;
   gs_name kernel = !command->kernel ? 0
                    : succeeded      ? gs_cuda_kernel_name(command->kernel)
@@ -284,8 +304,8 @@ void gs_cuda_end_command(gs_cuda_command *command, gs_call *span, const gs_cuda_
   bool is_work = succeeded && !command->is_captured && !arguments.host_only &&
                  (!arguments.sized || arguments.bytes) && gs_tracing(GS_DEVICE);
   if (is_work && !command->is_wanted) gs_skip_device_work(span);
-  bool is_followed =
-      is_work && command->is_wanted && follow(command, span->queue, function, arguments, kernel);
+  bool is_followed = is_work && command->is_wanted && follow(command, function, arguments, kernel);
+  gs_cuda_end_turn(&command->turn, has_waited(function, arguments));
   if (!is_followed && command->start) {
     gs_cuda_return_event(command->context, command->life, command->start);
   }

@@ -5,6 +5,7 @@
 
 #include "backends/cuda/contexts.h"
 #include "backends/cuda/kernels.h"
+#include "backends/cuda/turns.h"
 #include "calls/trace.h"
 
 // Its members are this file's own, but for `is_captured`.
@@ -12,7 +13,8 @@ typedef struct {
   gs_cuda_context *context;
   void *kernel, *stream, *start;
   const cuda_launch_config *config;
-  uint32_t life, refusal, traffic;
+  uint32_t life, refusal;
+  gs_cuda_turn turn;
   int device;
   bool is_captured, is_wanted;
 } gs_cuda_command;
@@ -22,8 +24,8 @@ typedef struct {
 void gs_cuda_expect_captures(void);
 
 // `context` may be NULL.
-gs_cuda_command gs_cuda_command_of(const gs_cuda_function *function, const cupti_call *data,
-                                   gs_cuda_context *context);
+void gs_cuda_start_command(gs_cuda_command *command, const gs_cuda_function *function,
+                           const cupti_call *data, gs_cuda_context *context);
 
 // These go right around the driver's function.
 void gs_cuda_begin_command(gs_cuda_command *command, gs_call *span,

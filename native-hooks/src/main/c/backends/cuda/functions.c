@@ -9,7 +9,8 @@
 // These words are matched as those of functions.def are.
 static const char PROBES[] = "^GetProcAddress ^GetExportTable ^GetDriverEntryPoint";
 
-// Of the functions without an operation or a trait, only these are spans when they succeed.
+// Of the functions without an operation or a trait, only these are spans when they succeed, and
+// of the rest only queries are traced at all.
 static const char NOTABLE[] =
     "^Init$ ^InitDevice ^DeviceReset PrimaryCtxRetain PrimaryCtxRelease PrimaryCtxReset ^CtxCreate "
     "^CtxDestroy ^StreamCreate ^StreamDestroy ^EventRecord ^StreamWaitEvent ^StreamAddCallback "
@@ -36,8 +37,9 @@ static const trait_row TRAITS[] = {
 static const trait_row OF_WRAPPERS[] = {
     {GS_CUDA_TAKES_GRID, "^LaunchKernel$ ^LaunchCooperativeKernel$"},
     {GS_CUDA_TAKES_CONFIG, "^LaunchKernelEx$"},
-    {GS_CUDA_FINDS_KERNEL, "^ModuleGetFunction$ ^LibraryGetKernel$"},
+    {GS_CUDA_FINDS_KERNEL, "^ModuleGetFunction$ ^LibraryGetKernel$ ^KernelGetFunction$"},
     {GS_CUDA_UNLOADS, "Unload"},
+    {GS_CUDA_TAKES_ANY_ADDRESS, "^Memcpy$ ^MemcpyAsync$ ^MemcpyWithAttributesAsync$"},
     {GS_CUDA_CREATES_CONTEXT, "^CtxCreate"},
     {GS_CUDA_MAY_END_CONTEXT, "CtxDestroy ^CtxDetach PrimaryCtxRelease PrimaryCtxReset"},
 };
@@ -91,7 +93,8 @@ bool gs_cuda_learn_function(uint32_t domain, uint32_t id, const char *callback_n
   bool runtime = domain == GS_CUPTI_CB_DOMAIN_RUNTIME_API;
   gs_cuda_function *function = slot_of(domain, id);
   return function && !fnmatch(runtime ? "cuda[A-Z]*" : "cu[A-Z]*", callback_name, 0) &&
-         describe(callback_name, function);
+         describe(callback_name, function) &&
+         (!(function->traits & GS_CUDA_CHATTY) || function->handles.count);
 }
 
 const gs_cuda_function *gs_cuda_function_of(uint32_t domain, uint32_t id) {

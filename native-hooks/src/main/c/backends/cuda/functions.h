@@ -1,6 +1,5 @@
 // What each of CUDA's functions does, judged by its symbol or by the name that CUPTI gives its
-// callback id. So no ids are built in, and a function of a later release is at least traced when it
-// fails.
+// callback id. So no ids are built in.
 #ifndef GPUSPAN_CUDA_FUNCTIONS_H
 #define GPUSPAN_CUDA_FUNCTIONS_H
 
@@ -13,7 +12,7 @@ enum { GS_CUDA_MAX_FUNCTIONS = 1536 };  // in each domain; CUDA 13.2 has about 8
 
 // What this back end must know beside the GS_FN_ traits.
 enum {
-  GS_CUDA_CHATTY = 1 << 16,            // a span only when it fails
+  GS_CUDA_CHATTY = 1 << 16,            // a query, which is a span only when it fails
   GS_CUDA_KERNEL = 1 << 17,            // enqueues one kernel, whose name the callback knows
   GS_CUDA_TRANSFER = 1 << 18,          // enqueues a copy or memset, which the driver may split
   GS_CUDA_MANY = 1 << 19,              // enqueues any amount of work
@@ -31,6 +30,7 @@ enum {
   GS_CUDA_UNLOADS = 1 << 29,
   GS_CUDA_CREATES_CONTEXT = 1 << 30,
   GS_CUDA_MAY_END_CONTEXT = 1 << 15,
+  GS_CUDA_TAKES_ANY_ADDRESS = 1 << 14,  // as its target and its source
 
   GS_CUDA_ENQUEUES = GS_CUDA_KERNEL | GS_CUDA_TRANSFER | GS_CUDA_MANY,
 };

@@ -3,8 +3,9 @@
 #include "backends/cuda/devices.h"
 #include "backends/streams.h"
 
-static uint16_t queue_of(const gs_cuda_function *function, const cupti_call *data,
-                         gs_cuda_handles handles) {
+// Flattened, since a copy of `place` would wait for the stores that have just made it.
+__attribute__((flatten)) static uint16_t queue_of(const gs_cuda_function *function,
+                                                  const cupti_call *data, gs_cuda_handles handles) {
   const void *implied = function->traits & GS_CUDA_ON_NULL_STREAM ? NULL : GS_UNKNOWN_STREAM;
   gs_stream_place place = {GS_CUDA, data->context, gs_cuda_device_of(data),
                            function->traits & GS_CUDA_PER_THREAD};
@@ -33,6 +34,7 @@ void gs_cuda_after_call(const gs_cuda_function *function, const cupti_call *data
   if (function->traits & GS_CUDA_ENQUEUES || (result && result != GS_CUDA_ERROR_NOT_READY)) return;
   gs_cuda_handles handles = gs_cuda_read_handles(function->handles, data->functionParams, !result);
   if (handles.made) {
+    if (handles.type == GS_STREAM) gs_stream_made(handles.made, handles.flags);
     uint16_t owner = gs_count_object(GS_CUDA, handles.type, function->name, 0, 0);
     bool outlives = function->traits & GS_CUDA_OUTLIVES_CONTEXT;
     gs_file_object(handles.made,

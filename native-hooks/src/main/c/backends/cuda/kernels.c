@@ -21,11 +21,18 @@ void gs_cuda_kernel_found(const void *kernel, const char *symbol, bool is_of_lib
   gs_handle_cache(&kernels, kernel, entry, NULL);
 }
 
-void gs_cuda_forget_kernels(void) { era++; }
+void gs_cuda_function_found(const void *function, const void *of_kernel) {
+  gs_handle_cache(&kernels, function, entry_of(of_kernel) & ~OF_LIBRARY, NULL);
+}
+
+// Drivers before CUDA 12.3 cannot be asked again. There a handle keeps its name until a lookup
+// gives it another.
+void gs_cuda_forget_kernels(void) {
+  if (gs_nvidia.cuFuncGetName) era++;
+}
 
 gs_name gs_cuda_known_kernel_name(const void *kernel) { return (gs_name)entry_of(kernel); }
 
-// Drivers before CUDA 12.3 cannot be asked.
 gs_name gs_cuda_kernel_name(void *kernel) {
   if (!entry_of(kernel)) {
     const char *symbol = NULL;

@@ -7,6 +7,7 @@
 #include "record/record.h"
 
 void gs_cuda_kernel_found(const void *kernel, const char *symbol, bool is_of_library);
+void gs_cuda_function_found(const void *function, const void *of_kernel);
 
 // A handle dies with its module, and may then be given to another kernel.
 void gs_cuda_forget_kernels(void);
@@ -14,7 +15,7 @@ void gs_cuda_forget_kernels(void);
 // Returns 0 if it is not known.
 gs_name gs_cuda_known_kernel_name(const void *kernel);
 
-// The rest asks the driver, so the handle must be known, or have been launched.
+// The rest asks the driver, so it is only for a handle that the application gives it too.
 
 gs_name gs_cuda_kernel_name(void *kernel);
 

@@ -17,6 +17,7 @@ uint32_t gs_cupti_version;
 atomic_bool gs_cupti_has_failed, gs_cupti_is_unusable;
 
 static _Atomic gs_name driver_path, runtime_path, cupti_path;
+static atomic_bool was_tried, was_missing;
 
 static void note_first(_Atomic gs_name *path, const gs_library *library, const char *prefix,
                        const char *symbol) {
@@ -37,6 +38,10 @@ bool gs_cuda_uses_cupti(void) {
 }
 
 bool gs_cuda_driver_seen(void) { return atomic_load(&driver_path); }
+
+bool gs_cuda_takes_try_at_cupti(void) {
+  return !atomic_exchange(&was_tried, true) || (cupti_path && atomic_exchange(&was_missing, false));
+}
 
 // A driver serves every older CUPTI but none of a newer major version.
 static void *open_newest(const char *folder, const char *below, int driver_major, int flags) {
@@ -87,6 +92,7 @@ static void *find_cupti(int driver_major) {
   } else {
     gs_notice("CUPTI was not found: put %s on LD_LIBRARY_PATH, or set CUDA_HOME" GS_WITHOUT_CUPTI,
               driver_major > OLDEST_MAJOR ? "libcupti.so.13 or libcupti.so.12" : "libcupti.so.12");
+    was_missing = true;
   }
   return NULL;
 }
@@ -98,8 +104,7 @@ static bool is_known(uint32_t version) {
 
 #define LOOK_UP(name, parameters) &&(gs_nvidia.name = dlsym(library, #name))
 
-// Returns the CUDA version that the driver serves, such as 12060, or 0.
-static int driver_version(void) {
+int gs_cuda_driver_version(void) {
   int version = 0;
   return gs_nvidia.cuDriverGetVersion && !gs_nvidia.cuDriverGetVersion(&version) ? version : 0;
 }
@@ -107,6 +112,7 @@ static int driver_version(void) {
 static bool bind_cupti(void *library) {
   bool bound = library GS_CUPTI_FUNCTIONS(LOOK_UP);
   if (bound) gs_nvidia.cuptiGetDeviceId = dlsym(library, "cuptiGetDeviceId");
+  (void)(bound GS_CUPTI_SHARED_FUNCTIONS(LOOK_UP));
   if (bound && gs_nvidia.cuptiGetVersion(&gs_cupti_version) == 0 && is_known(gs_cupti_version)) {
     return true;
   }
@@ -117,7 +123,7 @@ static bool bind_cupti(void *library) {
 
 bool gs_cuda_load(void) {
   // The driver goes first: without a working one, CUPTI 13.2 overflows the stack in any call.
-  int driver_major = driver_version() / 1000;
+  int driver_major = gs_cuda_driver_version() / 1000;
   if (driver_major < OLDEST_MAJOR) {
     gs_notice("CUPTI needs a working driver for CUDA 12 or later, and %s is none" GS_WITHOUT_CUPTI,
               gs_name_text(atomic_load(&driver_path)));

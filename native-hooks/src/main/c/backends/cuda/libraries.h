@@ -15,6 +15,7 @@ typedef struct {
   GS_CUDA_DRIVER_FUNCTIONS(GS_CUDA_POINTER)
   GS_CUDA_TIMING_FUNCTIONS(GS_CUDA_POINTER)
   GS_CUPTI_FUNCTIONS(GS_CUDA_POINTER)
+  GS_CUPTI_SHARED_FUNCTIONS(GS_CUDA_POINTER)                     // may be NULL
   uint32_t (*cuptiGetDeviceId)(void *context, uint32_t *index);  // may be NULL
 } gs_nvidia_functions;
 
@@ -25,7 +26,7 @@ extern uint32_t gs_cupti_version;
 // After a fatal error CUPTI has shut itself down, and a call to it would start it again.
 extern atomic_bool gs_cupti_has_failed;
 
-// Set once CUPTI is known not to start.
+// Set while CUPTI is known not to start.
 extern atomic_bool gs_cupti_is_unusable;
 
 // Whether CUDA's calls are left to CUPTI, as they are until it has turned out not to work.
@@ -36,7 +37,14 @@ void gs_cuda_note_library(const gs_library *library);
 
 bool gs_cuda_driver_seen(void);
 
-// Loads CUPTI, or says in one line why not. Call it once, after the driver has been seen.
+// Returns the CUDA version that the driver serves, such as 12060, or 0.
+int gs_cuda_driver_version(void);
+
+// Whether to call gs_cuda_load now. That is so once when the driver has been seen, and, if no CUPTI
+// was found then, once more when the application has loaded one.
+bool gs_cuda_takes_try_at_cupti(void);
+
+// Loads CUPTI, or says in one line why not.
 bool gs_cuda_load(void);
 
 // The name of a result of CUPTI's own functions.

@@ -54,8 +54,36 @@ static bool is_ours_to_trace(void) {
          (!outer || outer->record.api == GS_CUDA);
 }
 
+// Returns a CUmemorytype, or 0 for managed memory, which may lie on either side. The driver answers
+// with zeros for memory that it does not know, which is the host's.
+static uint32_t side_of(uint64_t address) {
+  uint32_t asked[] = {GS_CU_POINTER_ATTRIBUTE_MEMORY_TYPE, GS_CU_POINTER_ATTRIBUTE_IS_MANAGED};
+  uint32_t type = 0, is_managed = 0;
+  if (!gs_nvidia.cuPointerGetAttributes ||
+      gs_nvidia.cuPointerGetAttributes(2, asked, (void *[]){&type, &is_managed}, address)) {
+    return 0;
+  }
+  return is_managed ? 0 : type ? type : GS_CU_MEMORYTYPE_HOST;
+}
+
+// Returns the trait that a function would have whose name told the direction.
+static unsigned direction_between(uint64_t target, uint64_t source) {
+  int saved_errno = errno;
+  uint32_t to = side_of(target), from = side_of(source);
+  errno = saved_errno;
+  if (from == GS_CU_MEMORYTYPE_HOST) return to == GS_CU_MEMORYTYPE_DEVICE ? GS_FN_UPLOADS : 0;
+  if (from != GS_CU_MEMORYTYPE_DEVICE || !to) return 0;
+  return to == GS_CU_MEMORYTYPE_HOST ? GS_FN_DOWNLOADS : GS_FN_ON_DEVICE;
+}
+
 static uint32_t trace(const struct wrapped *what, const uint64_t *arguments) {
   const gs_cuda_function *function = &what->function;
+  gs_cuda_function directed;
+  if (function->traits & GS_CUDA_TAKES_ANY_ADDRESS) {
+    directed = *function;
+    directed.traits |= direction_between(arguments[0], arguments[1]);
+    function = &directed;
+  }
   // The arguments lie as in CUPTI's struct, unless two of 32 bits are neighbours.
   cuda_launch packed;
   uint32_t result;
@@ -68,7 +96,7 @@ static uint32_t trace(const struct wrapped *what, const uint64_t *arguments) {
   gs_cuda_context *context = gs_cuda_find_context(&data);
   gs_cuda_command command;
   bool enqueues = function->traits & GS_CUDA_ENQUEUES;
-  if (enqueues) command = gs_cuda_command_of(function, &data, context);
+  if (enqueues) gs_cuda_start_command(&command, function, &data, context);
   gs_call *span = gs_cuda_enter(function, &data, enqueues && command.is_captured);
   if (span && enqueues) gs_cuda_begin_command(&command, span, function, &data);
   result = call_real(what, arguments);
@@ -82,7 +110,7 @@ __attribute__((noinline)) static uint32_t wrap(unsigned index, const uint64_t *a
   struct wrapped *what = &wrapped[index];
   if (!atomic_load_explicit(&what->is_described, memory_order_acquire)) describe(what);
   unsigned traits = what->function.traits;
-  bool may_end_context = traits & GS_CUDA_MAY_END_CONTEXT && !gs_cuda_uses_cupti();
+  bool may_end_context = traits & GS_CUDA_MAY_END_CONTEXT;
   if (may_end_context) gs_cuda_hold_commands();
   uint64_t ending = may_end_context ? gs_cuda_what_would_end(&what->function, arguments[0]) : 0;
   if (traits & GS_CUDA_BEGINS_CAPTURE) gs_cuda_expect_captures();
@@ -95,7 +123,9 @@ __attribute__((noinline)) static uint32_t wrap(unsigned index, const uint64_t *a
   }
   if (traits & GS_CUDA_CREATES_CONTEXT && !result) gs_cuda_context_created();
   if (traits & (GS_CUDA_UNLOADS | GS_CUDA_MAY_END_CONTEXT)) gs_cuda_forget_kernels();
-  if (traits & GS_CUDA_FINDS_KERNEL && !result) {
+  if (index == INDEX_cuKernelGetFunction && !result) {
+    gs_cuda_function_found(*(void **)arguments[0], (const void *)arguments[1]);
+  } else if (traits & GS_CUDA_FINDS_KERNEL && !result) {
     gs_cuda_kernel_found(*(void **)arguments[0], (const char *)arguments[2],
                          index == INDEX_cuLibraryGetKernel);
   }

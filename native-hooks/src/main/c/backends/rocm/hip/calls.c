@@ -5,7 +5,6 @@
 #include "backends/demangle.h"
 #include "backends/functions.h"
 #include "backends/rocm/hip/abi.h"
-#include "backends/rocm/hip/arrays.h"
 #include "backends/rocm/hip/devices.h"
 #include "backends/rocm/hip/virtual.h"
 #include "backends/rocm/hsa/completion.h"
@@ -138,6 +137,10 @@ static void put_kernel(gs_call *call, const void *function, const char *symbol) 
   gs_awaits(&call, queue, PLACE.device)
 #define DEVICE_IS_IDLE gs_scope_waited(GS_HIP, PLACE.scope, call.record.start, gs_now())
 #define MADE(type, handle) gs_object_made(GS_HIP, type, call.record.name, handle)
+#define NEW_STREAM(stream, flags) \
+  STREAM(stream);                 \
+  MADE(GS_STREAM, stream);        \
+  gs_stream_made(stream, flags)
 #define DESTROYS(handle) gs_release_object(handle)
 #define COPIES(bytes, kind)  \
   PUT(GS_COPY_BYTES, bytes); \

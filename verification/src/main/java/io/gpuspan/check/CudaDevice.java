@@ -15,7 +15,9 @@ import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUevent;
 import jcuda.driver.CUfunction;
 import jcuda.driver.CUmodule;
+import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
+import org.jspecify.annotations.Nullable;
 
 /** A CUDA device, through JCuda's driver API. */
 final class CudaDevice implements Device {
@@ -91,8 +93,12 @@ final class CudaDevice implements Device {
 
   @Override
   public void launch(int count) {
+    launch(count, null);
+  }
+
+  void launch(int count, @Nullable CUstream stream) {
     rounds[0] = count;
-    cuLaunchKernel(kernel, 1, 1, 1, Churn.ITEMS, 1, 1, 0, null, arguments, null);
+    cuLaunchKernel(kernel, 1, 1, 1, Churn.ITEMS, 1, 1, 0, stream, arguments, null);
   }
 
   @Override

@@ -4,7 +4,6 @@ import io.gpuspan.check.Finding.Verdict;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 
 /** Runs every check on one device, which has answered the {@code probe} task without the agent. */
@@ -14,6 +13,7 @@ record DeviceCheck(Runner runner, Runner.Outcome probe, Report report) {
 
   void run(boolean quick) throws IOException, InterruptedException {
     report.attempt(this::checkTrace);
+    report.attempt(this::checkCuda);
     report.attempt(this::checkAmdOpenCl);
     report.attempt(this::checkLastDevice);
     report.attempt(this::checkIncidents);
@@ -36,15 +36,13 @@ record DeviceCheck(Runner runner, Runner.Outcome probe, Report report) {
 
     List<Span> spans = Span.read(runner.spans("check"));
     TraceCheck trace = new TraceCheck(spans);
-    long[] times =
-        Arrays.stream(run.get("times").split(" ", -1)).mapToLong(Long::parseLong).toArray();
     boolean hasDriver = !isCpu() && DRIVER_NODES.stream().map(Path::of).anyMatch(Files::exists);
     for (Finding finding :
         List.of(
             trace.counts(),
             trace.nesting(),
             trace.copies(),
-            trace.times(times),
+            trace.times(run.times()),
             trace.driver(hasDriver),
             Identity.parse(probe.get("identity")).judge(spans))) {
       report.add(finding);
@@ -52,6 +50,24 @@ record DeviceCheck(Runner runner, Runner.Outcome probe, Report report) {
     for (String notice :
         run.output().lines().filter(line -> line.startsWith("gpuspan: ")).toList()) {
       report.add(Finding.of(Verdict.NOTE, "agent", "%s", notice));
+    }
+  }
+
+  private void checkCuda() throws IOException, InterruptedException {
+    if (!runner.platform().api().equals("cuda")) {
+      return;
+    }
+    boolean withCupti = runner.platform().equals(Platform.WITH_CUPTI);
+    long[] times = runner.traced("sample=all", "streams", probe.get("rounds.1ms")).times();
+    StreamCheck streams = new StreamCheck(Span.read(runner.spans("streams")), times);
+    report.add(streams.streams());
+    report.add(streams.graph(withCupti));
+    if (withCupti) {
+      Runner byDefault = runner.on(Platform.CUDA);
+      byDefault.traced("sample=all", "check", probe.get("rounds.1ms"));
+      report.add(
+          new TraceCheck(Span.read(runner.spans("check")))
+              .against(new TraceCheck(Span.read(byDefault.spans("check")))));
     }
   }
 

@@ -16,12 +16,13 @@ import java.util.stream.Stream;
  *     of them, and one that crashes or hangs would fail them all
  */
 record Platform(String api, String id, String title, Map<String, String> environment) {
+  static final Platform CUDA = new Platform("cuda", "cuda", "cuda", Map.of());
   static final Platform WITH_CUPTI = new Platform("cuda", "cupti", "cuda with CUPTI", Map.of());
 
   /** Returns those that may be installed. It makes a folder within {@code work} for each ICD. */
   static List<Platform> of(String api, Path work) throws IOException {
     if (api.equals("cuda")) {
-      return List.of(new Platform(api, api, api, Map.of()), WITH_CUPTI);
+      return List.of(CUDA, WITH_CUPTI);
     }
     List<Platform> platforms = new ArrayList<>();
     for (Path icd : api.equals("opencl") ? icds() : List.<Path>of()) {

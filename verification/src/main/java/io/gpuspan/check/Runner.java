@@ -25,6 +25,10 @@ record Runner(Path agent, Path folder, Duration timeLimit, Platform platform, in
     String get(String key) {
       return answers.getProperty(key, "");
     }
+
+    long[] times() {
+      return Stream.of(get("times").split(" ", -1)).mapToLong(Long::parseLong).toArray();
+    }
   }
 
   Outcome bare(Object... task) throws IOException, InterruptedException {
@@ -43,6 +47,10 @@ record Runner(Path agent, Path folder, Duration timeLimit, Platform platform, in
       throw new IOException("under the agent, the device is gone: " + outcome.get("absent"));
     }
     return outcome;
+  }
+
+  Runner on(Platform other) {
+    return new Runner(agent, folder, timeLimit, other, index);
   }
 
   Path spans(String task) {

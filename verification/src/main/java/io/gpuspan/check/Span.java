@@ -38,6 +38,10 @@ record Span(
     return attributes.getOrDefault(key, "");
   }
 
+  long nanos() {
+    return end - start;
+  }
+
   boolean is(String layer, String operation) {
     return get("gpu.layer").equals(layer) && get("gpu.operation").equals(operation);
   }

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 
 /** Judges the spans of the workload's {@code check} task, traced with {@code sample=all}. */
 final class TraceCheck {
-  private static final double TIME_TOLERANCE = 0.05;
+  static final double TIME_TOLERANCE = 0.05;
 
   private final List<Span> spans;
   private final List<Span> kernels;
@@ -75,7 +75,7 @@ final class TraceCheck {
     }
     double[] errors =
         IntStream.range(0, events.length)
-            .mapToDouble(i -> Math.abs(duration(kernels.get(2 * i + 1)) / (double) events[i] - 1))
+            .mapToDouble(i -> error(kernels.get(2 * i + 1).nanos(), events[i]))
             .sorted()
             .toArray();
     double median = errors[errors.length / 2];
@@ -87,6 +87,18 @@ final class TraceCheck {
         100 * median,
         100 * errors[errors.length - 1],
         100 * TIME_TOLERANCE);
+  }
+
+  /** Compares this run under CUPTI with one of the same work under the default back end. */
+  Finding against(TraceCheck byDefault) {
+    double error = error(byDefault.medianKernel(), medianKernel());
+    return Finding.of(
+        kernels.size() == byDefault.kernels.size() && error <= TIME_TOLERANCE,
+        "default",
+        "without CUPTI there are %d of %d kernels, and their times differ by %.2f%%",
+        byDefault.kernels.size(),
+        kernels.size(),
+        100 * error);
   }
 
   /** Looks for ioctls, which are {@code expected} if a kernel driver serves the device. */
@@ -130,7 +142,12 @@ final class TraceCheck {
         && call.start() <= kernel.start();
   }
 
-  private static double duration(Span span) {
-    return (double) (span.end() - span.start());
+  private long medianKernel() {
+    long[] nanos = kernels.stream().mapToLong(Span::nanos).sorted().toArray();
+    return nanos.length == 0 ? 0 : nanos[nanos.length / 2];
+  }
+
+  static double error(long measured, long expected) {
+    return Math.abs((double) measured / (double) expected - 1);
   }
 }

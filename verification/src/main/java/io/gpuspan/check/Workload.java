@@ -10,7 +10,6 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Properties;
-import java.util.StringJoiner;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -81,6 +80,7 @@ final class Workload {
     switch (task) {
       case "probe" -> workload.probe();
       case "check" -> workload.check(number);
+      case "streams" -> workload.answer("times", CudaStreams.run((CudaDevice) device, number));
       case "identify" -> workload.identify();
       case "incidents" -> {
         workload.stall(number, Path.of(words.get(2)));
@@ -119,10 +119,7 @@ final class Workload {
 
   private void check(int rounds) throws IOException {
     device.upload(Churn.after(0));
-    StringJoiner times = new StringJoiner(" ");
-    for (int i = 0; i < TIMED_LAUNCHES; i++) {
-      times.add(Long.toString(timeWhileBusy(rounds)));
-    }
+    long[] times = LongStream.range(0, TIMED_LAUNCHES).map(i -> timeWhileBusy(rounds)).toArray();
     runBatch(rounds);
     answer(
         "correct", Arrays.equals(device.download(), Churn.after((long) rounds * CHECKED_LAUNCHES)));
@@ -212,6 +209,10 @@ final class Workload {
           .distinct()
           .collect(joining(" "));
     }
+  }
+
+  private void answer(String key, long[] values) {
+    answer(key, Arrays.stream(values).mapToObj(Long::toString).collect(joining(" ")));
   }
 
   private void answer(String key, Object value) {

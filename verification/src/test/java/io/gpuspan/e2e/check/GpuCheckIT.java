@@ -49,7 +49,12 @@ class GpuCheckIT {
       assertThat(result.stdout().lines().filter(line -> line.startsWith("  PASS  " + subject)))
           .hasSizeGreaterThanOrEqualTo(3);
     }
+    for (String subject : List.of("streams", "graph")) {
+      assertThat(result.stdout().lines().filter(line -> line.startsWith("  PASS  " + subject)))
+          .hasSize(2);
+    }
     assertThat(result.stdout())
+        .contains("PASS  default   without CUPTI there are 142 of 142 kernels")
         .contains("PASS  identity  index 0, UUID GPU-a0a1a2a3-", "PCI id 0000:3b:00.0")
         .contains("PASS  identity  index 1, UUID GPU-b0b1b2b3-", "PCI id 0000:3c:00.0");
     String folder = result.stdout().substring(result.stdout().lastIndexOf(" in ") + 4).strip();

@@ -121,11 +121,11 @@ class JCudaIT {
     Spans failed = result.assertSuccess().spans().assertContract().where(Span::failed);
 
     assertThat(result.stdout()).isEqualTo("101\nCUDA_ERROR_OUT_OF_MEMORY\nCUDA_ERROR_NOT_READY\n");
-    for (String layer : new String[] {"java", "api"}) {
-      assertThat(failed.layer(layer))
-          .extracting(span -> span.text("error.type"))
-          .containsExactly("CUDA_ERROR_INVALID_DEVICE", "CUDA_ERROR_OUT_OF_MEMORY");
-    }
+    assertThat(failed.layer("java"))
+        .extracting(span -> span.text("error.type"))
+        .containsExactly("CUDA_ERROR_INVALID_DEVICE", "CUDA_ERROR_OUT_OF_MEMORY");
+    assertThat(failed.layer("api").single().text("error.type"))
+        .isEqualTo("CUDA_ERROR_OUT_OF_MEMORY");
   }
 
   @ParameterizedTest

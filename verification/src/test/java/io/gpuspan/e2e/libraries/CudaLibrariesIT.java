@@ -118,6 +118,22 @@ class CudaLibrariesIT {
     assertThat(run.in("read").layer("api").where(Span::failed).names()).contains("cuInit");
   }
 
+  @Test
+  void onnxRuntimesGpuBuild() {
+    Jvm jvm = Requests.withJars(Jdk.JDK17, "OnnxGpuApp", "onnxruntime-gpu", model());
+    Requests run =
+        Requests.of(RealDriver.beneath(jvm, 12, Folders.installed("cublas").resolve("lib")));
+
+    assertThat(run.result().stdout()).contains("CUDA failure");
+    assertThat(
+            run.call("load", "onnxruntime", "OrtEnvironment.createSession")
+                .descendants()
+                .layer("api")
+                .where(Span::failed)
+                .names())
+        .contains("cuInit");
+  }
+
   /** DJL would otherwise report its use, and ask the cloud which machine this is. */
   private static Jvm embedding(Jdk jdk) {
     return Requests.withJars(jdk, "EmbeddingApp", "djl", model())

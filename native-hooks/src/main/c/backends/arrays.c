@@ -1,4 +1,4 @@
-#include "backends/rocm/hip/arrays.h"
+#include "backends/arrays.h"
 
 #include <stdbool.h>
 
@@ -7,10 +7,10 @@ static uint64_t length_at(uint64_t length, unsigned level) {
   return length >> level ? length >> level : 1;
 }
 
-static uint64_t bytes_of(uint64_t element, gs_hip_extent extent, unsigned levels, unsigned flags) {
+static uint64_t bytes_of(uint64_t element, gs_extent extent, unsigned levels, unsigned flags) {
   if (!extent.width || levels > 64) return 0;
   // Layers and faces are counted in the depth, and each level has all of them.
-  bool keeps_depth = flags & (GS_HIP_ARRAY_LAYERED | GS_HIP_ARRAY_CUBEMAP);
+  bool keeps_depth = flags & (GS_ARRAY_LAYERED | GS_ARRAY_CUBEMAP);
   int64_t total = 0;
   for (unsigned level = 0; level == 0 || level < levels; level++) {
     uint64_t bytes;
@@ -25,8 +25,8 @@ static uint64_t bytes_of(uint64_t element, gs_hip_extent extent, unsigned levels
 }
 
 // HIP gives every channel the width of the first.
-uint64_t gs_hip_bytes_of_channels(const gs_hip_channels *channels, gs_hip_extent extent,
-                                  unsigned levels, unsigned flags) {
+uint64_t gs_bytes_of_channels(const gs_channels *channels, gs_extent extent, unsigned levels,
+                              unsigned flags) {
   if (!channels || (channels->x != 8 && channels->x != 16 && channels->x != 32)) return 0;
   int count = 1 + (channels->y != 0) + (channels->z != 0) + (channels->w != 0);
   return bytes_of((uint64_t)(channels->x / 8 * count), extent, levels, flags);
@@ -35,18 +35,18 @@ uint64_t gs_hip_bytes_of_channels(const gs_hip_channels *channels, gs_hip_extent
 static uint64_t bytes_of_element(int format, unsigned channels) {
 #define BYTES_OF(name, value, bytes) \
   if (format == value) return (uint64_t)bytes * channels;
-  GS_HIP_FORMATS(BYTES_OF)
+  GS_ARRAY_FORMATS(BYTES_OF)
   return 0;
 }
 
-uint64_t gs_hip_bytes_of_array(const gs_hip_array *array) {
+uint64_t gs_bytes_of_array(const gs_array *array) {
   if (!array) return 0;
   return bytes_of(bytes_of_element(array->Format, array->NumChannels),
-                  (gs_hip_extent){array->Width, array->Height, 0}, 1, 0);
+                  (gs_extent){array->Width, array->Height, 0}, 1, 0);
 }
 
-uint64_t gs_hip_bytes_of_3d_array(const gs_hip_3d_array *array, unsigned levels) {
+uint64_t gs_bytes_of_3d_array(const gs_3d_array *array, unsigned levels) {
   if (!array) return 0;
   return bytes_of(bytes_of_element(array->Format, array->NumChannels),
-                  (gs_hip_extent){array->Width, array->Height, array->Depth}, levels, array->Flags);
+                  (gs_extent){array->Width, array->Height, array->Depth}, levels, array->Flags);
 }

@@ -1,0 +1,75 @@
+#include "backends/cuda/turns.h"
+
+#include <sched.h>
+#include <stdatomic.h>
+
+#include "flight/file.h"
+#include "record/clock.h"
+
+static struct stream {
+  _Alignas(64) _Atomic uint32_t inside;  // calls that have their turn
+  _Atomic uint32_t intrusions;
+  _Atomic uint64_t entered_at, timed_since;
+} streams[GS_MAX_QUEUES + 1];
+
+// Lets other threads run, unless the call that is in the way `since` then has had its time, or the
+// wait that `began` then has.
+static bool waits(uint64_t since, uint64_t began, uint64_t *now) {
+  if ((int64_t)(*now - (since < began ? since : began)) >= GS_CUDA_PATIENCE_NS) return false;
+  sched_yield();
+  *now = gs_now();
+  return true;
+}
+
+// Returns when the timed command began that is still in the way, or 0.
+__attribute__((noinline)) static uint64_t await_timed(struct stream *stream, uint64_t began,
+                                                      uint64_t *now) {
+  uint64_t since;
+  while ((since = stream->timed_since) && waits(since, began, now)) continue;
+  return since;
+}
+
+__attribute__((noinline)) static void enter_timed(struct stream *stream, gs_cuda_turn *turn,
+                                                  uint64_t now) {
+  uint64_t began = now, other;
+  do other = await_timed(stream, began, &now);
+  while (!atomic_compare_exchange_strong(&stream->timed_since, &other, now));
+  turn->timed_since = now;
+  while (stream->inside && waits(stream->entered_at, began, &now)) continue;
+  stream->inside++;
+  turn->intrusions = ++stream->intrusions;  // for a command that has outstayed its time, if any
+}
+
+static void enter_untimed(struct stream *stream, uint64_t now) {
+  atomic_store_explicit(&stream->entered_at, now, memory_order_relaxed);
+  stream->inside++;
+  for (uint64_t began = now; stream->timed_since;) {
+    stream->inside--;
+    bool intrudes = await_timed(stream, began, &now);
+    stream->entered_at = now;
+    stream->inside++;
+    if (intrudes) {
+      stream->intrusions++;
+      return;
+    }
+  }
+}
+
+void gs_cuda_take_turn(gs_cuda_turn *turn, uint16_t queue, uint64_t now, bool is_timed) {
+  *turn = (gs_cuda_turn){.queue = queue};
+  if (queue && is_timed) enter_timed(&streams[queue], turn, now);
+  if (queue && !is_timed) enter_untimed(&streams[queue], now);
+}
+
+bool gs_cuda_was_disturbed(const gs_cuda_turn *turn) {
+  return turn->queue && streams[turn->queue].intrusions != turn->intrusions;
+}
+
+void gs_cuda_end_turn(gs_cuda_turn *turn, bool has_waited) {
+  if (!turn->queue) return;
+  struct stream *stream = &streams[turn->queue];
+  bool kept_turn = turn->timed_since &&
+                   atomic_compare_exchange_strong(&stream->timed_since, &turn->timed_since, 0);
+  if (!kept_turn && !has_waited && stream->timed_since) stream->intrusions++;
+  stream->inside--;
+}

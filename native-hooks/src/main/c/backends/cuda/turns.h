@@ -1,0 +1,29 @@
+// Keeps other threads' work from landing between the two events of a timed command. The calls that
+// enqueue into its stream wait for it, and it for them. The driver takes them in turn anyway.
+//
+// A call can block, perhaps for something that a waiting thread has yet to do. So nobody waits
+// longer than GS_CUDA_PATIENCE_NS, and a command then learns that it was disturbed.
+#ifndef GPUSPAN_CUDA_TURNS_H
+#define GPUSPAN_CUDA_TURNS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { GS_CUDA_PATIENCE_NS = 500 * 1000 };
+
+// All zeros is no turn, as is one in queue 0.
+typedef struct {
+  uint64_t timed_since;  // 0 unless it is timed
+  uint32_t intrusions;
+  uint16_t queue;
+} gs_cuda_turn;
+
+void gs_cuda_take_turn(gs_cuda_turn *turn, uint16_t queue, uint64_t now, bool is_timed);
+
+// Ask once the second event has been recorded.
+bool gs_cuda_was_disturbed(const gs_cuda_turn *turn);
+
+// A call that `has_waited` for its own work put that into the stream long before it returned.
+void gs_cuda_end_turn(gs_cuda_turn *turn, bool has_waited);
+
+#endif
