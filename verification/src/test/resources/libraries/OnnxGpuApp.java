@@ -6,7 +6,9 @@ public class OnnxGpuApp {
   public static void main(String[] arguments) throws Exception {
     OrtEnvironment environment = OrtEnvironment.getEnvironment();
     OrtSession.SessionOptions options = new OrtSession.SessionOptions();
-    options.addCUDA();
+    try (var request = new Request("provider")) {
+      options.addCUDA();
+    }
     try (var request = new Request("load")) {
       environment.createSession(arguments[0], options);
     } catch (OrtException e) {

@@ -125,13 +125,10 @@ class CudaLibrariesIT {
         Requests.of(RealDriver.beneath(jvm, 12, Folders.installed("cublas").resolve("lib")));
 
     assertThat(run.result().stdout()).contains("CUDA failure");
-    assertThat(
-            run.call("load", "onnxruntime", "OrtEnvironment.createSession")
-                .descendants()
-                .layer("api")
-                .where(Span::failed)
-                .names())
-        .contains("cuInit");
+    Span start = run.in("provider").layer("api").named("cuInit").single();
+    assertThat(start.failed()).isTrue();
+    assertThat(start.text("code.file.path")).isEqualTo("OnnxGpuApp.java");
+    assertThat(run.call("load", "onnxruntime", "OrtEnvironment.createSession").failed()).isTrue();
   }
 
   /** DJL would otherwise report its use, and ask the cloud which machine this is. */
