@@ -78,7 +78,7 @@ static gs_lane *hold_lane(gs_thread *thread, const gs_java_call *call, bool is_v
   gs_lane *lane = is_virtual ? gs_hold_virtual_lane(call->thread) : gs_thread_hold_lane(thread);
   if (lane) {
     lane->context =
-        (gs_context){call->trace_high, call->trace_low, call->span, call->fate, call->labels};
+        (gs_context){call->trace_high, call->trace_low, call->span, call->fate, call->labels, 0};
   } else if (gs_recording && !(call->flags & GS_CHATTY)) {
     gs_count_loss(GS_LOSS_THREAD_LIMIT, 1);
   }

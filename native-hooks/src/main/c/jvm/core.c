@@ -97,7 +97,7 @@ JNIEXPORT void METHOD(expectCriticalDowncalls) { gs_has_critical_downcalls = tru
 
 JNIEXPORT void METHOD(setContext, jlong shape, jlong thread, jint labels, jlong trace_high,
                       jlong trace_low, jlong span) {
-  gs_context context = {trace_high, trace_low, span, shape >> 25 & 7, (uint32_t)labels};
+  gs_context context = {trace_high, trace_low, span, shape >> 25 & 7, (uint32_t)labels, 0};
   gs_set_context(thread, shape >> 28 & 1, &context);
 }
 

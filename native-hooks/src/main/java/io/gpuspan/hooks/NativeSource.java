@@ -2,7 +2,7 @@ package io.gpuspan.hooks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.gpuspan.hooks.record.CallSite;
+import io.gpuspan.model.CallSite;
 import io.gpuspan.hooks.record.LongWork;
 import io.gpuspan.hooks.record.MetricPoint;
 import io.gpuspan.hooks.record.RecordSource;

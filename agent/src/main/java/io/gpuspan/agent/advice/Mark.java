@@ -1,6 +1,6 @@
 package io.gpuspan.agent.advice;
 
-import io.gpuspan.hooks.record.CallSite;
+import io.gpuspan.model.CallSite;
 import io.gpuspan.hooks.record.Symbols;
 
 /**

@@ -1,6 +1,6 @@
 package io.gpuspan.agent.context;
 
-import io.gpuspan.hooks.record.CallSite;
+import io.gpuspan.model.CallSite;
 import io.gpuspan.hooks.record.Core;
 import io.gpuspan.hooks.record.Symbols;
 import io.gpuspan.model.Libraries;

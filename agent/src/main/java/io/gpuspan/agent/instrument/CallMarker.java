@@ -1,7 +1,7 @@
 package io.gpuspan.agent.instrument;
 
 import io.gpuspan.agent.advice.Mark;
-import io.gpuspan.hooks.record.CallSite;
+import io.gpuspan.model.CallSite;
 import io.gpuspan.model.api.CallKind;
 import io.gpuspan.model.api.GpuApi;
 import io.gpuspan.model.api.GpuFunction;

@@ -3,7 +3,7 @@ package io.gpuspan.agent.instrument;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.gpuspan.hooks.record.CallSite;
+import io.gpuspan.model.CallSite;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

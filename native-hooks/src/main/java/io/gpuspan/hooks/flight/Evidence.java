@@ -1,6 +1,6 @@
 package io.gpuspan.hooks.flight;
 
-import io.gpuspan.hooks.record.CallSite;
+import io.gpuspan.model.CallSite;
 import io.gpuspan.model.Units;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -1,6 +1,6 @@
 package io.gpuspan.hooks.flight;
 
-import io.gpuspan.hooks.record.CallSite;
+import io.gpuspan.model.CallSite;
 import io.gpuspan.hooks.record.Record;
 import io.gpuspan.hooks.record.RecordedCall;
 import io.gpuspan.model.Attributes;

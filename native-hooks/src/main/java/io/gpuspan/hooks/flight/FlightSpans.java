@@ -1,7 +1,7 @@
 package io.gpuspan.hooks.flight;
 
 import io.gpuspan.hooks.flight.FlightEntry.Request;
-import io.gpuspan.hooks.record.CallSite;
+import io.gpuspan.model.CallSite;
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Event;
 import io.gpuspan.model.Keys;

@@ -3,7 +3,7 @@ package io.gpuspan.hooks.flight;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gpuspan.hooks.flight.FlightFile.Section;
-import io.gpuspan.hooks.record.CallSite;
+import io.gpuspan.model.CallSite;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.util.HashMap;

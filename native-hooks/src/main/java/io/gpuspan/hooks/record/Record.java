@@ -1,5 +1,7 @@
 package io.gpuspan.hooks.record;
 
+import io.gpuspan.model.CallSite;
+
 import io.gpuspan.model.AttributeKey;
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Layer;

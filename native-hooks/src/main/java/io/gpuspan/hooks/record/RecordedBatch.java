@@ -15,7 +15,7 @@ public final class RecordedBatch implements Iterable<Record> {
     /** The application's span, or 0. */
     SPAN,
     FATE,
-    /** A handle in {@link RecentValues#LABELS}, or 0. */
+    /** In its low half, a handle in {@link RecentValues#LABELS}, or 0. */
     LABELS,
     /** 0 if the thread has none of its own. */
     OS_THREAD,
@@ -87,7 +87,7 @@ public final class RecordedBatch implements Iterable<Record> {
 
   /** Returns none if they have been forgotten by now. */
   public Labels labels() {
-    Labels labels = is(Word.LABELS) ? RecentValues.LABELS.value((int) get(Word.LABELS)) : null;
+    Labels labels = RecentValues.LABELS.value((int) get(Word.LABELS));
     return labels == null ? Labels.NONE : labels;
   }
 

@@ -2,7 +2,7 @@ package io.gpuspan.exporter.batch;
 
 import io.gpuspan.exporter.otlp.AttributeTemplate;
 import io.gpuspan.hooks.record.CallDetails;
-import io.gpuspan.hooks.record.CallSite;
+import io.gpuspan.model.CallSite;
 import io.gpuspan.hooks.record.EntryPoint;
 import io.gpuspan.hooks.record.RecentValues;
 import io.gpuspan.hooks.record.Record;

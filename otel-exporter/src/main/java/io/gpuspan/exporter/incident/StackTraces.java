@@ -3,7 +3,7 @@ package io.gpuspan.exporter.incident;
 import io.gpuspan.hooks.flight.BusyThread;
 import io.gpuspan.hooks.flight.FlightEntry;
 import io.gpuspan.hooks.flight.FlightFile;
-import io.gpuspan.hooks.record.CallSite;
+import io.gpuspan.model.CallSite;
 import io.gpuspan.hooks.record.RecordSource;
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.Operation;

@@ -1,7 +1,5 @@
-package io.gpuspan.hooks.record;
+package io.gpuspan.model;
 
-import io.gpuspan.model.Attributes;
-import io.gpuspan.model.Keys;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

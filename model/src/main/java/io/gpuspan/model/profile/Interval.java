@@ -1,0 +1,72 @@
+package io.gpuspan.model.profile;
+
+import io.gpuspan.model.CallSite;
+import io.gpuspan.model.Layer;
+import io.gpuspan.model.Operation;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a process did between two times since the epoch. It stands by itself, so a rotated file
+ * loses only the intervals that were in it.
+ *
+ * @param pauses the garbage collector's
+ * @param dropped the spans lost since the process began, by reason
+ */
+public record Interval(
+    long startNs,
+    long endNs,
+    List<Work> work,
+    List<Calls> calls,
+    List<Spread> spreads,
+    List<Gaps> gaps,
+    List<Pause> pauses,
+    Map<String, Long> dropped) {
+
+  /**
+   * Calls that are alike, or on the device's layer, commands that failed alike.
+   *
+   * @param site known only for failures, and for the calls that Java made
+   * @param isFromJava it is a java span's call, or a runtime's that has a line and no such span
+   */
+  public record Calls(
+      Layer layer,
+      String name,
+      @Nullable CallSite site,
+      boolean isFromJava,
+      @Nullable String error,
+      long count,
+      long ns,
+      long maxNs) {}
+
+  /**
+   * How the times of a kernel, or of the copies in one direction, were spread.
+   *
+   * @param counts about how many took each time, which is right to within 7%
+   */
+  public record Spread(Operation operation, @Nullable String subject, Map<Long, Long> counts) {}
+
+  /**
+   * The stretches between two lines' GPU calls in which the process made no other.
+   *
+   * @param idleNs the part of their time in which no command was outstanding
+   */
+  public record Gaps(
+      @Nullable CallSite before,
+      @Nullable CallSite after,
+      long count,
+      long ns,
+      long idleNs,
+      long maxNs,
+      List<Sighting> sightings) {}
+
+  /** Where the thread was found during so many gaps. */
+  public record Sighting(CallSite line, boolean wasBlocked, long count) {}
+
+  public record Pause(long startNs, long endNs) {}
+
+  public boolean isEmpty() {
+    return work.isEmpty() && calls.isEmpty() && pauses.isEmpty();
+  }
+}
