@@ -448,8 +448,8 @@ static void a_command_is_not_given_the_time_of_another_threads(void) {
   during_next_call(launch_for_long, new_stream());
   CHECK(!launch_in(NULL, "apart"));
   finish_and_poll();
-  CHECK(!count_named("mixed") && count_named("churn") == 2 && only("apart"));
-  CHECK(gs_loss_total(GS_LOSS_NO_DEVICE_TIME) == 1 && !outstanding() && !gs_batches_pending());
+  CHECK(!count_named("mixed") && count_named("churn") == 1 && only("apart"));
+  CHECK(gs_loss_total(GS_LOSS_NO_DEVICE_TIME) == 2 && !outstanding() && !gs_batches_pending());
 }
 
 static void a_download_that_has_waited_ends_with_its_call(void) {
@@ -460,13 +460,14 @@ static void a_download_that_has_waited_ends_with_its_call(void) {
   finish_and_poll();
   // Without a prompt answer from the device its start is not known well enough.
   const gs_record *copy = nth("copy device→host", 0);
+  CHECK(only("churn"));
   CHECK(copy ? copy->end <= only("cuMemcpyDtoH")->end : all_losses() == 1);
 }
 
 static void *take_a_turn(void *is_timed) {
   gs_cuda_turn turn;
-  gs_cuda_take_turn(&turn, 1, gs_now(), is_timed);
-  gs_cuda_end_turn(&turn, false);
+  gs_cuda_take_turn(&turn, 1, gs_now(), is_timed, false);
+  gs_cuda_end_turn(&turn);
   return NULL;
 }
 
@@ -477,12 +478,27 @@ static void threads_take_turns_at_a_stream(void) {
   for (uintptr_t is_timed = 0; is_timed < 2; is_timed++) {
     pthread_t other;
     gs_cuda_turn own;
-    gs_cuda_take_turn(&own, 1, gs_now(), true);
+    gs_cuda_take_turn(&own, 1, gs_now(), true, false);
     CHECK(!pthread_create(&other, NULL, take_a_turn, (void *)is_timed));
     usleep(20 * 1000);
     CHECK(!gs_cuda_was_disturbed(&own) && pthread_tryjoin_np(other, NULL));
-    gs_cuda_end_turn(&own, false);
+    gs_cuda_end_turn(&own);
     CHECK(!pthread_join(other, NULL));
+  }
+}
+
+// Nothing tells when a call that is still in the driver enqueues its work.
+static void going_ahead_of_any_call_but_a_download_is_a_disturbance(void) {
+  start_on_double();
+  for (int kind = 0; kind < 4; kind++) {
+    bool is_timed = kind & 1, is_download = kind & 2;
+    gs_cuda_turn slow, own;
+    gs_cuda_take_turn(&slow, 1, gs_now(), is_timed, is_download);
+    gs_cuda_take_turn(&own, 1, gs_now(), true, false);
+    CHECK(gs_cuda_was_disturbed(&own) == !is_download);
+    gs_cuda_end_turn(&own);
+    CHECK(!is_timed || gs_cuda_was_disturbed(&slow));
+    gs_cuda_end_turn(&slow);
   }
 }
 
@@ -588,6 +604,7 @@ int main(void) {
   RUN(a_command_is_not_given_the_time_of_another_threads);
   RUN(a_download_that_has_waited_ends_with_its_call);
   RUN(threads_take_turns_at_a_stream);
+  RUN(going_ahead_of_any_call_but_a_download_is_a_disturbance);
   RUN(a_green_context_ends_alone);
   RUN(threads_and_the_drain_run_together);
   RUN(lookups_in_nvidias_driver_for_cuda_12);

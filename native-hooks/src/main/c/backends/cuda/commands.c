@@ -222,13 +222,14 @@ void gs_cuda_begin_command(gs_cuda_command *command, gs_call *span,
   }
   if (command->is_captured || !gs_tracing(GS_DEVICE) || source.is_closed) return;
   command->is_wanted = gs_wants_device_times(span);
+  bool is_download = function->traits & GS_FN_BLOCKS && function->traits & GS_FN_DOWNLOADS;
   if (!command->is_wanted) {
-    gs_cuda_take_turn(&command->turn, span->queue, span->record.start, false);
+    gs_cuda_take_turn(&command->turn, span->queue, span->record.start, false, is_download);
     return;
   }
   int saved_errno = errno;
   bool can_time = prepare_to_time(command, function, data);
-  gs_cuda_take_turn(&command->turn, span->queue, gs_now(), can_time);
+  gs_cuda_take_turn(&command->turn, span->queue, gs_now(), can_time, is_download);
   if (can_time) {
     command->refusal =
         gs_cuda_record(command->context, command->life, command->stream, &command->start);
@@ -266,7 +267,7 @@ static bool has_waited(const gs_cuda_function *function, gs_cuda_arguments argum
 __attribute__((noinline)) static bool follow(gs_cuda_command *command,
                                              const gs_cuda_function *function,
                                              gs_cuda_arguments arguments, gs_name kernel) {
-  uint64_t ended_by = has_waited(function, arguments) ? gs_now() : 0;
+  uint64_t ended_by = has_waited(function, arguments) && !command->turn.is_crowded ? gs_now() : 0;
   void *end = NULL;
   // A capture may have begun while the call was blocked.
   if (command->start && !is_captured(command->stream)) {
@@ -276,8 +277,8 @@ __attribute__((noinline)) static bool follow(gs_cuda_command *command,
   if (added) {
     *added = (pending){
         .context = command->context, .life = command->life, .start = command->start, .end = end};
-    describe_work(added, command, function, arguments, kernel);
     added->is_mixed = gs_cuda_was_disturbed(&command->turn);
+    describe_work(added, command, function, arguments, kernel);
     added->ended_by = ended_by;
     gs_expect_device_work(&added->origin);
     gs_pending_list *list = &lists[added->origin.position.queue];
@@ -305,7 +306,7 @@ void gs_cuda_end_command(gs_cuda_command *command, gs_call *span, const gs_cuda_
                  (!arguments.sized || arguments.bytes) && gs_tracing(GS_DEVICE);
   if (is_work && !command->is_wanted) gs_skip_device_work(span);
   bool is_followed = is_work && command->is_wanted && follow(command, function, arguments, kernel);
-  gs_cuda_end_turn(&command->turn, has_waited(function, arguments));
+  gs_cuda_end_turn(&command->turn);
   if (!is_followed && command->start) {
     gs_cuda_return_event(command->context, command->life, command->start);
   }

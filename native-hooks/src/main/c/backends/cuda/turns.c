@@ -7,10 +7,13 @@
 #include "record/clock.h"
 
 static struct stream {
-  _Alignas(64) _Atomic uint32_t inside;  // calls that have their turn
+  _Alignas(64) _Atomic uint64_t inside;  // the weights of the calls that have their turn
   _Atomic uint32_t intrusions;
   _Atomic uint64_t entered_at, timed_since;
 } streams[GS_MAX_QUEUES + 1];
+
+#define DOWNLOAD (UINT64_C(1) << 32)
+static uint64_t weight_of(const gs_cuda_turn *turn) { return turn->is_download ? DOWNLOAD : 1; }
 
 // Lets other threads run, unless the call that is in the way `since` then has had its time, or the
 // wait that `began` then has.
@@ -35,19 +38,22 @@ __attribute__((noinline)) static void enter_timed(struct stream *stream, gs_cuda
   do other = await_timed(stream, began, &now);
   while (!atomic_compare_exchange_strong(&stream->timed_since, &other, now));
   turn->timed_since = now;
-  while (stream->inside && waits(stream->entered_at, began, &now)) continue;
-  stream->inside++;
-  turn->intrusions = ++stream->intrusions;  // for a command that has outstayed its time, if any
+  turn->intrusions = stream->intrusions;
+  uint64_t others;
+  while ((others = stream->inside) && waits(stream->entered_at, began, &now)) continue;
+  turn->is_crowded = others % DOWNLOAD;
+  stream->inside += weight_of(turn);
+  if (stream->timed_since != turn->timed_since) stream->intrusions++;  // it was overtaken meanwhile
 }
 
-static void enter_untimed(struct stream *stream, uint64_t now) {
+static void enter_untimed(struct stream *stream, uint64_t weight, uint64_t now) {
   atomic_store_explicit(&stream->entered_at, now, memory_order_relaxed);
-  stream->inside++;
+  stream->inside += weight;
   for (uint64_t began = now; stream->timed_since;) {
-    stream->inside--;
+    stream->inside -= weight;
     bool intrudes = await_timed(stream, began, &now);
     stream->entered_at = now;
-    stream->inside++;
+    stream->inside += weight;
     if (intrudes) {
       stream->intrusions++;
       return;
@@ -55,21 +61,24 @@ static void enter_untimed(struct stream *stream, uint64_t now) {
   }
 }
 
-void gs_cuda_take_turn(gs_cuda_turn *turn, uint16_t queue, uint64_t now, bool is_timed) {
-  *turn = (gs_cuda_turn){.queue = queue};
+void gs_cuda_take_turn(gs_cuda_turn *turn, uint16_t queue, uint64_t now, bool is_timed,
+                       bool is_download) {
+  *turn = (gs_cuda_turn){.queue = queue, .is_download = is_download};
   if (queue && is_timed) enter_timed(&streams[queue], turn, now);
-  if (queue && !is_timed) enter_untimed(&streams[queue], now);
+  if (queue && !is_timed) enter_untimed(&streams[queue], weight_of(turn), now);
 }
 
 bool gs_cuda_was_disturbed(const gs_cuda_turn *turn) {
-  return turn->queue && streams[turn->queue].intrusions != turn->intrusions;
+  const struct stream *stream = &streams[turn->queue];
+  return turn->is_crowded || stream->timed_since != turn->timed_since ||
+         stream->intrusions != turn->intrusions;
 }
 
-void gs_cuda_end_turn(gs_cuda_turn *turn, bool has_waited) {
+void gs_cuda_end_turn(gs_cuda_turn *turn) {
   if (!turn->queue) return;
   struct stream *stream = &streams[turn->queue];
-  bool kept_turn = turn->timed_since &&
-                   atomic_compare_exchange_strong(&stream->timed_since, &turn->timed_since, 0);
-  if (!kept_turn && !has_waited && stream->timed_since) stream->intrusions++;
-  stream->inside--;
+  // It leaves first, so that the next timed command does not find it in the way.
+  stream->inside -= weight_of(turn);
+  if (turn->timed_since)
+    atomic_compare_exchange_strong(&stream->timed_since, &turn->timed_since, 0);
 }

@@ -16,14 +16,18 @@ typedef struct {
   uint64_t timed_since;  // 0 unless it is timed
   uint32_t intrusions;
   uint16_t queue;
+  bool is_download;
+  bool is_crowded;  // it went ahead of a call that may still enqueue, even in front of it
 } gs_cuda_turn;
 
-void gs_cuda_take_turn(gs_cuda_turn *turn, uint16_t queue, uint64_t now, bool is_timed);
+// A blocking download puts its work into the stream at once, and spends the rest of its call
+// waiting.
+void gs_cuda_take_turn(gs_cuda_turn *turn, uint16_t queue, uint64_t now, bool is_timed,
+                       bool is_download);
 
 // Ask once the second event has been recorded.
 bool gs_cuda_was_disturbed(const gs_cuda_turn *turn);
 
-// A call that `has_waited` for its own work put that into the stream long before it returned.
-void gs_cuda_end_turn(gs_cuda_turn *turn, bool has_waited);
+void gs_cuda_end_turn(gs_cuda_turn *turn);
 
 #endif
