@@ -158,6 +158,25 @@ static void arrays_count_as_memory(void) {
   free(levels);
 }
 
+static void an_array_counts_only_what_the_driver_allocates(void) {
+  start_on_double();
+  CUmipmappedArray array;
+  CUDA_ARRAY3D_DESCRIPTOR square = {4, 4, 0, CU_AD_FORMAT_FLOAT, 1, 0};
+  const struct {
+    unsigned flags, levels, bytes;
+  } cases[] = {{0, 10, 4 * (16 + 4 + 1)},
+               {0, UINT32_MAX, 4 * (16 + 4 + 1)},
+               {CUDA_ARRAY3D_SPARSE, 1, 0},
+               {CUDA_ARRAY3D_DEFERRED_MAPPING, 1, 0}};
+  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    uint64_t before = memory_allocated(GS_CUDA);
+    square.Flags = cases[i].flags;
+    CHECK(!CUDA(cuMipmappedArrayCreate)(&array, &square, cases[i].levels));
+    CHECK(memory_allocated(GS_CUDA) - before == cases[i].bytes);
+    free(array);
+  }
+}
+
 static void a_batch_of_copies_has_their_sum(void) {
   start_on(DOUBLES "/cuda-13/lib/libcuda.so.1");
   CUresult (*rows)(void *, void *, size_t *, size_t, void *, void *, size_t, CUstream) =
@@ -583,6 +602,7 @@ int main(void) {
   RUN(copies_and_memsets_have_their_sizes);
   RUN(unwanted_work_gets_no_events_and_a_download_clears_it);
   RUN(arrays_count_as_memory);
+  RUN(an_array_counts_only_what_the_driver_allocates);
   RUN(a_batch_of_copies_has_their_sum);
   RUN(a_download_by_address_clears_the_streams_that_it_waits_for);
   RUN(a_handle_may_name_another_kernel_after_its_module_has_gone);

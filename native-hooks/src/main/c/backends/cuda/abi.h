@@ -41,6 +41,8 @@
   X(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)             \
   X(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)              \
   X(CU_FUNC_ATTRIBUTE_NUM_REGS, 4)                      \
+  X(CUDA_ARRAY3D_SPARSE, 0x40)                          \
+  X(CUDA_ARRAY3D_DEFERRED_MAPPING, 0x80)                \
   X(CU_MEMORYTYPE_HOST, 1)                              \
   X(CU_MEMORYTYPE_DEVICE, 2)                            \
   X(CU_MEMORYTYPE_ARRAY, 3)                             \

@@ -108,10 +108,19 @@ static uint64_t volume_of(const cuda_box_copy *boxes, uint64_t count) {
   return sum;
 }
 
+// An array that is mapped later lies in memory from cuMemCreate, which is counted there. The driver
+// makes no more levels than it takes to halve the longest side down to 1.
+static uint64_t bytes_of_levels(const gs_3d_array *array, uint64_t levels) {
+  if (!array || array->Flags & (GS_CUDA_ARRAY3D_SPARSE | GS_CUDA_ARRAY3D_DEFERRED_MAPPING))
+    return 0;
+  unsigned most = 64 - __builtin_clzll(array->Width | array->Height | array->Depth | 1);
+  return gs_bytes_of_3d_array(array, levels < most ? (unsigned)levels : most);
+}
+
 // Returns 0 if the size is not known. `number` is that of the levels or the copies.
 static uint64_t size_behind(role is, const void *pointer, uint64_t number) {
   return is == ARRAY      ? gs_bytes_of_array(pointer)
-         : is == ARRAY_3D ? gs_bytes_of_3d_array(pointer, (unsigned)number)
+         : is == ARRAY_3D ? bytes_of_levels(pointer, number)
          : is == SIZES    ? sum_of(pointer, number)
                           : volume_of(pointer, number);
 }
