@@ -269,6 +269,21 @@ static void calls_that_enqueue_nothing_leave_nothing_waiting(void) {
   assert(!gs_cuda_work_outstanding() && !all_losses());
 }
 
+static void a_batch_of_empty_copies_leaves_nothing_waiting(void) {
+  toolkit = DOUBLES "/cuda-13";
+  start();
+  typedef int batch(void *, void *, size_t *, size_t, void *, void *, size_t, CUstream);
+  batch *of_driver = look_up("cuMemcpyBatchAsync_v2"),
+        *of_runtime = look_up("cudaMemcpyBatchAsync");
+  assert(!of_driver(NULL, NULL, (size_t[]){0, 0}, 2, NULL, NULL, 0, CU_STREAM_PER_THREAD));
+  assert(!of_runtime(NULL, NULL, (size_t[]){0, 0}, 2, NULL, NULL, 0, CU_STREAM_PER_THREAD));
+  poll_cupti();
+  assert(!gs_cuda_work_outstanding() && !all_losses());
+  assert(!of_runtime(NULL, NULL, (size_t[]){100, 20}, 2, NULL, NULL, 0, CU_STREAM_PER_THREAD));
+  poll_cupti();
+  assert(number_in(nth("cudaMemcpyBatchAsync", 1), "gpu.copy.bytes") == 120);
+}
+
 static void only_the_callbacks_that_are_used_are_enabled(void) {
   start();
   assert(inspect_cupti().enabled_callbacks < 500 && inspect_cupti().enabled_kinds == 4);
@@ -752,6 +767,7 @@ int main(void) {
   RUN(work_may_bear_the_inner_calls_id);
   RUN(memory_goes_with_its_context);
   RUN(calls_that_enqueue_nothing_leave_nothing_waiting);
+  RUN(a_batch_of_empty_copies_leaves_nothing_waiting);
   RUN(only_the_callbacks_that_are_used_are_enabled);
   RUN(a_runtimes_array_has_the_size_that_the_driver_is_told);
   RUN(silence_is_news_only_of_a_lone_command);

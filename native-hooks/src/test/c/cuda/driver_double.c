@@ -489,8 +489,18 @@ CUresult cuMemcpyBatchAsync(CUdeviceptr *to, CUdeviceptr *from, size_t *sizes, s
                             CUmemcpyAttributes *attributes, size_t *indices, size_t kinds,
                             CUstream stream) {
   double_work work = {CUPTI_ACTIVITY_KIND_MEMCPY, .duration = 1000 * count};
-  DRIVER(cuMemcpyBatchAsync_v2, enqueue_in(stream, work), to, from, sizes, count, attributes,
-         indices, kinds, stream);
+  for (size_t i = 0; i < count; i++) work.bytes += sizes[i];
+  DRIVER(cuMemcpyBatchAsync_v2, work.bytes ? enqueue_in(stream, work) : CUDA_SUCCESS, to, from,
+         sizes, count, attributes, indices, kinds, stream);
+}
+
+cudaError_t cudaMemcpyBatchAsync(void *const *to, const void *const *from, const size_t *sizes,
+                                 size_t count, struct cudaMemcpyAttributes *attributes,
+                                 size_t *indices, size_t kinds, cudaStream_t stream) {
+  RUNTIME(cudaMemcpyBatchAsync_v13000,
+          cuMemcpyBatchAsync((void *)to, (void *)from, (size_t *)sizes, count, (void *)attributes,
+                             indices, kinds, stream),
+          to, from, sizes, count, attributes, indices, kinds, stream);
 }
 
 CUresult cuMemcpy3DBatchAsync(size_t count, CUDA_MEMCPY3D_BATCH_OP *boxes, unsigned long long flags,

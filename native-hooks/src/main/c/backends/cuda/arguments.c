@@ -117,7 +117,8 @@ static uint64_t bytes_of_levels(const gs_3d_array *array, uint64_t levels) {
   return gs_bytes_of_3d_array(array, levels < most ? (unsigned)levels : most);
 }
 
-// Returns 0 if the size is not known. `number` is that of the levels or the copies.
+// Except for SIZES, 0 means that the size is not known. `number` is that of the levels or the
+// copies.
 static uint64_t size_behind(role is, const void *pointer, uint64_t number) {
   return is == ARRAY      ? gs_bytes_of_array(pointer)
          : is == ARRAY_3D ? bytes_of_levels(pointer, number)
@@ -176,7 +177,7 @@ __attribute__((noinline)) static gs_cuda_arguments read_arguments(gs_cuda_signat
       case BOXES:
         if (!succeeded) return arguments;
         arguments.bytes = size_behind(LINES[line].role, *(const void *const *)value, number);
-        arguments.sized = arguments.bytes;
+        arguments.sized = arguments.bytes || LINES[line].role == SIZES;
         break;
       default:
         break;
