@@ -319,7 +319,16 @@ static void a_new_cupti_is_shared_with_other_tools(void) {
   setenv("CUDA_DOUBLE_SHARES", "1", 1);
   toolkit = DOUBLES "/cuda-13";
   a_kernel_hangs_beneath_its_launch();
+  assert(inspect_cupti().device_buffer_limit == 64);
   assert(!poll_last() && !inspect_cupti().enabled_kinds);
+}
+
+static void a_tool_that_came_first_keeps_its_settings(void) {
+  setenv("CUDA_DOUBLE_SHARES", "1", 1);
+  setenv("CUDA_DOUBLE_JOINS", "1", 1);
+  toolkit = DOUBLES "/cuda-13";
+  a_kernel_hangs_beneath_its_launch();
+  assert(inspect_cupti().device_buffer_limit == 250);
 }
 
 static void a_cupti_that_the_application_loads_later_is_used(void) {
@@ -772,6 +781,7 @@ int main(void) {
   RUN(a_runtimes_array_has_the_size_that_the_driver_is_told);
   RUN(silence_is_news_only_of_a_lone_command);
   RUN(a_new_cupti_is_shared_with_other_tools);
+  RUN(a_tool_that_came_first_keeps_its_settings);
   RUN(a_cupti_that_the_application_loads_later_is_used);
   RUN(work_never_starts_before_its_call);
   RUN(unfinished_work_is_not_waited_for);

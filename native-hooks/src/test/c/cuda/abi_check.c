@@ -56,6 +56,8 @@ GS_ARRAY_FORMATS(SAME_FORMAT)
 CONSTANT(CUDA_ARRAY3D_LAYERED, GS_ARRAY_LAYERED)
 CONSTANT(CUDA_ARRAY3D_CUBEMAP, GS_ARRAY_CUBEMAP)
 #if CUPTI_API_VERSION >= 130200
+CONSTANT(CUPTI_ACTIVITY_ATTR_MULTIPLE_SUBSCRIBER_STATE,
+         (int)GS_CUPTI_ACTIVITY_ATTR_MULTIPLE_SUBSCRIBER_STATE)
 SAME(cupti_subscriber, CUpti_SubscriberParams, subscriberName);
 SAME(cupti_subscriber, CUpti_SubscriberParams, allowMultipleSubscribers);
 _Static_assert(sizeof(cupti_subscriber) == sizeof(CUpti_SubscriberParams), "it says its size");

@@ -354,9 +354,22 @@ CUptiResult cuptiActivityRegisterCallbacks_v2(CUpti_SubscriberHandle handle,
   AS_V2(cuptiActivityRegisterCallbacks(on_request, on_complete));
 }
 
+CUptiResult cuptiActivityGetAttribute_v2(CUpti_SubscriberHandle handle,
+                                         CUpti_ActivityAttribute which, size_t *bytes,
+                                         void *value) {
+  (void)handle;
+  if (which != CUPTI_ACTIVITY_ATTR_MULTIPLE_SUBSCRIBER_STATE || *bytes != 1)
+    return CUPTI_ERROR_INVALID_PARAMETER;
+  *(uint8_t *)value = subscriber || getenv("CUDA_DOUBLE_JOINS") ? 1 : 2;
+  return CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiActivitySetAttribute_v2(CUpti_SubscriberHandle handle,
                                          CUpti_ActivityAttribute which, size_t *bytes,
                                          void *value) {
+  // In the middle of a session that is undefined.
+  if (which == CUPTI_ACTIVITY_ATTR_PER_THREAD_ACTIVITY_BUFFER && getenv("CUDA_DOUBLE_JOINS"))
+    abort();
   AS_V2((int)which == TIMESTAMP_CALLBACK
             ? cuptiActivityRegisterTimestampCallback(*(CUpti_TimestampCallbackFunc *)value)
             : cuptiActivitySetAttribute(which, bytes, value));

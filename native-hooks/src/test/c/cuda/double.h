@@ -5,6 +5,7 @@
 //   CUDA_DOUBLE_CUPTI_VERSION   what cuptiGetVersion answers
 //   CUDA_DOUBLE_TAKEN           if set, another profiler has subscribed
 //   CUDA_DOUBLE_SHARES          if set, both are of 13.4, and serve only tools that share CUPTI
+//   CUDA_DOUBLE_JOINS           if set too, such a tool is tracing already
 //   CUDA_DOUBLE_SKEW_NS         the error of CUPTI's mapping of device time to host time
 //   CUDA_DOUBLE_OWN_IDS         if set, a driver call inside a runtime call has an id of its own
 //   CUDA_DOUBLE_FIRST_ID        the first correlation id

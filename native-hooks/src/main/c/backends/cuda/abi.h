@@ -194,12 +194,16 @@ typedef void cupti_buffer_filled_v2(uint8_t *buffer, size_t bytes, size_t valid_
   X(cuptiSubscribe_v2, (void **, cupti_callback *, void *, cupti_subscriber *))  \
   X(cuptiActivityRegisterCallbacks_v2,                                           \
     (void *, cupti_buffer_wanted_v2 *, cupti_buffer_filled_v2 *))                \
+  X(cuptiActivityGetAttribute_v2, (void *, uint32_t, size_t *, void *))          \
   X(cuptiActivitySetAttribute_v2, (void *, uint32_t, size_t *, void *))          \
   X(cuptiActivityEnable_v2, (void *, uint32_t, void *))                          \
   X(cuptiActivityDisable_v2, (void *, uint32_t, void *))                         \
   X(cuptiActivityGetNextRecord_v2, (void *, uint8_t *, size_t, cupti_record **)) \
   X(cuptiActivityGetNumDroppedRecords_v2, (void *, void *, uint32_t, size_t *))
-enum { GS_CUPTI_ACTIVITY_ATTR_TIMESTAMP_CALLBACK = 22 };
+enum {
+  GS_CUPTI_ACTIVITY_ATTR_MULTIPLE_SUBSCRIBER_STATE = 12,
+  GS_CUPTI_ACTIVITY_ATTR_TIMESTAMP_CALLBACK = 22
+};
 
 // Each of the driver's is NULL if it lacks the function.
 #define GS_CUDA_DRIVER_FUNCTIONS(X)                                              \

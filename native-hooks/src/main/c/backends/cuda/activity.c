@@ -4,6 +4,7 @@
 #include "backends/cuda/device_work.h"
 #include "backends/cuda/libraries.h"
 #include "backends/cuda/origins.h"
+#include "backends/cuda/subscription.h"
 #include "backends/polling.h"
 #include "calls/trace.h"
 
@@ -30,8 +31,10 @@ enum { DEVICE_BUFFERS = 64, MAX_UNTIMED_IN_A_ROW = 10000 };
 static atomic_bool started, on, is_unwanted;
 static uint64_t started_at;
 
-// Both are only precautions, so a refusal is no failure.
+// Both are only precautions, so a refusal is no failure. NVIDIA gives neither to one subscriber
+// alone, and changing the second in the middle of a session is undefined.
 static void set_limits(void) {
+  if (gs_cuda_has_joined_another_tool()) return;
   gs_nvidia.cuptiActivitySetAttribute(GS_CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_POOL_LIMIT,
                                       &(size_t){sizeof(size_t)}, &(size_t){DEVICE_BUFFERS});
   if (gs_cupti_version < CUPTI_13_0) return;

@@ -54,6 +54,19 @@ static bool can_share(void) {
          gs_cuda_driver_version() >= SHARING_DRIVER GS_CUPTI_SHARED_FUNCTIONS(IS_THERE);
 }
 
+static bool has_joined;
+
+bool gs_cuda_has_joined_another_tool(void) { return has_joined; }
+
+static bool is_shared_already(void) {
+  enum { SHARED = 1 };
+  uint8_t state = 0;
+  return !gs_nvidia.cuptiActivityGetAttribute_v2(NULL,
+                                                 GS_CUPTI_ACTIVITY_ATTR_MULTIPLE_SUBSCRIBER_STATE,
+                                                 &(size_t){sizeof state}, &state) &&
+         state == SHARED;
+}
+
 uint32_t gs_cuda_subscribe(void **subscriber, cupti_callback *callback) {
   if (!can_share()) return gs_nvidia.cuptiSubscribe(subscriber, callback, NULL);
   gs_nvidia.cuptiActivityRegisterCallbacks = register_callbacks;
@@ -63,6 +76,7 @@ uint32_t gs_cuda_subscribe(void **subscriber, cupti_callback *callback) {
   gs_nvidia.cuptiActivityDisable = disable;
   gs_nvidia.cuptiActivityGetNextRecord = next_record;
   gs_nvidia.cuptiActivityGetNumDroppedRecords = count_dropped;
+  has_joined = is_shared_already();
   cupti_subscriber wishes = {sizeof wishes, "gpuspan", .allowMultipleSubscribers = true};
   uint32_t result = gs_nvidia.cuptiSubscribe_v2(&own, callback, NULL, &wishes);
   *subscriber = own;
