@@ -331,6 +331,18 @@ static void a_tool_that_came_first_keeps_its_settings(void) {
   assert(inspect_cupti().device_buffer_limit == 250);
 }
 
+static void a_late_cupti_does_not_report_our_own_calls(void) {
+  cupti_is_hidden = true;
+  start();
+  assert(!launch("early") && !CUDA(cuCtxSynchronize)());
+  cupti_is_hidden = false;
+  assert(dlopen(DOUBLES "/cuda-12/lib/libcupti.so.12", RTLD_NOW));
+  gs_interpose();
+  assert(!CUDA(cuDevicePrimaryCtxReset)(0) && !poll_last() && !all_losses());
+  assert(only("early") && only("cuDevicePrimaryCtxReset") && !nth("cuEventRecord", 0) &&
+         !nth("cuStreamCreate", 0));
+}
+
 static void a_cupti_that_the_application_loads_later_is_used(void) {
   cupti_is_hidden = true;
   start();
@@ -782,6 +794,7 @@ int main(void) {
   RUN(silence_is_news_only_of_a_lone_command);
   RUN(a_new_cupti_is_shared_with_other_tools);
   RUN(a_tool_that_came_first_keeps_its_settings);
+  RUN(a_late_cupti_does_not_report_our_own_calls);
   RUN(a_cupti_that_the_application_loads_later_is_used);
   RUN(work_never_starts_before_its_call);
   RUN(unfinished_work_is_not_waited_for);

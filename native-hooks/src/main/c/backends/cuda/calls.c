@@ -33,6 +33,7 @@ typedef struct {
 // the application's later libraries may need.
 static _Thread_local struct {
   unsigned depth, too_deep, captures, callbacks;
+  bool is_deaf;
   frame *frames;
 } thread;
 
@@ -75,6 +76,8 @@ void gs_cuda_prepare_calls(void) {
 }
 
 void gs_cuda_start_calls(void) { atomic_store(&started, true); }
+
+void gs_cuda_ignore_callbacks(bool ignores) { thread.is_deaf = ignores; }
 
 static gs_cuda_arguments arguments_on_entry(const frame *call, const cupti_call *data) {
   return gs_cuda_read_arguments(call->function->signature, data->functionParams, false);
@@ -257,7 +260,8 @@ static void hear_of_failure(const cupti_state *state) {
 static void hear_of_call(uint32_t domain, uint32_t id, const cupti_call *call) {
   const gs_cuda_function *function = gs_cuda_function_of(domain, id);
   // A call that a wrapper has begun to trace stays the wrapper's.
-  if (!function || gs_polling() || (thread.depth && !thread.frames[0].is_cuptis)) return;
+  if (thread.depth && !thread.frames[0].is_cuptis) return;
+  if (!function || gs_polling() || thread.is_deaf) return;
   if (call->callbackSite == GS_CUPTI_API_ENTER) {
     gs_cuda_enter(function, call, thread.captures);
     return;

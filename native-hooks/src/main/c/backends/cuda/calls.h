@@ -22,4 +22,7 @@ cupti_callback gs_cuda_callback;
 // Callbacks are ignored until this is called, once the functions have been learned.
 void gs_cuda_start_calls(void);
 
+// Brackets calls that gpuspan itself makes on this thread, outside a poll.
+void gs_cuda_ignore_callbacks(bool ignores);
+
 #endif

@@ -111,7 +111,11 @@ __attribute__((noinline)) static uint32_t wrap(unsigned index, const uint64_t *a
   if (!atomic_load_explicit(&what->is_described, memory_order_acquire)) describe(what);
   unsigned traits = what->function.traits;
   bool may_end_context = traits & GS_CUDA_MAY_END_CONTEXT;
-  if (may_end_context) gs_cuda_hold_commands();
+  if (may_end_context) {
+    gs_cuda_ignore_callbacks(true);  // commands may be left from before CUPTI was loaded
+    gs_cuda_hold_commands();
+    gs_cuda_ignore_callbacks(false);
+  }
   uint64_t ending = may_end_context ? gs_cuda_what_would_end(&what->function, arguments[0]) : 0;
   if (traits & GS_CUDA_BEGINS_CAPTURE) gs_cuda_expect_captures();
   uint32_t result = is_ours_to_trace() && !(traits & GS_CUDA_FINDS_KERNEL)
