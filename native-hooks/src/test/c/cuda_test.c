@@ -343,6 +343,18 @@ static void a_late_cupti_does_not_report_our_own_calls(void) {
          !nth("cuStreamCreate", 0));
 }
 
+static void a_second_try_at_cupti_comes_after_the_first_has_ended(void) {
+  toolkit = DOUBLES "/cuda-12";
+  cupti_is_hidden = true;
+  start();
+  gs_cupti_is_unusable = false;  // as if another thread had yet to return from the first
+  cupti_is_hidden = false;
+  assert(dlopen(DOUBLES "/cuda-12/lib/libcupti.so.12", RTLD_NOW));
+  gs_interpose();
+  gs_cupti_is_unusable = true;
+  assert(!inspect_cupti().enabled_kinds && gs_cuda_takes_try_at_cupti());
+}
+
 static void a_cupti_that_the_application_loads_later_is_used(void) {
   cupti_is_hidden = true;
   start();
@@ -795,6 +807,7 @@ int main(void) {
   RUN(a_new_cupti_is_shared_with_other_tools);
   RUN(a_tool_that_came_first_keeps_its_settings);
   RUN(a_late_cupti_does_not_report_our_own_calls);
+  RUN(a_second_try_at_cupti_comes_after_the_first_has_ended);
   RUN(a_cupti_that_the_application_loads_later_is_used);
   RUN(work_never_starts_before_its_call);
   RUN(unfinished_work_is_not_waited_for);

@@ -39,8 +39,10 @@ bool gs_cuda_uses_cupti(void) {
 
 bool gs_cuda_driver_seen(void) { return atomic_load(&driver_path); }
 
+// The first try ends by marking CUPTI as unusable, which would undo a second that had overtaken it.
 bool gs_cuda_takes_try_at_cupti(void) {
-  return !atomic_exchange(&was_tried, true) || (cupti_path && atomic_exchange(&was_missing, false));
+  return !atomic_exchange(&was_tried, true) ||
+         (cupti_path && gs_cupti_is_unusable && atomic_exchange(&was_missing, false));
 }
 
 // A driver serves every older CUPTI but none of a newer major version.
