@@ -61,7 +61,8 @@ static void make_java_call(unsigned *seed, int worker) {
   gs_java_call call = {.name = GS_NAME("java"), .flags = chatty ? GS_CHATTY : 0};
   call.is_virtual = rand_r(seed) % 2;
   if (call.is_virtual) call.thread = 1 + worker + WORKERS * (rand_r(seed) % 6);
-  gs_context context = fate ? (gs_context){TRACE_HIGH, TRACE_LOW, fate, fate, 0, 0} : (gs_context){0};
+  gs_context context =
+      fate ? (gs_context){TRACE_HIGH, TRACE_LOW, fate, fate, 0, 0} : (gs_context){0};
   gs_lane *lane = enter_with(call, context);
   CHECK(lane);
   for (int inner = rand_r(seed) % 4; inner; inner--) make_native_call(seed, context.span);

@@ -7,6 +7,7 @@
 #include "batches/chain.h"
 #include "batches/long_work.h"
 #include "flight/queues.h"
+#include "profile/commands.h"
 
 // Why a batch is kept, in the order of Verdict.java.
 typedef enum {
@@ -73,6 +74,7 @@ typedef struct {
   uint64_t id, start, batch_id;
   uint32_t batch;  // its number, or 0: the work then only counts in the metrics
   bool too_many;
+  gs_tally tally;
   gs_position position;
   gs_shared_origin shared;  // held until the work is written or withdrawn
 } gs_origin;

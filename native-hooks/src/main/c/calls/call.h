@@ -18,6 +18,9 @@ typedef struct gs_call {
   gs_entry *entry;
   gs_shared_origin shared;
   gs_counts before;
+  gs_name kernel;
+  gs_tally tally;
+  gs_lot lot;
   uint16_t queue, command;
   bool took_lane, has_command, is_followed, too_many, kernel_noted, must_time, inner_failed;
 } gs_call;

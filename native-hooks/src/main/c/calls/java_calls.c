@@ -6,6 +6,7 @@
 #include "calls/gpu_use.h"
 #include "calls/outstanding.h"
 #include "calls/ranges.h"
+#include "calls/tally.h"
 #include "metrics/metrics.h"
 #include "record/clock.h"
 #include "record/loss.h"
@@ -180,14 +181,14 @@ __attribute__((noinline)) static void unfold(gs_lane *lane, const gs_call *inner
 }
 
 // Should its batch be kept later, the span has the times of the runtime's call.
-void gs_java_exit_noted(gs_thread *thread, const gs_call *inner) {
+bool gs_java_exit_noted(gs_thread *thread, const gs_call *inner) {
   gs_lane *lane = thread->note.lane;
   gs_batch *batch = gs_lane_batch(lane);
   const gs_java_frame *frame = &lane->frames[0];
   if (inner->record.error || !batch || gs_batch_is_kept(batch) || frame->flags & GS_CHATTY ||
       frame->has_ranges) {
     if (!frame->entry) unfold(lane, inner);
-    return;
+    return false;
   }
   gs_record spare, *in_place = gs_chain_room(&batch->calls, JAVA_WORDS);
   gs_record *record = in_place ? in_place : &spare;
@@ -205,6 +206,7 @@ void gs_java_exit_noted(gs_thread *thread, const gs_call *inner) {
   }
   thread->note.lane = NULL;
   pop(thread, lane, inner->record.end);
+  return true;
 }
 
 bool gs_java_suspend(gs_lane *lane) {
@@ -280,6 +282,7 @@ bool gs_java_exit(gs_lane *lane, const gs_java_outcome *outcome) {
   record.flags = flags;
   record.error = outcome->error;
   if (flags & GS_OF_LIBRARY && !end_library_call(lane, frame, &record)) {
+    gs_tally_java_call(lane, &record, false);
     gs_history_forget(&lane->history, frame->entry);
     gs_emit_stop(lane, frame);
     pop(&gs_this_thread, lane, record.end);
@@ -303,6 +306,7 @@ bool gs_java_exit(gs_lane *lane, const gs_java_outcome *outcome) {
   lane->counts.api_calls += does_the_work;
   if (does_the_work) gs_end_unseen_work(lane, &record);
   if (frame->entry) gs_entry_update(frame->entry, lane, &record);
+  gs_tally_java_call(lane, &record, does_the_work);
   if (frame->has_ranges) exit_ranges(lane, frame, &record, does_the_work);
   if (record.error && unseen) {
     add_failure(lane, &record, frame, does_the_work);

@@ -9,9 +9,9 @@
 gs_lane *gs_java_enter(gs_lane *lane, const gs_java_call *call);
 
 // For the hooks; see note.h. The first returns NULL if the call cannot be recorded. The second
-// follows the runtime's call, and leaves the end to Java if the span may be wanted.
+// follows the runtime's call, and returns false to leave the end to Java if the span may be wanted.
 gs_lane *gs_java_enter_noted(gs_thread *thread, gs_layer layer, uint64_t start);
-void gs_java_exit_noted(gs_thread *thread, const gs_call *inner);
+bool gs_java_exit_noted(gs_thread *thread, const gs_call *inner);
 
 // Gives the OS thread's native calls to the innermost Java call, or takes them away from it.
 void gs_java_attach(gs_lane *lane, bool attached);

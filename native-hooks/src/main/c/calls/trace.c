@@ -45,7 +45,7 @@ static void begin(gs_call *call, gs_layer layer, gs_api api, gs_operation operat
   call->outer = thread->call;
   call->entry = NULL;
   call->shared = 0;
-  call->queue = call->command = 0;
+  call->queue = call->command = call->tally.row = call->kernel = 0;
   call->completed = call->has_event = call->is_followed = call->has_command = call->kernel_noted =
       call->inner_failed = call->must_time = false;
   thread->call = call;
@@ -63,6 +63,7 @@ static void begin(gs_call *call, gs_layer layer, gs_api api, gs_operation operat
     lane->start = record->start;
   }
   call->entry = gs_history_begin(lane, record);
+  gs_tally_begin(call);
   if (is_noted && !call->took_lane && call->entry && !lane->frames[0].entry)
     call->entry->java_name = lane->frames[0].name;
 }
@@ -143,15 +144,19 @@ __attribute__((flatten, noinline)) void gs_end(gs_call *call) {
     } else {
       add_own_call(call, outermost_api);
     }
+    gs_tally_end(call, outermost_api);
     lane->parent = record->parent;
     if (!call->outer) lane->found_site = 0;
     if (call->took_lane || lane->depth == 1) thread->lane = NULL;
     if (!--lane->depth) gs_lane_release(lane, record->end);
   } else if (gs_recording) {
     gs_count_loss(GS_LOSS_THREAD_LIMIT, 1);
+    gs_tally_end(call, outermost_api);
   }
   thread->call = call->outer;
-  if (thread->note.lane && !call->outer && outermost_api) gs_java_exit_noted(thread, call);
+  bool ends_java_call =
+      thread->note.lane && !call->outer && outermost_api && gs_java_exit_noted(thread, call);
+  gs_tally_call(call, ends_java_call);
 }
 
 void gs_failed_call(gs_api api, gs_name name, uint64_t start, gs_name error) {
@@ -163,6 +168,7 @@ void gs_failed_call(gs_api api, gs_name name, uint64_t start, gs_name error) {
 
 void gs_will_launch(gs_call *call, gs_name kernel) {
   call->must_time |= !kernel;
+  call->kernel = kernel;
   if (call->lane && !gs_lane_site(call->lane)) {
     // A hot loop uses up the lines that are found in advance, but not those of other kernels.
     gs_lane_try_site(call->lane, call->record.start, kernel ? kernel : call->record.name);
@@ -182,10 +188,12 @@ static bool is_summed_by_labels(const gs_batch *batch) {
 bool gs_wants_device_times(gs_call *call) {
   if (is_adopted(call)) return false;
   gs_batch *batch = gs_batch_of_call(call);
-  while (call && !call->must_time) call = call->outer;
-  return call || (batch && (gs_batch_is_kept(batch) || is_summed_by_labels(batch))) ||
-         atomic_load_explicit(&gs_times_everything, memory_order_relaxed) ||
-         atomic_load_explicit(&gs_slow_ns, memory_order_relaxed);
+  const gs_call *insists = call;
+  while (insists && !insists->must_time) insists = insists->outer;
+  bool anyway = insists || (batch && (gs_batch_is_kept(batch) || is_summed_by_labels(batch))) ||
+                atomic_load_explicit(&gs_times_everything, memory_order_relaxed) ||
+                atomic_load_explicit(&gs_slow_ns, memory_order_relaxed);
+  return gs_is_drawn(call, anyway) || anyway;
 }
 
 void gs_skip_device_work(gs_call *call) {
@@ -203,6 +211,7 @@ static void promise(gs_call *call, gs_origin *origin) {
   gs_batch *batch = gs_batch_of_call(call);
   *origin = batch ? gs_batch_expect(batch, &call->record, call->too_many)
                   : (gs_origin){.start = call->record.start};
+  origin->tally = gs_tally_of(call);
   if (call->shared && gs_hold_origin(call->shared)) origin->shared = call->shared;
 }
 

@@ -13,6 +13,7 @@
 #include <stdbool.h>
 
 #include "calls/outstanding.h"
+#include "calls/tally.h"
 #include "metrics/metrics.h"
 #include "record/clock.h"
 #include "record/fields.h"
@@ -33,9 +34,9 @@ void gs_failed_call(gs_api api, gs_name name, uint64_t start, gs_name error);
 // for a kernel that is not known yet, the launch is timed in any case.
 void gs_will_launch(gs_call *call, gs_name kernel);
 
-// Whether anything will use the times of the call's device work: its batch, the metrics, `slow` or
-// the watch for stalls. If not, the back end may call gs_skip_device_work in place of
-// gs_expect_device_work.
+// Whether anything will use the times of the call's device work: its batch, the metrics, `slow`,
+// the profile or the watch for stalls. If not, the back end may call gs_skip_device_work in place
+// of gs_expect_device_work.
 bool gs_wants_device_times(gs_call *call);
 void gs_skip_device_work(gs_call *call);
 

@@ -1,6 +1,7 @@
 #include "device/work.h"
 
 #include "calls/adoption.h"
+#include "calls/tally.h"
 
 void gs_device_record(gs_record *record, const gs_origin *origin, gs_api api,
                       gs_operation operation, gs_name name) {
@@ -17,10 +18,12 @@ gs_name gs_copy_name(gs_name direction) {
 
 void gs_write(const gs_origin *origin, gs_record *record) {
   if (origin->shared) gs_put_command_fields(origin->shared, record);
+  gs_time_command(origin->tally, record);
   if (!record->error) {
     gs_count_work(record);
-  } else if (!gs_origin_has_failure(origin->shared)) {
-    gs_count_error(record->api, record->error);
+  } else {
+    gs_tally_failure(origin->tally, record);
+    if (!gs_origin_has_failure(origin->shared)) gs_count_error(record->api, record->error);
   }
   // A call that found no room has been counted as lost, and so is its work.
   if (!origin->batch && origin->start && gs_recording) gs_count_loss(GS_LOSS_NO_PARENT, 1);
@@ -34,6 +37,7 @@ void gs_write(const gs_origin *origin, gs_record *record) {
 void gs_still_running(const gs_origin *origin) { gs_position_pending(origin->position, gs_now()); }
 
 void gs_settle(const gs_origin *origin) {
+  gs_miss_command(origin->tally);
   gs_command_settle(origin->position, GS_PIECE_UNKNOWN, gs_now());
   gs_batch_add_device_work(origin, NULL);
   gs_drop_origin(origin->shared);

@@ -394,6 +394,17 @@ void gs_some_command_is_unfinished(uint8_t api, uint64_t now) {
 
 // Readers
 
+uint64_t gs_queues_empty_since(void) {
+  uint64_t since = 0;
+  for (uint16_t number = queue_count; number && since != UINT64_MAX; number--) {
+    queue *q = lock(number);
+    uint64_t its = q->listed || stored(q)->unlisted ? UINT64_MAX : stored(q)->progress_at;
+    unlock(q);
+    if (its > since) since = its;
+  }
+  return since;
+}
+
 static void read_suspects(const queue *q, gs_suspect_reader *read, void *reader) {
   for (const struct ended *at = q->ended; at < q->ended + q->ended_count; at++) {
     read(reader,

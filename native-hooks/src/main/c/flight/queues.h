@@ -59,6 +59,9 @@ void gs_scope_waited(uint8_t api, const void *scope, uint64_t start, uint64_t no
 // of several, all the others may have ended meanwhile.
 void gs_some_command_is_unfinished(uint8_t api, uint64_t now);
 
+// Returns when the last command was found to have ended, or UINT64_MAX if any is outstanding.
+uint64_t gs_queues_empty_since(void);
+
 // Shows the api's commands that no good wait has cleared, with their queue locked.
 typedef void gs_suspect_reader(void *reader, const gs_entry *command, uint64_t count);
 void gs_read_suspects(uint8_t api, gs_suspect_reader *read, void *reader);

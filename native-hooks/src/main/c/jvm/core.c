@@ -60,7 +60,7 @@ JNIEXPORT void METHOD(setResource, jint symbol) { gs_flight->header.resource = s
 JNIEXPORT jboolean METHOD(install, jint layers, jlong bytes, jstring options) {
   const char *text = (*env)->GetStringUTFChars(env, options, NULL);
   if (!text) return false;
-  gs_times_everything = true;  // until the drain thread has read the settings
+  gs_times_everything = gs_profiles = true;  // until the drain thread has read the settings
   bool started = gs_stop_in_forked_children() && gs_start(layers, bytes, text);
   (*env)->ReleaseStringUTFChars(env, options, text);
   if (started) gs_count_pins(env);

@@ -7,7 +7,7 @@
 #include <string.h>
 
 _Atomic unsigned gs_layers;
-atomic_bool gs_recording, gs_times_everything, gs_watches_stalls;
+atomic_bool gs_recording, gs_times_everything, gs_profiles, gs_watches_stalls;
 bool gs_forked, gs_emits_ranges;
 
 static char enabled_options[256];

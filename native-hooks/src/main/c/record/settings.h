@@ -25,6 +25,9 @@ extern bool gs_forked;
 // Whether metrics or the summary want the times of all device work, kept or not.
 extern atomic_bool gs_times_everything;
 
+// Whether anything reads the profile.
+extern atomic_bool gs_profiles;
+
 // Whether stalls are reported, which needs to see the end of a few commands a second.
 extern atomic_bool gs_watches_stalls;
 

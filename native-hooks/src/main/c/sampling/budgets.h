@@ -27,6 +27,8 @@ typedef struct {
 #define GS_LINES GS_BUDGET(500, 2000)         // looked up before anything is known to need them,
 #define GS_KERNEL_LINES GS_BUDGET(10, 20)     // and as many more for each kernel
 #define GS_FOLLOWED GS_BUDGET(200, 32)        // commands of one queue, timed just to see them end
+#define GS_FIRST_STACKS GS_BUDGET(100, 500)   // of the profile's rows that have had none lately
+#define GS_SIGHTINGS GS_BUDGET(2, 30)         // of a thread that leaves the device idle
 
 // The time until which a budget has been spent. It starts full when zeroed.
 typedef _Atomic int64_t gs_spent;

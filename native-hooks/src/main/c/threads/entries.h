@@ -43,6 +43,13 @@ static inline void gs_entry_set_site(gs_entry *entry, gs_name site) {
   gs_entry_publish(entry, id);
 }
 
+static inline void gs_entry_set_start(gs_entry *entry, uint64_t start) {
+  uint64_t id = entry->id;
+  gs_entry_open(entry);
+  entry->start = start;
+  gs_entry_publish(entry, id);
+}
+
 // Adds what is known by now, which for a call in progress leaves it without an end.
 static inline void gs_entry_update(gs_entry *entry, gs_lane *lane, const gs_record *call) {
   if (call->layer != GS_JAVA && call->field_count) {

@@ -19,6 +19,7 @@ typedef struct {
   uint32_t range_count;
   gs_shared_origin adopted;
   gs_origin_finder *find_origin;
+  gs_pace pace;
 } gs_thread;
 
 extern _Thread_local gs_thread gs_this_thread;

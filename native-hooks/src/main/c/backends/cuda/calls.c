@@ -148,6 +148,7 @@ gs_call *gs_cuda_enter(const gs_cuda_function *function, const cupti_call *data,
   }
   if (function->traits & GS_CUDA_ENQUEUES && inner->is_cuptis) {
     if (gs_cuda_activity_is_on()) {
+      if (inner->spanned) gs_will_enqueue(&inner->call);
       expect_work(inner, outer, data);
     } else if (!outer && gs_tracing(GS_DEVICE) && gs_recording) {
       inner->goes_untimed = expectation_of(inner, data) != GS_CUDA_PERHAPS_NONE;

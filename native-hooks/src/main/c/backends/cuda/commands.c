@@ -221,6 +221,7 @@ void gs_cuda_begin_command(gs_cuda_command *command, gs_call *span,
     gs_will_launch(span, gs_cuda_known_kernel_name(command->kernel));
   }
   if (command->is_captured || !gs_tracing(GS_DEVICE) || source.is_closed) return;
+  gs_will_enqueue(span);
   command->is_wanted = gs_wants_device_times(span);
   bool is_download = function->traits & GS_FN_BLOCKS && function->traits & GS_FN_DOWNLOADS;
   if (!command->is_wanted) {
@@ -237,25 +238,30 @@ void gs_cuda_begin_command(gs_cuda_command *command, gs_call *span,
   errno = saved_errno;
 }
 
+static gs_name subject_of(const gs_cuda_command *command, const gs_cuda_function *function,
+                          gs_cuda_arguments arguments, gs_name kernel) {
+  if (function->operation == GS_COPY) return gs_cuda_direction(function, arguments);
+  if (function->operation != GS_LAUNCH) return GS_NAME("fill");
+  return !command->kernel ? GS_NAME("graph") : kernel ? kernel : GS_NAME("kernel");
+}
+
 static void describe_work(pending *added, const gs_cuda_command *command,
                           const gs_cuda_function *function, gs_cuda_arguments arguments,
-                          gs_name kernel) {
+                          gs_name subject) {
   added->operation = function->operation;
   added->bytes = arguments.sized ? (int64_t)arguments.bytes : -1;
-  if (function->operation == GS_COPY) {
-    added->direction = gs_cuda_direction(function, arguments);
-    added->name = gs_copy_name(added->direction);
-  } else if (function->operation != GS_LAUNCH) {
-    added->name = GS_NAME("fill");
-  } else if (!command->kernel) {
-    added->name = GS_NAME("graph");
-  } else {
-    added->name = kernel ? kernel : GS_NAME("kernel");
-    added->resources = gs_cuda_kernel_resources(command->kernel, command->device);
-    added->has_grid = command->config;
-    if (command->config)
-      __builtin_memcpy(added->sizes, command->config->sizes, sizeof added->sizes);
-  }
+  added->name = function->operation == GS_COPY ? gs_copy_name(added->direction = subject) : subject;
+  if (!command->kernel) return;
+  added->resources = gs_cuda_kernel_resources(command->kernel, command->device);
+  added->has_grid = command->config;
+  if (command->config) __builtin_memcpy(added->sizes, command->config->sizes, sizeof added->sizes);
+}
+
+static gs_tally place(const gs_cuda_command *command, gs_call *span, gs_name subject) {
+  if (!gs_profiles) return (gs_tally){0};
+  gs_name device = command->context ? gs_cuda_device_identity(command->context->device) : 0;
+  return gs_place_command(gs_tally_of(span),
+                          (gs_command_kind){GS_CUDA, span->record.operation, subject, device});
 }
 
 static bool has_waited(const gs_cuda_function *function, gs_cuda_arguments arguments) {
@@ -266,7 +272,8 @@ static bool has_waited(const gs_cuda_function *function, gs_cuda_arguments argum
 // Returns false, having counted the loss, if the command cannot be followed after all.
 __attribute__((noinline)) static bool follow(gs_cuda_command *command,
                                              const gs_cuda_function *function,
-                                             gs_cuda_arguments arguments, gs_name kernel) {
+                                             gs_cuda_arguments arguments, gs_name subject,
+                                             gs_tally tally) {
   uint64_t ended_by = has_waited(function, arguments) && !command->turn.is_crowded ? gs_now() : 0;
   void *end = NULL;
   // A capture may have begun while the call was blocked.
@@ -278,9 +285,10 @@ __attribute__((noinline)) static bool follow(gs_cuda_command *command,
     *added = (pending){
         .context = command->context, .life = command->life, .start = command->start, .end = end};
     added->is_mixed = gs_cuda_was_disturbed(&command->turn);
-    describe_work(added, command, function, arguments, kernel);
+    describe_work(added, command, function, arguments, subject);
     added->ended_by = ended_by;
     gs_expect_device_work(&added->origin);
+    added->origin.tally = tally;
     gs_pending_list *list = &lists[added->origin.position.queue];
     if (!list->in_order && added->origin.position.queue) list->in_order = true;
     gs_pending_add(&source, list, added);
@@ -305,8 +313,12 @@ void gs_cuda_end_command(gs_cuda_command *command, gs_call *span, const gs_cuda_
   bool is_work = succeeded && !command->is_captured && !arguments.host_only &&
                  (!arguments.sized || arguments.bytes) && gs_tracing(GS_DEVICE);
   if (is_work && !command->is_wanted) gs_skip_device_work(span);
-  bool is_followed = is_work && command->is_wanted && follow(command, function, arguments, kernel);
+  gs_name subject = subject_of(command, function, arguments, kernel);
+  gs_tally tally = is_work ? place(command, span, subject) : (gs_tally){0};
+  bool is_followed =
+      is_work && command->is_wanted && follow(command, function, arguments, subject, tally);
   gs_cuda_end_turn(&command->turn);
+  gs_count_command(tally, arguments.sized ? (int64_t)arguments.bytes : 0, is_followed);
   if (!is_followed && command->start) {
     gs_cuda_return_event(command->context, command->life, command->start);
   }

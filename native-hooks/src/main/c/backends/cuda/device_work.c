@@ -52,7 +52,10 @@ static void begin(gs_record *record, gs_origin *origin, work work, uint64_t now,
                   gs_operation operation, gs_name name) {
   // Work that has no call to hang beneath still counts in the metrics.
   gs_cuda_origin found = {0};
-  if (!gs_cuda_find_origin(work.correlation, now, &found)) gs_count_loss(GS_LOSS_NO_ORIGIN, 1);
+  if (!gs_cuda_find_origin(work.correlation, now, &found)) {
+    gs_count_loss(GS_LOSS_NO_ORIGIN, 1);
+    found.origin.tally = gs_tally_of(NULL);
+  }
   gs_device_record(record, &found.origin, GS_CUDA, operation, name);
   *origin = found.origin;
   record->flags |= found.flags;

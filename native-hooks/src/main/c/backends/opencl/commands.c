@@ -118,12 +118,22 @@ static gs_pending_source source = {.is_done = is_done, .write = write_and_releas
 
 bool gs_cl_timing(void) { return gs_tracing(GS_DEVICE) && !source.is_closed; }
 
+gs_tally gs_cl_count(const gs_cl_queue *queue, const gs_cl_work *work, gs_call *call,
+                     bool is_timed) {
+  gs_name subject = work->operation == GS_COPY ? work->direction : work->name;
+  gs_command_kind kind = {GS_OPENCL, work->operation, subject, queue ? queue->device->identity : 0};
+  gs_tally tally = gs_place_command(gs_tally_of(call), kind);
+  gs_count_command(tally, work->operation == GS_LAUNCH ? 0 : (int64_t)work->bytes, is_timed);
+  return tally;
+}
+
 void gs_cl_follow(gs_cl_queue *queue, cl_event event, const gs_cl_work *work, gs_call *call) {
   command *added = gs_pending_new();
   if (!added) {  // the drain thread is short of processor time
     gs_cl_collect(queue);
     added = gs_pending_new();
   }
+  gs_tally tally = gs_cl_count(queue, work, call, added);
   if (!added) {
     gs_count_loss(GS_LOSS_TOO_MUCH_IN_FLIGHT, 1);
     release_events(event, work);
@@ -131,6 +141,7 @@ void gs_cl_follow(gs_cl_queue *queue, cl_event event, const gs_cl_work *work, gs
     return;
   }
   gs_end_expecting(call, &added->origin);
+  added->origin.tally = tally;
   added->event = event;
   added->call_end = call->record.end;
   added->device = queue->device;

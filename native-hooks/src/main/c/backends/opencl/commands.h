@@ -27,6 +27,10 @@ void gs_cl_put_work(gs_record *record, const gs_cl_work *work);
 // Whether commands are being timed: the device layer is on, and the last poll is still to come.
 bool gs_cl_timing(void);
 
+// Enters the command in the profile. The queue may be NULL.
+gs_tally gs_cl_count(const gs_cl_queue *queue, const gs_cl_work *work, gs_call *call,
+                     bool is_timed);
+
 // Ends the call in progress, and follows the command that it enqueued. It takes
 // over one reference to the event, and the work's `opening`.
 void gs_cl_follow(gs_cl_queue *queue, cl_event event, const gs_cl_work *work, gs_call *call);

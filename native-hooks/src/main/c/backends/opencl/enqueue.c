@@ -36,6 +36,8 @@ __attribute__((flatten, noinline)) cl_event *gs_cl_begin_enqueue(
     if (!e->work.name) e->work.name = launched;
     gs_will_launch(&e->call, e->work.name);
   }
+  gs_will_enqueue(&e->call);
+  e->handle = handle;
   if (!gs_cl_timing() || (e->skipped = !gs_wants_device_times(&e->call))) return event;
   gs_cl_queue *queue = gs_cl_live_queue(handle);
   e->queue = queue && queue->profiles ? queue : NULL;
@@ -58,6 +60,9 @@ __attribute__((flatten, noinline)) cl_int gs_cl_end_enqueue(gs_cl_enqueue *e, GS
     if (e->blocked) gs_cl_collect(e->queue);
     recent_queue = e->queue;
   } else {
+    if (gs_cl_timing() && gs_profiles) {
+      gs_cl_count(gs_cl_live_queue(e->handle), &e->work, &e->call, false);
+    }
     if (e->skipped) {
       gs_skip_device_work(&e->call);
     } else if (gs_cl_timing()) {

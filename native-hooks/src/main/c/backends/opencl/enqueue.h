@@ -8,6 +8,7 @@
 typedef struct {
   gs_call call;
   gs_cl_work work;
+  cl_command_queue handle;
   gs_cl_queue *queue;  // NULL unless the command is timed
   cl_event own_event;
   cl_int result;

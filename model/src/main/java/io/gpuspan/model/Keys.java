@@ -76,6 +76,12 @@ public final class Keys {
   /** On {@code gpu.method.duration}: the name of an entry point's span. */
   public static final AttributeKey<String> METHOD_NAME = stringKey("gpu.method.name");
 
+  /** On the metrics by request: its name. */
+  public static final AttributeKey<String> REQUEST = stringKey("gpuspan.request");
+
+  /** On {@code gpuspan.dropped}. */
+  public static final AttributeKey<String> DROP_REASON = stringKey("reason");
+
   public static final AttributeKey<String> THREAD_NAME = stringKey("thread.name");
 
   /** Java's id of the thread, on java spans. */

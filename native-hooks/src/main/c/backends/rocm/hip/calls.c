@@ -164,6 +164,7 @@ static void put_kernel(gs_call *call, const void *function, const char *symbol) 
     gs_function function = GS_FUNCTION(GS_HIP, #name);               \
     gs_begin_function(&call, GS_API, function);                      \
     before;                                                          \
+    if (call.queue) gs_will_enqueue(&call);                          \
     int result = real_##symbol arguments;                            \
     if (!result) {                                                   \
       if (function.traits & GS_FN_PINS) PUT(GS_MEMORY_PINNED, true); \

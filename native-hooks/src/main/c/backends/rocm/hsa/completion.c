@@ -129,7 +129,9 @@ static void write_span(void *pending, uint64_t now) {
   if (c->stage == FINISHED) read_ticks(c);
   if (c->stage == TIMED) gs_hsa_write_work(&c->work, c->ticks, c->seen);
   if (c->stage == LOST) gs_hsa_lose_work(&c->work.origin, GS_LOSS_NO_DEVICE_TIME);
-  if (c->stage == CANCELLED) gs_settle(&c->work.origin);
+  if (c->stage != CANCELLED) return;
+  c->work.origin.tally.row = 0;  // it was never counted
+  gs_settle(&c->work.origin);
 }
 
 static gs_pending_source source = {.is_done = is_done, .write = write_span};

@@ -28,9 +28,16 @@ static gs_hsa_work copy_between(gs_hsa_handle from_agent, gs_hsa_handle to_agent
   return work;
 }
 
+typedef struct {
+  gs_call call;
+  gs_tally tally;
+  bool is_timed;
+} copy_call;
+
 // The work is followed before it is submitted, because its signal may be gone right afterwards.
-static void begin_copy(gs_call *call, gs_function function, gs_hsa_work work,
+static void begin_copy(copy_call *own, gs_function function, gs_hsa_work work,
                        gs_hsa_signal signal) {
+  gs_call *call = &own->call;
   bool serves_opencl = gs_hsa_serves_opencl();
   bool timed = signal && work.copy.bytes && gs_tracing(GS_DEVICE) && !serves_opencl;
   if (serves_opencl) gs_hsa_describe_command(gs_current_origin(GS_COPY), &work);
@@ -40,11 +47,13 @@ static void begin_copy(gs_call *call, gs_function function, gs_hsa_work work,
   gs_begin_function(call, GS_API, function);
   gs_put(&call->record, &GS_COPY_BYTES, (int64_t)work.copy.bytes);
   gs_put(&call->record, &GS_COPY_DIRECTION, work.copy.direction);
-  if (timed && !gs_wants_device_times(call)) {
-    gs_skip_device_work(call);
-    timed = false;
-  }
-  if (timed && gs_expect_device_work(&work.origin)) {
+  bool is_wanted = timed && gs_wants_device_times(call);
+  if (timed && !is_wanted) gs_skip_device_work(call);
+  own->is_timed = is_wanted && gs_expect_device_work(&work.origin);
+  if (timed) work.origin.tally = gs_tally_of(call);
+  gs_hsa_place_work(&work);
+  own->tally = work.origin.tally;
+  if (own->is_timed) {
     work.submitted = work.origin.start;
     gs_hsa_follow(GS_HSA_COPY_TRACK, &work, signal);
   } else {
@@ -52,15 +61,19 @@ static void begin_copy(gs_call *call, gs_function function, gs_hsa_work work,
   }
 }
 
-static int end_copy(gs_call *call, gs_hsa_signal signal, int status) {
-  if (status) gs_hsa_cancel(signal);
-  return gs_hsa_end(call, status);
+static int end_copy(copy_call *own, gs_hsa_signal signal, int status) {
+  if (status) {
+    gs_hsa_cancel(signal);
+  } else {
+    gs_count_command(own->tally, gs_get(&own->call.record, &GS_COPY_BYTES), own->is_timed);
+  }
+  return gs_hsa_end(&own->call, status);
 }
 
 int gs_traced_hsa_amd_memory_async_copy(void *to, gs_hsa_handle to_agent, void *from,
                                         gs_hsa_handle from_agent, size_t bytes, uint32_t count,
                                         void *dependencies, gs_hsa_signal signal) {
-  gs_call call;
+  copy_call call;
   begin_copy(&call, GS_FUNCTION(GS_HSA, "hsa_amd_memory_async_copy"),
              copy_between(from_agent, to_agent, bytes), signal);
   return end_copy(&call, signal,
@@ -72,7 +85,7 @@ int gs_traced_hsa_amd_memory_async_copy_on_engine(void *to, gs_hsa_handle to_age
                                                   gs_hsa_handle from_agent, size_t bytes,
                                                   uint32_t count, void *dependencies,
                                                   gs_hsa_signal signal, int engine, bool force) {
-  gs_call call;
+  copy_call call;
   begin_copy(&call, GS_FUNCTION(GS_HSA, "hsa_amd_memory_async_copy_on_engine"),
              copy_between(from_agent, to_agent, bytes), signal);
   return end_copy(
@@ -91,7 +104,7 @@ int gs_traced_hsa_amd_memory_async_copy_rect(void *to, void *to_offset, void *fr
       .copy = {range ? (uint64_t)range[0] * range[1] * range[2] : 0,
                gs_hsa_direction_named(direction)},
   };
-  gs_call call;
+  copy_call call;
   begin_copy(&call, GS_FUNCTION(GS_HSA, "hsa_amd_memory_async_copy_rect"), work, signal);
   return end_copy(
       &call, signal,

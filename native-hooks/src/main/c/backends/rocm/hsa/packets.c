@@ -21,7 +21,11 @@ gs_hsa_ticket gs_hsa_issue_ticket(uint64_t time, bool is_last_reserved) {
   }
   gs_hsa_ticket ticket = {.ends_graph = time && is_last_reserved && gs_hsa_graphs_are_read_back &&
                                         is_launching_graph()};
-  if (time && gs_expect_device_work(&ticket.origin)) ticket.time = time;
+  if (time && gs_expect_device_work(&ticket.origin)) {
+    ticket.time = time;
+  } else {
+    ticket.origin.tally = gs_tally_of(gs_current_call());
+  }
   return ticket;
 }
 
@@ -82,14 +86,18 @@ bool gs_hsa_see_packet(const gs_hsa_packet_source *source, gs_hsa_packet *in_rin
                        const gs_hsa_ticket *ticket) {
   // It is read once, because a ring in the device's memory is not cached.
   const gs_hsa_packet packet = *in_ring;
+  gs_hsa_work work = {.origin = ticket->origin, .submitted = ticket->time};
+  if (is_dispatch(&packet) && (ticket->time || ticket->is_opencls || ticket->origin.tally.row)) {
+    describe(&work, source, &packet, index);
+    gs_hsa_place_work(&work);
+    gs_count_command(work.origin.tally, 0, ticket->time);
+  }
   if (ticket->time && is_dispatch(&packet)) {
     if (ticket->ends_graph && !packet.completion_signal &&
         (packet.header >> RELEASE_SCOPE_SHIFT & 3) == SYSTEM_SCOPE) {
-      gs_hsa_miss_packet(ticket);
+      gs_hsa_lose_work(&work.origin, GS_LOSS_NO_DEVICE_TIME);
       return false;
     }
-    gs_hsa_work work = {.origin = ticket->origin, .submitted = ticket->time};
-    describe(&work, source, &packet, index);
     gs_hsa_signal signal = gs_hsa_follow(source->track, &work, packet.completion_signal);
     if (signal == packet.completion_signal) return false;
     in_ring->completion_signal = signal;
@@ -97,8 +105,6 @@ bool gs_hsa_see_packet(const gs_hsa_packet_source *source, gs_hsa_packet *in_rin
   }
   if (ticket->time) gs_settle(&ticket->origin);
   if (is_dispatch(&packet) && ticket->is_opencls) {
-    gs_hsa_work work;
-    describe(&work, source, &packet, index);
     gs_hsa_describe_command(ticket->command, &work);
   } else if (is_dispatch(&packet)) {
     skip_dispatch();

@@ -82,6 +82,12 @@ static gs_name name_of(const gs_hsa_work *work) {
   return work->dispatch.kernel.name ? work->dispatch.kernel.name : GS_NAME("unknown kernel");
 }
 
+void gs_hsa_place_work(gs_hsa_work *work) {
+  gs_name subject = work->operation == GS_COPY ? work->copy.direction : name_of(work);
+  gs_command_kind kind = {GS_HSA, work->operation, subject, work->gpu ? work->gpu->identity : 0};
+  work->origin.tally = gs_place_command(work->origin.tally, kind);
+}
+
 void gs_hsa_write_work(const gs_hsa_work *work, gs_hsa_times ticks, uint64_t seen) {
   gs_record record;
   gs_device_record(&record, &work->origin, GS_HSA, work->operation, name_of(work));

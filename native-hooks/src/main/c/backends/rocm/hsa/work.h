@@ -15,7 +15,8 @@ typedef struct {
       gs_hsa_kernel kernel;
       uint32_t grid[3], lds, scratch;
       uint16_t workgroup[3], dimensions;
-      uint64_t queue_id, index;
+      uint32_t queue_id;  // ROCr counts its queues from 0
+      uint64_t index;
     } dispatch;
     struct {
       uint64_t bytes;
@@ -23,6 +24,9 @@ typedef struct {
     } copy;
   };
 } gs_hsa_work;
+
+// Gives its origin's tally the row of this work in the profile.
+void gs_hsa_place_work(gs_hsa_work *work);
 
 // Prepares for gs_hsa_write_work. Both are for one thread at a time.
 void gs_hsa_compare_clocks(uint64_t now);

@@ -2,13 +2,14 @@ package io.gpuspan.hooks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.gpuspan.model.CallSite;
 import io.gpuspan.hooks.record.LongWork;
 import io.gpuspan.hooks.record.MetricPoint;
+import io.gpuspan.hooks.record.ProfileSource;
 import io.gpuspan.hooks.record.RecordSource;
 import io.gpuspan.hooks.record.RecordedBatch;
 import io.gpuspan.hooks.record.Symbols;
 import io.gpuspan.model.Attributes;
+import io.gpuspan.model.CallSite;
 import io.gpuspan.model.Libraries;
 import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
@@ -87,6 +88,11 @@ final class NativeSource implements RecordSource {
   @Override
   public List<MetricPoint> metrics() {
     return MetricPoint.parse(metricWords(), exponentialWords());
+  }
+
+  @Override
+  public ProfileSource profile() {
+    return new NativeProfile();
   }
 
   @Override

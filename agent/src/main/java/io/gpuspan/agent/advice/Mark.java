@@ -1,7 +1,7 @@
 package io.gpuspan.agent.advice;
 
-import io.gpuspan.model.CallSite;
 import io.gpuspan.hooks.record.Symbols;
+import io.gpuspan.model.CallSite;
 
 /**
  * The constant that rewritten code announces right before a call, which spares a walk of the stack.

@@ -1,8 +1,8 @@
 package io.gpuspan.agent.context;
 
-import io.gpuspan.model.CallSite;
 import io.gpuspan.hooks.record.Core;
 import io.gpuspan.hooks.record.Symbols;
+import io.gpuspan.model.CallSite;
 import io.gpuspan.model.Libraries;
 import io.gpuspan.model.api.GpuApi;
 import java.lang.StackWalker.StackFrame;

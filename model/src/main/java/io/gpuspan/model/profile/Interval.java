@@ -38,7 +38,19 @@ public record Interval(
       @Nullable String error,
       long count,
       long ns,
-      long maxNs) {}
+      long maxNs) {
+    public Calls plus(Calls alike) {
+      return new Calls(
+          layer,
+          name,
+          site,
+          isFromJava,
+          error,
+          count + alike.count,
+          ns + alike.ns,
+          Math.max(maxNs, alike.maxNs));
+    }
+  }
 
   /**
    * How the times of a kernel, or of the copies in one direction, were spread.

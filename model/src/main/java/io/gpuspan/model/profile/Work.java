@@ -41,7 +41,8 @@ public record Work(
 
   /**
    * @param frames the application's own, innermost first
-   * @param weight above 0. Its share of the time is this over the sum of the work's weights
+   * @param weight a rough estimate of its time, above 0. Add the weights up over many intervals,
+   *     and divide the work's time in proportion to them
    */
   public record Stack(List<CallSite> frames, long weight) {}
 }

@@ -1,9 +1,9 @@
 package io.gpuspan.hooks.flight;
 
-import io.gpuspan.model.CallSite;
 import io.gpuspan.hooks.record.Record;
 import io.gpuspan.hooks.record.RecordedCall;
 import io.gpuspan.model.Attributes;
+import io.gpuspan.model.CallSite;
 import io.gpuspan.model.Keys;
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.Operation;

@@ -1,10 +1,10 @@
 package io.gpuspan.hooks.flight;
 
-import io.gpuspan.model.CallSite;
 import io.gpuspan.hooks.record.Record;
 import io.gpuspan.hooks.record.RecordSource;
 import io.gpuspan.model.AttributeKey;
 import io.gpuspan.model.Attributes;
+import io.gpuspan.model.CallSite;
 import io.gpuspan.model.Keys;
 import java.io.IOException;
 import java.lang.invoke.VarHandle;

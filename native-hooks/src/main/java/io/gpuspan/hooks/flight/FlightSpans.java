@@ -1,8 +1,8 @@
 package io.gpuspan.hooks.flight;
 
 import io.gpuspan.hooks.flight.FlightEntry.Request;
-import io.gpuspan.model.CallSite;
 import io.gpuspan.model.Attributes;
+import io.gpuspan.model.CallSite;
 import io.gpuspan.model.Event;
 import io.gpuspan.model.Keys;
 import io.gpuspan.model.Layer;

@@ -1,8 +1,8 @@
 package io.gpuspan.hooks.flight;
 
 import io.gpuspan.hooks.flight.FlightFile.Section;
-import io.gpuspan.model.CallSite;
 import io.gpuspan.model.Attributes;
+import io.gpuspan.model.CallSite;
 import io.gpuspan.model.Keys;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

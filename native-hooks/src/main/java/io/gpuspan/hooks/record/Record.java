@@ -1,9 +1,8 @@
 package io.gpuspan.hooks.record;
 
-import io.gpuspan.model.CallSite;
-
 import io.gpuspan.model.AttributeKey;
 import io.gpuspan.model.Attributes;
+import io.gpuspan.model.CallSite;
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.Operation;
 import java.nio.ByteBuffer;

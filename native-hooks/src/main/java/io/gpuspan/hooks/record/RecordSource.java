@@ -1,8 +1,7 @@
 package io.gpuspan.hooks.record;
 
-import io.gpuspan.model.CallSite;
-
 import io.gpuspan.model.Attributes;
+import io.gpuspan.model.CallSite;
 import io.gpuspan.model.DeviceIdentity;
 import io.gpuspan.model.Libraries;
 import java.nio.ByteBuffer;
@@ -63,6 +62,10 @@ public interface RecordSource {
   /** Returns what the native layers have counted so far. */
   default List<MetricPoint> metrics() {
     return List.of();
+  }
+
+  default @Nullable ProfileSource profile() {
+    return null;
   }
 
   default List<Pause> pausesWithin(long start, long end) {

@@ -1,8 +1,7 @@
 package io.gpuspan.hooks.record;
 
-import io.gpuspan.model.CallSite;
-
 import io.gpuspan.model.Attributes;
+import io.gpuspan.model.CallSite;
 import io.gpuspan.model.Keys;
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.Operation;

@@ -1,7 +1,6 @@
 package io.gpuspan.hooks.record;
 
 import io.gpuspan.model.CallSite;
-
 import io.gpuspan.model.Notices;
 import java.util.Arrays;
 import java.util.Map;

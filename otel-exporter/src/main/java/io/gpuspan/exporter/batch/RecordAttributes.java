@@ -2,7 +2,6 @@ package io.gpuspan.exporter.batch;
 
 import io.gpuspan.exporter.otlp.AttributeTemplate;
 import io.gpuspan.hooks.record.CallDetails;
-import io.gpuspan.model.CallSite;
 import io.gpuspan.hooks.record.EntryPoint;
 import io.gpuspan.hooks.record.RecentValues;
 import io.gpuspan.hooks.record.Record;
@@ -13,6 +12,7 @@ import io.gpuspan.hooks.record.RecordedCall;
 import io.gpuspan.hooks.record.Symbols;
 import io.gpuspan.model.AttributeKey;
 import io.gpuspan.model.Attributes;
+import io.gpuspan.model.CallSite;
 import io.gpuspan.model.Keys;
 import io.gpuspan.model.Layer;
 import java.util.ArrayList;

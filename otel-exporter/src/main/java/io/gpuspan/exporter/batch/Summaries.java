@@ -66,7 +66,8 @@ final class Summaries {
     }
     // Span ids need be unique only within their trace.
     long parent = hasSpans || batch.is(Word.SPAN) ? SpanIds.root(batch) : 0;
-    Long key = parent + (batch.get(Word.TRACE_LOW) + (int) batch.get(Word.LABELS)) * 0x9E3779B97F4A7C15L;
+    Long key =
+        parent + (batch.get(Word.TRACE_LOW) + (int) batch.get(Word.LABELS)) * 0x9E3779B97F4A7C15L;
     Summary summary = open.get(key);
     if (summary == null) {
       if (!limit.take(now, 1)) {

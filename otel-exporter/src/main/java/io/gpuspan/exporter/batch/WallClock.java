@@ -12,14 +12,14 @@ public final class WallClock {
   private static final int ATTEMPTS = 20;
 
   private final LongSupplier recordClock;
-  private long offset;
+  private volatile long offset;
 
   public WallClock(LongSupplier recordClock) {
     this.recordClock = recordClock;
     adjust();
   }
 
-  long offset() {
+  public long offset() {
     return offset;
   }
 

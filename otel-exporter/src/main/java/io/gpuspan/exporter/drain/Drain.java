@@ -106,7 +106,7 @@ final class Drain {
     long now = core.now();
     route(now, now);
     outputs.flushSpans(now, true);
-    outputs.exportMetrics(false);
+    outputs.hurry();
   }
 
   /** Exports what is left, at exit. If a full heap cuts it short, it can be called again. */

@@ -8,11 +8,16 @@ import io.gpuspan.exporter.metrics.Exemplars;
 import io.gpuspan.exporter.metrics.GpuMetrics;
 import io.gpuspan.exporter.metrics.Loss;
 import io.gpuspan.exporter.metrics.MetricSnapshot;
+import io.gpuspan.exporter.metrics.RequesterTotals;
 import io.gpuspan.exporter.metrics.SpanLedger;
 import io.gpuspan.exporter.otlp.Destination;
 import io.gpuspan.exporter.otlp.MetricRequest;
+import io.gpuspan.exporter.profile.GapWatch;
+import io.gpuspan.exporter.profile.IntervalReader;
 import io.gpuspan.exporter.sampling.KernelFilter;
 import io.gpuspan.hooks.flight.FlightFile;
+import io.gpuspan.hooks.record.Accounts;
+import io.gpuspan.hooks.record.ProfileSource;
 import io.gpuspan.hooks.record.RecordSource;
 import io.gpuspan.hooks.record.RecordedBatch;
 import io.gpuspan.hooks.record.RecordedBatch.Word;
@@ -27,6 +32,9 @@ final class Outputs {
   /** The part of the time at exit that is left for the metrics, which count the last spans. */
   private static final long LAST_METRICS_NS = 1_000_000_000;
 
+  /** The same for the profile, which counts the spans that were lost. */
+  private static final long LAST_PROFILE_NS = 400_000_000;
+
   /** Null if there is nowhere to send metrics. */
   final @Nullable Exemplars exemplars;
 
@@ -37,6 +45,8 @@ final class Outputs {
 
   private final List<MetricQueue> metricQueues;
   private final List<SpanLedger> ledgers = new ArrayList<>();
+  private final RequesterTotals requesters = new RequesterTotals();
+  private final @Nullable Profiler profiler;
   private final @Nullable FlightFile flight;
   private final Attributes resource;
   private final RecordSource source;
@@ -68,6 +78,7 @@ final class Outputs {
     exemplars = metricQueues.isEmpty() ? null : new Exemplars();
     KernelFilter filter = new KernelFilter(settings.include(), settings.exclude(), source::text);
     List<Destination> destinations = resolved.spanDestinations();
+    Profiler.Output file = null;
     for (Destination destination : destinations) {
       boolean first = spanQueues.isEmpty();
       SpanLedger own = first ? ledger : new SpanLedger();
@@ -91,13 +102,39 @@ final class Outputs {
                 reachedQueue |= first;
                 return queue.offer(spans);
               }));
+      file =
+          destination.forProfile().map(to -> new Profiler.Output(to, resource, own)).orElse(file);
     }
+    profiler = profiler(settings, resolved, file);
+  }
+
+  private @Nullable Profiler profiler(
+      Settings settings, ResolvedSettings resolved, Profiler.@Nullable Output file) {
+    ProfileSource profile = source.profile();
+    if (profile == null || (file == null && metricQueues.isEmpty())) {
+      Accounts.areWanted = false;
+      if (profile != null) {
+        profile.stop();
+      }
+      return null;
+    }
+    return new Profiler(
+        new IntervalReader(source, profile, settings.layers()),
+        new GapWatch(source, profile),
+        clock,
+        profile.began(),
+        resolved.profileIntervalNs(),
+        file,
+        metricQueues.isEmpty() ? null : requesters);
   }
 
   /** Starts the threads, or those that could not start before, and catches up on the counts. */
   void tend() {
     spanQueues.forEach(SpanQueue::tend);
     metricQueues.forEach(MetricQueue::start);
+    if (profiler != null) {
+      profiler.start();
+    }
     long lost = lostToFullHeap;
     if (lost > 0) {
       lostToFullHeap = 0;
@@ -143,6 +180,7 @@ final class Outputs {
   void exportMetrics(boolean last) {
     if (exemplars != null) {
       MetricSnapshot snapshot = new MetricSnapshot(readMetrics(), exemplars, startEpochNs);
+      snapshot.add(requesters);
       if (flight != null) {
         snapshot.add(flight, clock.recordTime());
       }
@@ -150,6 +188,14 @@ final class Outputs {
           new MetricRequest(resource, clock.now(), false, snapshot.with(ledger.totals()));
       metricQueues.forEach(queue -> queue.offer(data, last));
     }
+  }
+
+  /** Exports the profile and the metrics as they are now, and the profile often from here on. */
+  void hurry() {
+    if (profiler != null) {
+      profiler.hurry();
+    }
+    exportMetrics(false);
   }
 
   /** The source serves one reader at a time, and at exit there are two. */
@@ -163,11 +209,15 @@ final class Outputs {
   }
 
   void close(long deadline) {
-    long spanDeadline = deadline - (metricQueues.isEmpty() ? 0 : LAST_METRICS_NS);
+    long profileDeadline = deadline - (metricQueues.isEmpty() ? 0 : LAST_METRICS_NS);
+    long spanDeadline = profileDeadline - (profiler == null ? 0 : LAST_PROFILE_NS);
     spanQueues.forEach(queue -> queue.close(spanDeadline));
     metricQueues.forEach(queue -> queue.close(deadline));
     for (SpanQueue queue : spanQueues) {
       queue.awaitClosed(spanDeadline);
+    }
+    if (profiler != null) {
+      profiler.close(profileDeadline);
     }
     exportMetrics(true);
     for (MetricQueue queue : metricQueues) {

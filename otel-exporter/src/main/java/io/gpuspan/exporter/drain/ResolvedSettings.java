@@ -56,6 +56,12 @@ final class ResolvedSettings {
         .toNanos();
   }
 
+  /** Returns how long an interval of the profile lasts at most. */
+  long profileIntervalNs() {
+    Duration flush = settings.flush();
+    return Math.min(metricIntervalNs(), (flush != null ? flush : METRIC_INTERVAL).toNanos());
+  }
+
   /** Each counter and histogram is counted as things happen, so {@code lowmemory} is the same. */
   boolean wantsDeltas() {
     return !standard.getString(StandardSettings.TEMPORALITY, "cumulative").equals("cumulative");

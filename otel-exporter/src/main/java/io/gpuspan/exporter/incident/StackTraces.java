@@ -3,8 +3,8 @@ package io.gpuspan.exporter.incident;
 import io.gpuspan.hooks.flight.BusyThread;
 import io.gpuspan.hooks.flight.FlightEntry;
 import io.gpuspan.hooks.flight.FlightFile;
-import io.gpuspan.model.CallSite;
 import io.gpuspan.hooks.record.RecordSource;
+import io.gpuspan.model.CallSite;
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.Operation;
 import java.util.StringJoiner;
@@ -12,7 +12,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the stacks of waiting threads, for one report. Virtual threads cannot be listed. */
-final class StackTraces implements Function<FlightEntry.Caller, @Nullable String> {
+public final class StackTraces implements Function<FlightEntry.Caller, @Nullable String> {
   /** Each may pause the JVM for a moment. */
   private static final int MAX_THREADS = 20;
 
@@ -21,7 +21,7 @@ final class StackTraces implements Function<FlightEntry.Caller, @Nullable String
   private final RecordSource source;
   private int taken;
 
-  StackTraces(RecordSource source) {
+  public StackTraces(RecordSource source) {
     this.source = source;
   }
 
@@ -56,7 +56,8 @@ final class StackTraces implements Function<FlightEntry.Caller, @Nullable String
     }
   }
 
-  private @Nullable CallSite lineOf(Thread thread, String call) {
+  /** Returns the application's line that the thread is at, beyond any method named {@code call}. */
+  public @Nullable CallSite lineOf(Thread thread, String call) {
     for (StackTraceElement frame : thread.getStackTrace()) {
       String function = frame.getClassName() + "." + frame.getMethodName();
       if (!frame.isNativeMethod()
@@ -72,6 +73,11 @@ final class StackTraces implements Function<FlightEntry.Caller, @Nullable String
   }
 
   private @Nullable Thread find(FlightEntry.Caller caller) {
+    return find(caller.javaId(), caller.osId());
+  }
+
+  /** The first id is 0 if it is not known. */
+  public @Nullable Thread find(long javaId, long osId) {
     if (taken++ >= MAX_THREADS) {
       return null;
     }
@@ -81,9 +87,7 @@ final class StackTraces implements Function<FlightEntry.Caller, @Nullable String
     }
     Thread[] threads = new Thread[2 * root.activeCount() + 16];
     for (int i = root.enumerate(threads) - 1; i >= 0; i--) {
-      if (caller.javaId() != 0
-          ? threads[i].getId() == caller.javaId()
-          : source.osThreadOf(threads[i]) == caller.osId()) {
+      if (javaId != 0 ? threads[i].getId() == javaId : source.osThreadOf(threads[i]) == osId) {
         return threads[i];
       }
     }

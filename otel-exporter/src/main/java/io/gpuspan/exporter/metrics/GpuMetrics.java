@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What the application's threads have counted up to one moment. */
 public final class GpuMetrics {
-  private static final Attributes OVERFLOW =
+  static final Attributes OVERFLOW =
       Attributes.builder().put(AttributeKey.booleanKey("otel.metric.overflow"), true).build();
 
   private final RecordSource source;

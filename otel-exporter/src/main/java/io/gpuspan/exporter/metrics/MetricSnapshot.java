@@ -56,6 +56,22 @@ public final class MetricSnapshot {
     return data;
   }
 
+  public void add(RequesterTotals requesters) {
+    var launches =
+        new MetricRequest.Metric(
+            "gpu.request.launches", Kind.COUNTER, "{launch}", "Launches, by request and key");
+    var time =
+        new MetricRequest.Metric(
+            "gpu.request.device_time", Kind.COUNTER, "s", "Time on devices, by request and key");
+    requesters
+        .read()
+        .forEach(
+            (labels, total) -> {
+              add(launches, labels, total.launches());
+              add(time, labels, Buckets.SECONDS.inUnits(total.ns()));
+            });
+  }
+
   /** Adds the gauges of what the flight recorder shows, at a time on its clock. */
   public void add(FlightFile file, long now) {
     var outstanding = gauge("gpu.operations.in_flight", "{operation}", "Enqueued and not finished");

@@ -47,10 +47,15 @@ public final class Destination {
     return new Destination(signal, endpoint, null, "send " + signal.items + " to " + shown);
   }
 
-  /** Returns the same receiver for another thread to use. A file has only one writer. */
+  /** Returns the same receiver for another thread to use. A file's spans have only one writer. */
   public Optional<Destination> parallel() {
     return Optional.ofNullable(
         file == null ? new Destination(signal, endpoint, null, action) : null);
+  }
+
+  /** Returns the same file for another thread to write the profile to, unless it is a receiver. */
+  public Optional<Destination> forProfile() {
+    return Optional.ofNullable(file == null ? null : new Destination(signal, null, file, action));
   }
 
   /** Returns what an export does, such as "write spans to out.jsonl". */

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * fields once, for both. The SDK's encoders could not keep up with a loop of small launches.
  */
 public abstract sealed class Encoding implements MessageWriter permits Json, Protobuf {
-  /** Spans or metrics to be exported together. */
+  /** Spans, metrics or a profile to be exported together. */
   public interface Request {
     void writeTo(Encoding out);
   }
@@ -161,7 +161,7 @@ public abstract sealed class Encoding implements MessageWriter permits Json, Pro
   /** Takes a span's attribute of a short name as it was encoded with 0, and gives it this value. */
   abstract void withNumber(byte[] attribute, long value);
 
-  private void anyValue(Field field, Object value) {
+  final void anyValue(Field field, Object value) {
     begin(field);
     if (value instanceof String text) {
       text(STRING_VALUE, text);

@@ -48,7 +48,7 @@ public final class LineFile {
   /**
    * Appends a line with its break. After a failure, such as a full disk, the next call tries again.
    */
-  void append(byte[] line, int lineBytes) throws IOException {
+  synchronized void append(byte[] line, int lineBytes) throws IOException {
     FileOutputStream target = follow();
     if (rotation.isDue(file.length(), lineBytes)) {
       rotate(target);

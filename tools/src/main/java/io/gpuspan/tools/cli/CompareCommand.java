@@ -7,13 +7,9 @@ import io.gpuspan.tools.compare.Threshold;
 import io.gpuspan.tools.read.Logs;
 import io.gpuspan.tools.read.input.UnusableLogException;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -28,10 +24,6 @@ import picocli.CommandLine.TypeConversionException;
     description = "Shows what changed between two runs, and can fail a CI job.")
 final class CompareCommand implements Callable<Integer> {
   private static final int REGRESSION = 3;
-
-  /** What lies beside a run's files: its page, Nsight's own report, and SQLite's side files. */
-  private static final Pattern BY_PRODUCT =
-      Pattern.compile("\\..*|.*(\\.html|\\.nsys-rep|-shm|-wal|-journal)");
 
   @Parameters(
       index = "0",
@@ -71,26 +63,13 @@ final class CompareCommand implements Callable<Integer> {
   private Run read(Path side) throws IOException {
     Run run = new Run(side.toString(), options.libraries);
     try {
-      new Logs(files(side), null, null).readInto(run.sink(), Progress.onStandardError());
+      new Logs(Logs.filesIn(List.of(side)), null, null)
+          .readInto(run.sink(), Progress.onStandardError());
     } catch (UnusableLogException e) {
       String message = String.valueOf(e.getMessage());
       throw message.startsWith(side.toString()) ? e : new IOException(side + ": " + message, e);
     }
     return run.finish();
-  }
-
-  private static List<Path> files(Path side) throws IOException {
-    if (!Files.isDirectory(side)) {
-      return List.of(side);
-    }
-    try (Stream<Path> all = Files.list(side)) {
-      return all.filter(Files::isRegularFile)
-          .filter(file -> !BY_PRODUCT.matcher(String.valueOf(file.getFileName())).matches())
-          .sorted()
-          .toList();
-    } catch (AccessDeniedException e) {
-      throw new UnusableLogException(side + ": permission denied");
-    }
   }
 
   static final class Share implements ITypeConverter<Double> {

@@ -2,14 +2,17 @@ package io.gpuspan.tools.cli;
 
 import io.gpuspan.model.EventSink;
 import io.gpuspan.tools.read.Logs;
+import io.gpuspan.tools.read.run.Window;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
@@ -24,7 +27,7 @@ final class Inputs {
       arity = "1..*",
       description =
           "The agent's spans, metrics or flight recorder; the application's spans; or a profile from Nsight Systems, PyTorch, rocprof, roctracer or strace. Plain or gzipped."
-              + " Give the files of one run together. - is standard input.")
+              + " Give the files of one run together, or their folder. - is standard input.")
   private List<Path> files = List.of();
 
   @Option(
@@ -43,13 +46,46 @@ final class Inputs {
           "The service name for other tracers' logs. Default: a profile's own name, or the first file's.")
   private @Nullable String service;
 
-  List<Path> files() {
-    return files;
+  @Option(
+      names = "--since",
+      paramLabel = "TIME",
+      converter = Moment.class,
+      description =
+          "Leave out what began before a time, such as 2025-03-01T14:30:00Z, or 15m for that long ago.")
+  private @Nullable Instant since;
+
+  @Option(
+      names = "--until",
+      paramLabel = "TIME",
+      converter = Moment.class,
+      description = "Leave out what began at that time or later.")
+  private @Nullable Instant until;
+
+  List<Path> files() throws IOException {
+    return Logs.filesIn(files);
   }
 
   /** Streams every event into the sink and finishes it, with progress on standard error. */
   void readInto(EventSink sink) throws IOException {
-    new Logs(files, start, service).readInto(sink, Progress.onStandardError());
+    Window window = new Window(nanos(since, Long.MIN_VALUE), nanos(until, Long.MAX_VALUE));
+    if (window.sinceNs() >= window.untilNs()) {
+      throw new IOException("--since must be before --until");
+    }
+    new Logs(files(), start, service).readInto(sink, Progress.onStandardError(), window);
+  }
+
+  private static long nanos(@Nullable Instant time, long otherwise) {
+    return time == null ? otherwise : ChronoUnit.NANOS.between(Instant.EPOCH, time);
+  }
+
+  static final class Moment implements ITypeConverter<Instant> {
+    @Override
+    public Instant convert(String text) {
+      String time = text.strip();
+      return time.matches("\\d{1,4}[smhd]")
+          ? Instant.now().minus(Duration.parse((time.endsWith("d") ? "P" : "PT") + time))
+          : new StartTime().convert(text);
+    }
   }
 
   static final class StartTime implements ITypeConverter<Instant> {

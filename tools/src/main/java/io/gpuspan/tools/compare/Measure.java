@@ -3,7 +3,7 @@ package io.gpuspan.tools.compare;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.gpuspan.tools.report.metrics.MetricTotal;
+import io.gpuspan.tools.report.totals.MetricTotal;
 import org.jspecify.annotations.Nullable;
 
 /** What one run tells of a kernel, a direction of copy, a line or a kind of request. */

@@ -8,9 +8,11 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Event;
 import io.gpuspan.model.Units;
+import io.gpuspan.model.profile.Interval;
 import io.gpuspan.tools.read.run.ApplicationSpan;
 import io.gpuspan.tools.read.run.MetricPoint;
 import io.gpuspan.tools.read.run.RunSink;
+import io.gpuspan.tools.read.run.Window;
 import io.gpuspan.tools.report.JsonReport;
 import io.gpuspan.tools.report.Report;
 import io.gpuspan.tools.report.Reporter;
@@ -93,6 +95,16 @@ public final class HtmlWriter implements RunSink {
   public void metric(MetricPoint point) throws IOException {
     reporter.metric(point);
     memory.add(point);
+  }
+
+  @Override
+  public void interval(Attributes resource, Interval interval) throws IOException {
+    reporter.interval(resource, interval);
+  }
+
+  @Override
+  public void coversOnly(Window window) {
+    reporter.coversOnly(window);
   }
 
   @Override

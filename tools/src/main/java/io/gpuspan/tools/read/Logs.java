@@ -15,12 +15,14 @@ import io.gpuspan.tools.read.rocprof.RocprofCsv;
 import io.gpuspan.tools.read.rocprof.RocprofText;
 import io.gpuspan.tools.read.roctracer.RoctracerText;
 import io.gpuspan.tools.read.run.RunSink;
+import io.gpuspan.tools.read.run.Window;
 import io.gpuspan.tools.read.strace.Strace;
 import io.gpuspan.tools.read.timeline.ParentLinker;
 import io.gpuspan.tools.read.timeline.ReadListener;
 import io.gpuspan.tools.read.timeline.ThreadRelay;
 import io.gpuspan.tools.read.timeline.Timeline;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -29,6 +31,8 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +43,40 @@ import org.jspecify.annotations.Nullable;
  *     or the first file's
  */
 public record Logs(List<Path> files, @Nullable Instant start, @Nullable String service) {
+  /**
+   * What lies beside a run's files: what was made of them, Nsight's own report, and SQLite's side
+   * files.
+   */
+  private static final Pattern BY_PRODUCT =
+      Pattern.compile(
+          "\\..*|.*(\\.html|\\.nsys-rep|\\.folded|\\.pprof|\\.pb\\.gz|-shm|-wal|-journal)");
+
+  /** Returns the files that are named, and for each folder those in it. */
+  public static List<Path> filesIn(List<Path> paths) throws IOException {
+    List<Path> files = new ArrayList<>();
+    for (Path path : paths) {
+      files.addAll(Files.isDirectory(path) ? filesInFolder(path) : List.of(path));
+    }
+    return files;
+  }
+
+  private static List<Path> filesInFolder(Path folder) throws IOException {
+    try (Stream<Path> all = Files.list(folder)) {
+      List<Path> files =
+          all.filter(Files::isRegularFile)
+              .filter(file -> !BY_PRODUCT.matcher(String.valueOf(file.getFileName())).matches())
+              .sorted()
+              .toList();
+      if (files.isEmpty()) {
+        throw new UnusableLogException(
+            folder + ": found no GPU work, since it has no files to read");
+      }
+      return files;
+    } catch (AccessDeniedException e) {
+      throw new UnusableLogException(folder + ": permission denied");
+    }
+  }
+
   public static Logs of(Path... files) {
     return new Logs(List.of(files), null, null);
   }
@@ -51,9 +89,17 @@ public record Logs(List<Path> files, @Nullable Instant start, @Nullable String s
    * @throws UnusableLogException if a file cannot be used, or none holds any GPU work
    */
   public void readInto(EventSink sink, ReadListener listener) throws IOException {
+    readInto(sink, listener, Window.ALL);
+  }
+
+  /** The same for the spans that start in a window, and the intervals whose middle is in it. */
+  public void readInto(EventSink sink, ReadListener listener, Window window) throws IOException {
     try (Timeline timeline = new Timeline();
         ThreadRelay thread = new ThreadRelay()) {
-      SinkRelay relay = new SinkRelay(sink, thread);
+      SinkRelay relay = new SinkRelay(sink, thread, window);
+      if (!window.equals(Window.ALL)) {
+        relay.coversOnly(window);
+      }
       readFiles(timeline, sink, relay, listener);
       relay.onlyRecordsFollow();
       timeline.play(start, new ParentLinker(relay, this::resource), listener);

@@ -3,15 +3,17 @@ package io.gpuspan.tools.read;
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Event;
 import io.gpuspan.model.EventSink;
+import io.gpuspan.model.profile.Interval;
 import io.gpuspan.tools.read.run.ApplicationSpan;
 import io.gpuspan.tools.read.run.MetricPoint;
 import io.gpuspan.tools.read.run.RunSink;
+import io.gpuspan.tools.read.run.Window;
 import io.gpuspan.tools.read.timeline.ThreadRelay;
 import io.gpuspan.tools.sort.NextStage;
 import java.io.IOException;
 
-/** Runs a sink on the relay's thread, and keeps from a plain one what it does not take. */
-record SinkRelay(EventSink sink, ThreadRelay relay) implements RunSink {
+/** Runs a sink on the relay's thread, and keeps from it what it does not take or want. */
+record SinkRelay(EventSink sink, ThreadRelay relay, Window window) implements RunSink {
   @Override
   public void resource(Attributes resource) throws IOException {
     relay.add(() -> sink.resource(resource), roughSize(resource));
@@ -19,18 +21,37 @@ record SinkRelay(EventSink sink, ThreadRelay relay) implements RunSink {
 
   @Override
   public void accept(Event event) throws IOException {
-    relay.add(() -> sink.accept(event), event.name().length() + roughSize(event.attributes()));
+    if (window.contains(event.startNs())) {
+      relay.add(() -> sink.accept(event), event.name().length() + roughSize(event.attributes()));
+    }
   }
 
   @Override
   public void applicationSpan(ApplicationSpan span) throws IOException {
-    toRunSink(
-        run -> run.applicationSpan(span), span.name().length() + roughSize(span.attributes()));
+    if (window.contains(span.startNs())) {
+      toRunSink(
+          run -> run.applicationSpan(span), span.name().length() + roughSize(span.attributes()));
+    }
   }
 
   @Override
   public void metric(MetricPoint point) throws IOException {
-    toRunSink(run -> run.metric(point), 40 * point.buckets().size() + roughSize(point.labels()));
+    if (window.equals(Window.ALL)) {
+      toRunSink(run -> run.metric(point), 40 * point.buckets().size() + roughSize(point.labels()));
+    }
+  }
+
+  @Override
+  public void interval(Attributes resource, Interval interval) throws IOException {
+    if (window.contains(interval.startNs() / 2 + interval.endNs() / 2)) {
+      int rows = 1 + interval.work().size() + interval.calls().size() + interval.spreads().size();
+      toRunSink(run -> run.interval(resource, interval), 1000 * rows);
+    }
+  }
+
+  @Override
+  public void coversOnly(Window wanted) throws IOException {
+    toRunSink(run -> run.coversOnly(wanted), 0);
   }
 
   @Override

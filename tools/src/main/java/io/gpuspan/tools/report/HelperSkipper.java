@@ -30,6 +30,10 @@ final class HelperSkipper {
     this.helpers = new Libraries(helpers);
   }
 
+  boolean isHelper(String function) {
+    return helpers.contain(function);
+  }
+
   Event apply(Event event) {
     Attributes old = event.attributes();
     String function = helpers.names().isEmpty() ? null : old.get(Keys.CODE_FUNCTION);

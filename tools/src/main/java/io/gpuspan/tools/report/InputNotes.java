@@ -2,9 +2,10 @@ package io.gpuspan.tools.report;
 
 import io.gpuspan.model.Units;
 import io.gpuspan.tools.report.spans.TracedProcess;
+import io.gpuspan.tools.report.totals.AllWork;
+import io.gpuspan.tools.report.totals.Totals;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** What the reader must know of the input as a whole to trust the figures. */
 final class InputNotes {
@@ -12,9 +13,7 @@ final class InputNotes {
 
   private InputNotes() {}
 
-  /** {@code withoutMetrics} is a process that lacks the metrics that others have. */
-  static List<String> of(
-      List<TracedProcess> runs, @Nullable TracedProcess withoutMetrics, boolean hasMetrics) {
+  static List<String> of(List<TracedProcess> runs, AllWork allWork) {
     List<String> notes = new ArrayList<>();
     // A profile's processes, and Spark's executors, are the parts of one run.
     long separate =
@@ -28,9 +27,9 @@ final class InputNotes {
           "The tables add up all of these processes. If they are two releases, the compare command"
               + " shows what changed.");
     }
-    addSampling(runs, hasMetrics, notes);
-    if (withoutMetrics != null) {
-      notes.add("The metrics are not used, because there are none of " + withoutMetrics.name + ".");
+    addSampling(runs, notes);
+    if (!allWork.spansAreAll()) {
+      addSource(allWork, notes);
     }
     long untimed = runs.stream().mapToLong(run -> run.untimedSpans).sum();
     if (untimed > 0) {
@@ -41,22 +40,35 @@ final class InputNotes {
     return notes;
   }
 
-  private static void addSampling(
-      List<TracedProcess> runs, boolean hasMetrics, List<String> notes) {
+  private static void addSampling(List<TracedProcess> runs, List<String> notes) {
     List<TracedProcess> sampled = runs.stream().filter(TracedProcess::sampled).toList();
     sampled.stream().limit(MAX_SAMPLING_NOTES).forEach(run -> notes.add(run.describeSampling()));
     if (sampled.size() > MAX_SAMPLING_NOTES) {
       notes.add("In all, " + Units.count(sampled.size()) + " processes were sampled.");
     }
-    if (sampled.stream().allMatch(run -> run.isFromRecorder)) {
-      return;
+  }
+
+  private static void addSource(AllWork allWork, List<String> notes) {
+    Totals totals = allWork.totals();
+    TracedProcess uncovered = allWork.uncovered();
+    if (totals == null) {
+      notes.add(
+          "There are no counts and totals, because the spans are only a sample, and "
+              + (uncovered == null ? "the input" : uncovered.name)
+              + " has no profile or metrics. The other figures are of the work that was kept.");
+    } else if (totals == allWork.profile) {
+      notes.add(
+          "Counts and totals come from the profile, and cover all work. Counts are exact. A time"
+              + " with a \"give or take\" is an estimate. Percentiles of calls, and ranges, are of"
+              + " the work that was kept.");
+    } else {
+      notes.add(
+          "The counts, totals and maxima of kernels, copies and devices come from the metrics, and"
+              + " cover all work. The other figures are of the work that was kept.");
+      if (allWork.metrics.hasDeltas()) {
+        notes.add(
+            "The metrics are deltas, so their totals cover only the exports that are in the input.");
+      }
     }
-    notes.add(
-        hasMetrics
-            ? "The counts, totals and maxima of kernels, copies and devices come from the metrics,"
-                + " and cover all work. Their percentiles, and the lines and calls, cover only the"
-                + " work that was kept."
-            : "Counts and totals of kernels, copies, lines and calls cover only the work that was"
-                + " kept. For all of it, give the metrics-file too, or run with sample=all.");
   }
 }

@@ -53,6 +53,7 @@ public final class JsonReport {
     }
     json.writeEndObject();
     json.writeBooleanField("sampled", report.sampled());
+    writeTexts("summary", report.lead(), json);
     writeTexts("notes", report.notes(), json);
     writeTables(report.tables(), json);
     json.writeArrayFieldStart("findings");
@@ -109,7 +110,8 @@ public final class JsonReport {
     json.writeStringField("advice", finding.advice());
     writeField("stake_ns", finding.stake().ns() > 0 ? finding.stake().ns() : null, json);
     writeField("stake_bytes", finding.stake().bytes() > 0 ? finding.stake().bytes() : null, json);
-    json.writeStringField("span_id", HexFormat.of().toHexDigits(finding.spanId()));
+    long span = finding.spanId();
+    writeField("span_id", span == 0 ? null : HexFormat.of().toHexDigits(span), json);
     json.writeEndObject();
   }
 

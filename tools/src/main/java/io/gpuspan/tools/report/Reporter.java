@@ -4,12 +4,15 @@ import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Event;
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.Units;
+import io.gpuspan.model.profile.Interval;
 import io.gpuspan.tools.read.run.ApplicationSpan;
 import io.gpuspan.tools.read.run.MetricPoint;
 import io.gpuspan.tools.read.run.RunSink;
+import io.gpuspan.tools.read.run.Window;
 import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.findings.BlameDetector;
 import io.gpuspan.tools.report.findings.Detector;
+import io.gpuspan.tools.report.findings.DeviceIdleDetector;
 import io.gpuspan.tools.report.findings.DeviceNodeDetector;
 import io.gpuspan.tools.report.findings.FallbackDetector;
 import io.gpuspan.tools.report.findings.Finding;
@@ -23,7 +26,6 @@ import io.gpuspan.tools.report.findings.RepeatedPinningDetector;
 import io.gpuspan.tools.report.findings.SlowCopyDetector;
 import io.gpuspan.tools.report.findings.StragglerDetector;
 import io.gpuspan.tools.report.findings.TinyLaunchDetector;
-import io.gpuspan.tools.report.metrics.RunMetrics;
 import io.gpuspan.tools.report.requests.Request;
 import io.gpuspan.tools.report.requests.RequestKinds;
 import io.gpuspan.tools.report.requests.Requests;
@@ -38,6 +40,7 @@ import io.gpuspan.tools.report.tables.CallSiteTable;
 import io.gpuspan.tools.report.tables.CallTable;
 import io.gpuspan.tools.report.tables.CopyTable;
 import io.gpuspan.tools.report.tables.DeviceTable;
+import io.gpuspan.tools.report.tables.DroppedTable;
 import io.gpuspan.tools.report.tables.ErrorTable;
 import io.gpuspan.tools.report.tables.KernelTable;
 import io.gpuspan.tools.report.tables.MemoryTable;
@@ -48,6 +51,7 @@ import io.gpuspan.tools.report.tables.SparkStageTable;
 import io.gpuspan.tools.report.tables.Table;
 import io.gpuspan.tools.report.tables.TableBuilder;
 import io.gpuspan.tools.report.tables.TotalsTable;
+import io.gpuspan.tools.report.totals.AllWork;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -71,22 +75,23 @@ public final class Reporter implements RunSink {
 
   private final SparkWork spark = new SparkWork();
 
-  private final RunMetrics metrics = new RunMetrics();
+  private final AllWork allWork = new AllWork(this::isHelper);
   private final Requests requests = new Requests();
-
+  private final RequestTables requestTables = new RequestTables(allWork);
   private final List<TableBuilder> tableBuilders =
       List.of(
-          new TotalsTable(metrics),
+          new TotalsTable(allWork),
           new SparkStageTable(spark),
           new SparkExecutorTable(spark),
-          new KernelTable(metrics),
-          new CopyTable(metrics),
-          new CallSiteTable(),
-          new RangeTable(),
-          new CallTable(),
-          new ErrorTable(metrics),
-          new DeviceTable(metrics),
-          new MemoryTable());
+          new KernelTable(allWork),
+          new CopyTable(allWork),
+          new CallSiteTable(allWork),
+          new RangeTable(allWork),
+          new CallTable(allWork),
+          new ErrorTable(allWork),
+          new DeviceTable(allWork),
+          new MemoryTable(),
+          new DroppedTable(allWork));
 
   /** Findings with as much at stake keep this order. */
   private final List<Detector> detectors =
@@ -98,13 +103,16 @@ public final class Reporter implements RunSink {
           new NoGpuWorkDetector(),
           new StragglerDetector(spark),
           new RebuildDetector(),
-          new SlowCopyDetector(),
+          new SlowCopyDetector(allWork),
           new RepeatedPinningDetector(),
           new RepeatedAllocationDetector(),
-          new OutlierDetector(metrics),
-          new TinyLaunchDetector(),
-          new GcIdleDetector());
+          new OutlierDetector(allWork),
+          new TinyLaunchDetector(allWork),
+          new GcIdleDetector(),
+          new DeviceIdleDetector());
 
+  private final List<Analysis> others;
+  private final List<Analysis> all;
   private final AnalysesByLayer direct;
   private final CopyKernelMatcher copyMatcher;
   private final JavaCallerResolver callerResolver = new JavaCallerResolver(this::analyse);
@@ -114,6 +122,7 @@ public final class Reporter implements RunSink {
   private final Set<String> untracedApis = new LinkedHashSet<>();
   private final HelperSkipper helpers;
   private @Nullable TracedProcess current;
+  private boolean isWindow;
 
   public Reporter() {
     this(List.of());
@@ -124,11 +133,12 @@ public final class Reporter implements RunSink {
     this(libraries, List.of());
   }
 
-  /** The same, and it shows the spans to these analyses too. */
+  /** The same, and it shows the input to these analyses too. The tables of those come first. */
   public Reporter(List<String> libraries, List<Analysis> others) {
     helpers = new HelperSkipper(libraries);
-    List<Analysis> all =
-        Stream.of(List.of(spark, requests), tableBuilders, detectors, others)
+    this.others = others;
+    all =
+        Stream.of(List.of(spark, requests, requestTables), tableBuilders, detectors, others)
             .<Analysis>flatMap(List::stream)
             .toList();
     direct = new AnalysesByLayer(all, false);
@@ -168,7 +178,23 @@ public final class Reporter implements RunSink {
 
   @Override
   public void metric(MetricPoint point) throws IOException {
-    metrics.add(point);
+    allWork.metrics.add(point);
+  }
+
+  @Override
+  public void interval(Attributes resource, Interval interval) throws IOException {
+    ProcessKey process = ProcessKey.of(resource);
+    allWork.add(process, interval);
+    all.forEach(analysis -> analysis.accept(process, interval));
+  }
+
+  @Override
+  public void coversOnly(Window window) {
+    isWindow = true;
+  }
+
+  private boolean isHelper(String function) {
+    return helpers.isHelper(function);
   }
 
   @Override
@@ -185,8 +211,8 @@ public final class Reporter implements RunSink {
     return notesOfDamage;
   }
 
-  public RunMetrics metrics() {
-    return metrics;
+  public AllWork allWork() {
+    return allWork;
   }
 
   /** Returns the report on all events. No event may follow. */
@@ -200,14 +226,15 @@ public final class Reporter implements RunSink {
     copyMatcher.finish();
     List<TracedProcess> seen = runs.values().stream().filter(run -> run.spans > 0).toList();
     List<String> processes = new ArrayList<>(seen.stream().map(run -> run.name).toList());
-    Set<ProcessKey> onlyMetrics = new LinkedHashSet<>(metrics.processes());
-    seen.forEach(run -> onlyMetrics.remove(run.key));
-    onlyMetrics.forEach(process -> processes.add(process.name()));
-
-    List<String> notes = InputNotes.of(seen, metrics.requireFor(seen), metrics.hasTotals());
-    if (metrics.hasTotals() && metrics.hasDeltas()) {
+    Set<ProcessKey> withoutSpans = new LinkedHashSet<>(allWork.processes());
+    seen.forEach(run -> withoutSpans.remove(run.key));
+    withoutSpans.forEach(process -> processes.add(process.name()));
+    allWork.choose(seen, isWindow);
+    List<String> notes = InputNotes.of(seen, allWork);
+    if (isWindow) {
       notes.add(
-          "The metrics are deltas, so their totals cover only the exports that are in the input.");
+          "This is of the spans that start in the window, and of the profile's intervals whose middle"
+              + " is in it. Metrics are left out, and dropped spans count from each process's start.");
     }
     for (String api : untracedApis) {
       notes.add(
@@ -216,20 +243,24 @@ public final class Reporter implements RunSink {
     }
     notes.addAll(notesOfDamage);
     helpers.addNote(notes);
-    List<Table> tables = new ArrayList<>(requestTables(seen, eachRequest, notes));
+    List<Table> tables = new ArrayList<>();
+    for (Analysis other : others) {
+      if (other instanceof TableBuilder builder) {
+        tables.add(builder.finish(notes));
+      }
+    }
+    tables.addAll(requestTables(seen, eachRequest, notes));
     tableBuilders.forEach(tableBuilder -> tables.add(tableBuilder.finish(notes)));
     Map<Layer, Long> spans = new EnumMap<>(Layer.class);
     counts.forEach((layer, count) -> spans.put(layer, count[0]));
-    return new Report(
-        processes,
-        spans,
-        seen.stream().anyMatch(TracedProcess::sampled),
-        notes,
-        tables,
+    List<Finding> findings =
         detectors.stream()
             .flatMap(detector -> detector.finish().stream())
             .sorted(Finding.MOST_AT_STAKE_FIRST)
-            .toList());
+            .toList();
+    boolean isSampled = seen.stream().anyMatch(TracedProcess::sampled);
+    return new Report(
+        processes, spans, isSampled, Lead.of(tables, findings), notes, tables, findings);
   }
 
   private List<Table> requestTables(
@@ -250,7 +281,7 @@ public final class Reporter implements RunSink {
         notes.add(
             "Work that was left out has no summaries here, so in a request it counts as the rest.");
       }
-      return RequestTables.of(groups);
+      return requestTables.finish(groups);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

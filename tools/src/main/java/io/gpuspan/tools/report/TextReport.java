@@ -55,7 +55,8 @@ public final class TextReport {
                     ? processes.size() + " processes"
                     : String.join(", ", processes),
                 Units.count(report.spanCount(), "span", "spans"),
-                layers.isEmpty() ? "only metrics" : layers));
+                layers.isEmpty() ? "only totals" : layers));
+    report.lead().forEach(sentence -> out.addProse("  ", sentence));
     report.notes().forEach(note -> out.addProse("Note: ", note));
   }
 
@@ -78,6 +79,8 @@ public final class TextReport {
       case PROCESS -> report.processes().size() > 1;
       case APP, SERVICE, DEVICE_INDEX, DEVICE_PCI_ID ->
           rows.stream().map(row -> row.get(column)).distinct().count() > 1;
+      case WITH_SPANS ->
+          rows.stream().anyMatch(row -> row.number(column) != row.number(Column.COUNT));
       case STAGE_ATTEMPT, RETRIES, SUMMARISED ->
           rows.stream().anyMatch(row -> row.get(column) instanceof Long count && count > 0);
       case MEASURED_ON -> rows.stream().anyMatch(row -> !"device".equals(row.get(column)));

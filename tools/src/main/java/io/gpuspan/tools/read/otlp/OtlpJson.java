@@ -15,6 +15,9 @@ import io.gpuspan.model.Event;
 import io.gpuspan.model.Keys;
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.TraceIds;
+import io.gpuspan.model.profile.Interval;
+import io.gpuspan.model.profile.IntervalParser;
+import io.gpuspan.model.profile.IntervalWriter;
 import io.gpuspan.tools.read.entry.Entry;
 import io.gpuspan.tools.read.input.Format;
 import io.gpuspan.tools.read.input.Lines;
@@ -25,6 +28,7 @@ import io.gpuspan.tools.read.run.RunSink;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -38,7 +42,7 @@ import org.jspecify.annotations.Nullable;
 public final class OtlpJson implements Format {
   private static final JsonFactory JSON = new JsonFactory();
   private static final Pattern START =
-      Pattern.compile("\\{\\s*\"(resource(Spans|Metrics|Logs)?|scope(Spans|Metrics))\"");
+      Pattern.compile("\\{\\s*\"(resource(Spans|Metrics|Logs)?|scope(Spans|Metrics|Logs))\"");
   private static final Map<String, Layer> LAYERS =
       Arrays.stream(Layer.values()).collect(Collectors.toMap(Layer::label, layer -> layer));
 
@@ -48,11 +52,15 @@ public final class OtlpJson implements Format {
   private static final Set<String> ENTRY_KINDS =
       Set.of("2", "SPAN_KIND_SERVER", "5", "SPAN_KIND_CONSUMER");
 
-  /** The spans and metrics of one resource. They wait until the whole line has proved sound. */
+  /**
+   * The spans, metrics and profile of one resource. They wait until the whole line has proved
+   * sound.
+   */
   private static final class Group {
     Attributes resource = Attributes.empty();
     final List<Span> spans = new ArrayList<>();
     final List<OtlpMetrics> metrics = new ArrayList<>();
+    final List<Interval> intervals = new ArrayList<>();
   }
 
   private static final class Span {
@@ -147,6 +155,8 @@ public final class OtlpJson implements Format {
     } catch (JsonProcessingException | IllegalArgumentException | ArithmeticException e) {
       file.damaged();
       return;
+    } catch (UnsupportedOperationException e) {
+      throw file.refusal("a later release of gpuspan has written its profile; use that to read it");
     }
     for (Group group : groups) {
       handOn(group);
@@ -204,6 +214,12 @@ public final class OtlpJson implements Format {
         sink.metric(point);
       }
     }
+    for (Interval interval : group.intervals) {
+      if (!repeats.isRepeat("", interval.endNs(), interval.startNs())) {
+        file.passedOn(1);
+        sink.interval(group.resource, interval);
+      }
+    }
   }
 
   /** What a line holds has a span as long as the line has held it. */
@@ -224,12 +240,14 @@ public final class OtlpJson implements Format {
         json,
         name -> {
           switch (name) {
-            case "resourceSpans" -> elements(json, unused -> resource(json, groups));
+            case "resourceSpans", "resourceLogs" ->
+                elements(json, unused -> resource(json, groups));
             case "resource" ->
                 member(json, "attributes", unused -> group.resource = attributes(json));
             case "scopeSpans" -> elements(json, unused -> scopeSpans(json, group));
-            case "resourceMetrics", "scopeMetrics", "resourceLogs", "scopeLogs" -> {
-              if (!wholeRun || name.endsWith("Logs")) {
+            case "scopeLogs" -> elements(json, unused -> scopeLogs(json, group));
+            case "resourceMetrics", "scopeMetrics" -> {
+              if (!wholeRun) {
                 file.count("lines of metrics or logs skipped");
               } else if (name.equals("resourceMetrics")) {
                 elements(json, unused -> resource(json, groups));
@@ -244,6 +262,39 @@ public final class OtlpJson implements Format {
 
   private void scopeSpans(JsonParser json, Group group) throws IOException {
     member(json, "spans", spans -> elements(json, unused -> span(json, group)));
+  }
+
+  private void scopeLogs(JsonParser json, Group group) throws IOException {
+    boolean[] hasOthers = {false};
+    member(
+        json,
+        "logRecords",
+        all -> elements(json, unused -> hasOthers[0] |= !interval(json, group)));
+    if (hasOthers[0]) {
+      file.count("lines of metrics or logs skipped");
+    }
+  }
+
+  /** Returns false for a log record of any other kind. */
+  private boolean interval(JsonParser json, Group group) throws IOException {
+    Object[] body = {""};
+    Map<String, Object> attributes = new HashMap<>();
+    members(
+        json,
+        name -> {
+          if (name.equals("body")) {
+            body[0] = OtlpValues.value(json);
+          } else if (name.equals("attributes")) {
+            attributes(json).forEach((key, value) -> attributes.put(key.name(), value));
+          }
+        });
+    if (!(attributes.get(IntervalWriter.TEXTS) instanceof List<?> texts)) {
+      return false;
+    }
+    if (wholeRun) {
+      group.intervals.add(IntervalParser.parse(texts, body[0].toString()));
+    }
+    return true;
   }
 
   private static void scopeMetrics(JsonParser json, Group group) throws IOException {

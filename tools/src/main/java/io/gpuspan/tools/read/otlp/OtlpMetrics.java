@@ -65,8 +65,9 @@ final class OtlpMetrics {
 
   /** The application's own metrics may be in the same file. */
   List<MetricPoint> gpuPoints(Attributes resource) {
+    boolean isOurs = name.startsWith("gpu.") || name.equals("gpuspan.dropped");
     return points.stream()
-        .filter(p -> name.startsWith("gpu.") && Double.isFinite(p.value) && p.count >= 0)
+        .filter(p -> isOurs && Double.isFinite(p.value) && p.count >= 0)
         .map(
             p ->
                 new MetricPoint(

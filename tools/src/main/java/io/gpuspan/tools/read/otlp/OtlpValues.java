@@ -45,7 +45,7 @@ final class OtlpValues {
     return attributes.build();
   }
 
-  private static Object value(JsonParser json) throws IOException {
+  static Object value(JsonParser json) throws IOException {
     Object[] value = {OtherValue.NONE};
     members(
         json,

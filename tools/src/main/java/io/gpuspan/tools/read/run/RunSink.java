@@ -1,6 +1,8 @@
 package io.gpuspan.tools.read.run;
 
+import io.gpuspan.model.Attributes;
 import io.gpuspan.model.EventSink;
+import io.gpuspan.model.profile.Interval;
 import java.io.IOException;
 
 /** A sink that takes all that the input holds. Any other sink gets the GPU spans alone. */
@@ -9,6 +11,12 @@ public interface RunSink extends EventSink {
   void applicationSpan(ApplicationSpan span) throws IOException;
 
   void metric(MetricPoint point) throws IOException;
+
+  /** Takes a part of a process's profile. Those of one file come in the order of time. */
+  default void interval(Attributes resource, Interval interval) throws IOException {}
+
+  /** Says, before anything else, that all outside a time is left out, and the metrics with it. */
+  default void coversOnly(Window window) throws IOException {}
 
   /** Says that a file broke off, so that any number of its records may be missing. */
   default void readInPart(String file) throws IOException {}

@@ -35,6 +35,12 @@ public final class BoundedGroups<K, V> {
     return group;
   }
 
+  /** Returns the key's accumulator, or an empty one that is not kept. */
+  public V get(K key) {
+    V group = groups.get(key);
+    return group != null ? group : factory.get();
+  }
+
   public Set<Map.Entry<K, V>> entries() {
     return groups.entrySet();
   }

@@ -2,6 +2,7 @@ package io.gpuspan.tools.report.findings;
 
 import io.gpuspan.model.Layer;
 import io.gpuspan.tools.report.figures.SourceLine;
+import io.gpuspan.tools.report.spans.ProcessKey;
 import io.gpuspan.tools.report.spans.ReportSpan;
 import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param evidence what was measured
  * @param advice what to change
  * @param process where it was seen
- * @param spanId a span that shows it
+ * @param spanId a span that shows it, or 0
  */
 public record Finding(
     String id,
@@ -54,6 +55,12 @@ public record Finding(
           example.run.name,
           example.id,
           Stake.UNKNOWN);
+    }
+
+    /** For one whose figures are of all the work. */
+    Finding at(
+        ProcessKey process, @Nullable SourceLine site, long spanId, String seen, String advice) {
+      return new Finding(id, title, seen, site, advice, process.name(), spanId, Stake.UNKNOWN);
     }
   }
 

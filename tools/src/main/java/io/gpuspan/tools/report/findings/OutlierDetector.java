@@ -1,22 +1,20 @@
 package io.gpuspan.tools.report.findings;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.gpuspan.model.DeviceIdentity;
-import io.gpuspan.model.Keys;
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.Units;
 import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.figures.Durations;
 import io.gpuspan.tools.report.figures.KernelNames;
-import io.gpuspan.tools.report.metrics.MetricTotal;
-import io.gpuspan.tools.report.metrics.RunMetrics;
 import io.gpuspan.tools.report.spans.ReportSpan;
 import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.TracedProcess;
+import io.gpuspan.tools.report.totals.AllWork;
+import io.gpuspan.tools.report.totals.Total;
+import io.gpuspan.tools.report.totals.Totals;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +43,7 @@ public final class OutlierDetector implements Detector {
 
   private final BoundedGroups<Key, Runs> kernels = new BoundedGroups<>(Runs::new);
 
-  private final RunMetrics metrics;
+  private final AllWork allWork;
 
   private record Key(TracedProcess run, String kernel, DeviceIdentity device, double workItems) {}
 
@@ -81,9 +79,9 @@ public final class OutlierDetector implements Detector {
       return Math.max(TIMES_THE_MEDIAN * median, median + MIN_EXCESS_NS);
     }
 
-    /** The metrics know of a run that has no span, but not its size. */
-    @Nullable Finding findingBy(MetricTotal all) {
-      long max = requireNonNullElse(all.maxNs(), 0L);
+    /** The totals know of a run that has no span, but not its size. */
+    @Nullable Finding findingBy(Total all) {
+      long max = all.maxNs();
       if (slowest == null
           || count() < MIN_RUNS
           || max < bar()
@@ -93,7 +91,7 @@ public final class OutlierDetector implements Detector {
       }
       return KIND.at(
               slowest,
-              "By the metrics, a run of %s that has no span took %s, and may have been its first or a larger one. The median of %s others is %s."
+              "A run of %s that has no span took %s, and may have been its first or a larger one. The median of %s others is %s."
                   .formatted(
                       KernelNames.shorten(requireNonNull(slowest.kernel)),
                       Units.time(max),
@@ -139,8 +137,8 @@ public final class OutlierDetector implements Detector {
     }
   }
 
-  public OutlierDetector(RunMetrics metrics) {
-    this.metrics = metrics;
+  public OutlierDetector(AllWork allWork) {
+    this.allWork = allWork;
   }
 
   @Override
@@ -160,14 +158,15 @@ public final class OutlierDetector implements Detector {
       List<Object> kernel = List.of(entry.getKey().run().key, entry.getKey().kernel());
       sizes.computeIfAbsent(kernel, unseen -> new ArrayList<>()).add(entry.getValue());
     }
-    Map<List<Object>, MetricTotal> totals =
-        metrics.by(
-            RunMetrics.KERNELS,
-            (process, labels) -> Arrays.asList(process, labels.get(Keys.KERNEL_NAME)));
+    Totals source = allWork.totals();
+    Map<List<Object>, Total> totals =
+        source == null
+            ? Map.of()
+            : source.work(key -> key.isLaunch() ? List.of(key.process(), key.subject()) : null);
     List<Finding> findings = new ArrayList<>();
     sizes.forEach(
         (kernel, runs) -> {
-          MetricTotal all = runs.size() == 1 ? totals.get(kernel) : null;
+          Total all = runs.size() == 1 ? totals.get(kernel) : null;
           runs.stream()
               .map(Runs::finding)
               .filter(Objects::nonNull)

@@ -3,16 +3,22 @@ package io.gpuspan.tools.report.findings;
 import static java.util.Objects.requireNonNull;
 
 import io.gpuspan.model.Layer;
+import io.gpuspan.model.Operation;
 import io.gpuspan.model.Units;
 import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.figures.Durations;
 import io.gpuspan.tools.report.figures.KernelNames;
 import io.gpuspan.tools.report.spans.ExampleSpan;
+import io.gpuspan.tools.report.spans.ProcessKey;
 import io.gpuspan.tools.report.spans.ReportSpan;
 import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.TracedProcess;
+import io.gpuspan.tools.report.totals.AllWork;
+import io.gpuspan.tools.report.totals.Total;
+import io.gpuspan.tools.report.totals.Totals;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,54 +54,61 @@ public final class TinyLaunchDetector implements Detector {
   /** Less than this means that a few long runs, not the many short ones, have the kernel's time. */
   private static final double MIN_SHARE_OF_OWN_TIME = 0.2;
 
-  private final BoundedGroups<Key, Launches> kernels = new BoundedGroups<>(Launches::new);
+  private final BoundedGroups<Key, Spans> kernels = new BoundedGroups<>(Spans::new);
+  private final AllWork allWork;
 
   private record Key(TracedProcess run, String kernel) {}
 
-  private static final class Launches {
+  private static final class Spans {
     final Durations onDevice = new Durations();
     final Durations calls = new Durations();
     final ExampleSpan costliest = new ExampleSpan();
+  }
 
+  private record Launches(
+      ReportSpan example, long callNs, long count, long totalNs, long medianNs, long maxNs) {
     long overheadNs() {
-      return Math.max(USUAL_OVERHEAD_NS, Math.min(calls.percentile(50), MAX_OVERHEAD_NS));
+      return Math.max(USUAL_OVERHEAD_NS, Math.min(callNs, MAX_OVERHEAD_NS));
     }
 
     long allOverheadNs() {
-      return overheadNs() * onDevice.count();
+      return overheadNs() * count;
     }
 
     boolean areTiny() {
-      return onDevice.count() >= MIN_LAUNCHES
-          && onDevice.percentile(50) < overheadNs()
-          && onDevice.max() < Math.max(allOverheadNs(), OutlierDetector.MIN_EXCESS_NS)
-          && allOverheadNs() >= MIN_SHARE_OF_OWN_TIME * (double) onDevice.total();
+      return count >= MIN_LAUNCHES
+          && medianNs < overheadNs()
+          && maxNs < Math.max(allOverheadNs(), OutlierDetector.MIN_EXCESS_NS)
+          && allOverheadNs() >= MIN_SHARE_OF_OWN_TIME * (double) totalNs;
     }
 
     String describe() {
       return "%s was launched %s times and ran for a median of %s. %s"
           .formatted(
-              KernelNames.shorten(String.valueOf(costliest.example().kernel)),
-              Units.count(onDevice.count()),
-              Units.time(onDevice.percentile(50)),
+              KernelNames.shorten(String.valueOf(example.kernel)),
+              Units.count(count),
+              Units.time(medianNs),
               describeOverhead());
     }
 
     private String describeOverhead() {
-      long callNs = calls.percentile(50);
       String call = "The launch call alone took a median of " + Units.time(callNs) + ".";
       String usual = "A whole launch usually costs about " + Units.time(USUAL_OVERHEAD_NS) + ".";
-      if (callNs > onDevice.percentile(50)) {
+      if (callNs > medianNs) {
         return call;
       }
       return callNs > 0 ? call + " " + usual : usual;
     }
   }
 
+  public TinyLaunchDetector(AllWork allWork) {
+    this.allWork = allWork;
+  }
+
   @Override
   public void accept(ReportSpan span) {
     if (span.isTimedRun() && !span.origin.inGraph()) {
-      Launches launches = kernels.of(new Key(span.run, requireNonNull(span.kernel)));
+      Spans launches = kernels.of(new Key(span.run, requireNonNull(span.kernel)));
       launches.onDevice.add(span.durationNs());
       launches.costliest.add(span);
       if (span.origin.launchCallNs() != ReportSpan.ABSENT) {
@@ -107,44 +120,77 @@ public final class TinyLaunchDetector implements Detector {
   @Override
   public List<Finding> finish() {
     Map<TracedProcess, List<Launches>> tiny =
-        kernels.values().stream()
+        launches().stream()
             .filter(Launches::areTiny)
             .sorted(Comparator.comparingLong(launches -> -launches.allOverheadNs()))
             .collect(
                 Collectors.groupingBy(
-                    l -> l.costliest.example().run, LinkedHashMap::new, Collectors.toList()));
+                    l -> l.example().run, LinkedHashMap::new, Collectors.toList()));
     List<Finding> findings = new ArrayList<>();
     tiny.forEach(
         (run, all) -> {
+          Totals totals = allWork.totals();
+          long kernelNs =
+              totals == null
+                  ? run.kernelNs
+                  : totals.all(key -> key.isLaunch() && key.process().equals(run.key)).ns();
           List<List<Launches>> alone =
-              all.stream().map(List::of).filter(one -> matter(run, one)).toList();
+              all.stream().map(List::of).filter(one -> matter(kernelNs, one)).toList();
           if (alone.isEmpty() || alone.size() > MAX_NAMED) {
-            alone = matter(run, all) ? List.of(all) : List.of();
+            alone = matter(kernelNs, all) ? List.of(all) : List.of();
           }
           alone.forEach(some -> findings.add(finding(some)));
         });
     return findings;
   }
 
+  /** Of a sample, the spans give only an example and the time of the call. */
+  private List<Launches> launches() {
+    Totals totals = allWork.totals();
+    Map<ProcessKey, Map<String, Total>> byProcess = new HashMap<>();
+    List<Launches> all = new ArrayList<>();
+    for (Spans spans : kernels.values()) {
+      ReportSpan example = spans.costliest.example();
+      long callNs = spans.calls.percentile(50);
+      Durations own = spans.onDevice;
+      if (totals != null) {
+        Total total =
+            byProcess
+                .computeIfAbsent(example.run.key, key -> totals.bySubject(Operation.LAUNCH, key))
+                .getOrDefault(example.kernel, new Total());
+        Long median = total.percentile(50);
+        if (median != null) {
+          all.add(new Launches(example, callNs, total.count(), total.ns(), median, total.maxNs()));
+        }
+      } else if (!example.run.sampled()) {
+        all.add(
+            new Launches(example, callNs, own.count(), own.total(), own.percentile(50), own.max()));
+      }
+    }
+    return all;
+  }
+
   private static long overheadNs(List<Launches> tiny) {
     return tiny.stream().mapToLong(Launches::allOverheadNs).sum();
   }
 
-  private static boolean matter(TracedProcess run, List<Launches> tiny) {
-    long otherKernelsNs = run.kernelNs - tiny.stream().mapToLong(one -> one.onDevice.total()).sum();
+  private static boolean matter(long kernelNs, List<Launches> tiny) {
+    long otherKernelsNs = kernelNs - tiny.stream().mapToLong(Launches::totalNs).sum();
     return overheadNs(tiny) >= MIN_SHARE_OF_KERNEL_TIME * (double) otherKernelsNs;
   }
 
   private static Finding finding(List<Launches> tiny) {
-    ReportSpan example = tiny.get(0).costliest.example();
+    ReportSpan example = tiny.get(0).example();
     String together =
         "%s kernels that are shorter than a launch ran %s times in all. Of those, "
             .formatted(
                 Units.count(tiny.size()),
-                Units.count(tiny.stream().mapToLong(one -> one.onDevice.count()).sum()));
+                Units.count(tiny.stream().mapToLong(Launches::count).sum()));
     boolean hasGraphs = "cuda".equals(example.api) || "hip".equals(example.api);
     return KIND.at(
-            example,
+            example.run.key,
+            example.origin.site(),
+            example.id,
             (tiny.size() > 1 ? together : "") + tiny.get(0).describe(),
             ADVICE
                 + (hasGraphs ? GRAPH_ADVICE : "")

@@ -25,8 +25,11 @@ public record Request(
     public static final int MAX_NAME = 200;
 
     public static Kind of(ApplicationSpan span) {
-      return new Kind(
-          ReportSpan.clip(span.service(), MAX_NAME), ReportSpan.clip(span.name(), MAX_NAME));
+      return of(span.service(), span.name());
+    }
+
+    public static Kind of(String service, String name) {
+      return new Kind(ReportSpan.clip(service, MAX_NAME), ReportSpan.clip(name, MAX_NAME));
     }
   }
 

@@ -60,6 +60,7 @@ public final class RequestKinds implements Closeable {
     public long count;
     public long summarised;
     public long totalNs;
+    public long deviceNs;
     public long launches;
     public long copyBytes;
 
@@ -100,6 +101,9 @@ public final class RequestKinds implements Closeable {
     group.count++;
     group.summarised += request.coverage() == Request.Coverage.SUMMARISED ? 1 : 0;
     group.totalNs = Sums.plus(group.totalNs, request.durationNs());
+    for (Part part : List.of(Part.KERNELS, Part.COPIES)) {
+      group.deviceNs = Sums.plus(group.deviceNs, request.parts().getOrDefault(part, 0L));
+    }
     group.launches = Sums.plus(group.launches, request.launches());
     group.copyBytes = Sums.plus(group.copyBytes, request.copyBytes());
     byDuration.add(request);

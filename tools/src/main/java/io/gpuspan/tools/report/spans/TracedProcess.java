@@ -27,8 +27,8 @@ public final class TracedProcess {
   public long deviceSpans;
   public long kernelNs;
   public long copyNs;
+  public boolean leftWorkOut;
   private long batchesSkipped;
-  private boolean leftWorkOut;
   private boolean keptSlow;
 
   public TracedProcess(Attributes resource) {
@@ -79,6 +79,11 @@ public final class TracedProcess {
    */
   public boolean summarises() {
     return !sample.equals("off");
+  }
+
+  /** Whether another tracer recorded it. */
+  public boolean isImported() {
+    return sample.isEmpty() && !isFromRecorder;
   }
 
   /** Whether any work was left out before the spans so far. */

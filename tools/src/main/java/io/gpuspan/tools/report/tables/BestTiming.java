@@ -26,10 +26,6 @@ final class BestTiming {
     }
   }
 
-  boolean isEmpty() {
-    return best == null;
-  }
-
   boolean movedNothing() {
     return use.movedNothing();
   }

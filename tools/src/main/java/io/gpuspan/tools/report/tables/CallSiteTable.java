@@ -15,17 +15,22 @@ import static io.gpuspan.tools.report.figures.Column.TOTAL;
 
 import io.gpuspan.model.Layer;
 import io.gpuspan.tools.report.figures.BoundedGroups;
+import io.gpuspan.tools.report.figures.Column;
 import io.gpuspan.tools.report.figures.SourceLine;
 import io.gpuspan.tools.report.spans.ReportSpan;
 import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.tables.Table.Row;
+import io.gpuspan.tools.report.totals.AllWork;
+import io.gpuspan.tools.report.totals.Total;
+import io.gpuspan.tools.report.totals.WorkKey;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One row for each Java line and call: the caller's own time, and the device work it caused. */
 @Sees({Layer.JAVA, Layer.API, Layer.DEVICE})
 public final class CallSiteTable implements TableBuilder {
+  private final AllWork allWork;
   private final BoundedGroups<Key, Calls> sites = new BoundedGroups<>(Calls::new);
 
   private record Key(@Nullable SourceLine site, String call) {}
@@ -36,6 +41,10 @@ public final class CallSiteTable implements TableBuilder {
 
     /** The sizes that the calls themselves state, for a trace without the device layer. */
     final DeviceUse asked = new DeviceUse();
+  }
+
+  public CallSiteTable(AllWork allWork) {
+    this.allWork = allWork;
   }
 
   @Override
@@ -58,6 +67,18 @@ public final class CallSiteTable implements TableBuilder {
   @Override
   public Table finish(List<String> notes) {
     TableBuilder.noteOverflow(sites, "call sites", notes);
+    Stream<Row> rows =
+        new Overlay<>(allWork, sites, CallSiteTable::row, CallSiteTable::fill)
+            .add(
+                all -> all.calls(key -> key.isFromJava() ? new Key(key.site(), key.name()) : null),
+                Overlay::fillCalls)
+            .add(
+                all -> all.workByLine(key -> key.isLaunch() ? keyOf(key) : null),
+                (kernels, row) -> fillWork(kernels, KERNEL_TIME, row))
+            .add(
+                all -> all.workByLine(key -> key.isCopy() ? keyOf(key) : null),
+                (copies, row) -> fillWork(copies, Column.COPY_TIME, row))
+            .rows();
     return Table.of(
         "call_sites",
         "Java call sites",
@@ -65,21 +86,35 @@ public final class CallSiteTable implements TableBuilder {
             SITE,
             CALL,
             COUNT,
+            Column.WITH_SPANS,
             TOTAL,
             P50,
             P99,
             MAX,
             KERNEL_TIME,
+            Column.COPY_TIME,
             QUEUE_WAIT,
             BYTES,
             BANDWIDTH,
             COUNTERS),
-        sites.entries().stream().map(CallSiteTable::row));
+        rows);
   }
 
-  private static Row row(Map.Entry<Key, Calls> entry) {
-    Calls calls = entry.getValue();
-    Row row = new Row().with(SITE, entry.getKey().site()).with(CALL, entry.getKey().call());
-    return calls.onDevice.fill(calls.asked.fillCopies(calls.timing.fill(row)));
+  private static @Nullable Key keyOf(WorkKey work) {
+    return work.site() == null || work.call() == null ? null : new Key(work.site(), work.call());
+  }
+
+  private static Row row(Key key) {
+    return new Row().with(SITE, key.site()).with(CALL, key.call());
+  }
+
+  private static void fill(Calls calls, Row row) {
+    calls.onDevice.fill(calls.asked.fillCopies(calls.timing.fill(row)));
+  }
+
+  private static void fillWork(Total work, Column time, Row row) {
+    row.with(time, work.hasTime() ? work.ns() : null)
+        .with(QUEUE_WAIT, work.meanWaitNs())
+        .with(BYTES, work.bytes() > 0 ? work.bytes() : null);
   }
 }

@@ -11,34 +11,33 @@ import static io.gpuspan.tools.report.figures.Column.P99;
 import static io.gpuspan.tools.report.figures.Column.QUEUE_WAIT;
 import static io.gpuspan.tools.report.figures.Column.TOTAL;
 
-import io.gpuspan.model.Keys;
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.Operation;
 import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.figures.Column;
-import io.gpuspan.tools.report.metrics.MetricTotal;
-import io.gpuspan.tools.report.metrics.RunMetrics;
 import io.gpuspan.tools.report.spans.ReportSpan;
 import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.TimingSource;
 import io.gpuspan.tools.report.tables.Table.Row;
-import java.util.LinkedHashMap;
+import io.gpuspan.tools.report.totals.AllWork;
+import io.gpuspan.tools.report.totals.Totals;
+import io.gpuspan.tools.report.totals.WorkKey;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One row for each direction of copy. */
 @Sees({Layer.JAVA, Layer.API, Layer.DEVICE})
 public final class CopyTable implements TableBuilder {
-  private final RunMetrics metrics;
+  private final AllWork allWork;
   private BoundedGroups<String, BestTiming> directions = new BoundedGroups<>(BestTiming::new);
 
   // One vantage serves all rows: a layer that knows no direction would else count a copy again.
   private @Nullable TimingSource best;
 
-  public CopyTable(RunMetrics metrics) {
-    this.metrics = metrics;
+  public CopyTable(AllWork allWork) {
+    this.allWork = allWork;
   }
 
   @Override
@@ -58,11 +57,15 @@ public final class CopyTable implements TableBuilder {
 
   @Override
   public Table finish(List<String> notes) {
-    Map<String, Row> rows = new LinkedHashMap<>();
-    for (Map.Entry<String, BestTiming> entry : directions.entries()) {
-      rows.put(entry.getKey(), entry.getValue().fill(new Row().with(DIRECTION, entry.getKey())));
+    Totals totals = allWork.totals();
+    if (best != TimingSource.DEVICE && totals != null && totals.all(WorkKey::isCopy).hasTime()) {
+      directions = new BoundedGroups<>(BestTiming::new);
     }
-    addMetrics(rows);
+    Stream<Row> rows =
+        new Overlay<>(
+                allWork, directions, name -> new Row().with(DIRECTION, name), BestTiming::fill)
+            .add(all -> all.bySubject(Operation.COPY, null), Overlay::fillCommands)
+            .rows();
     if (directions.values().stream().anyMatch(BestTiming::movedNothing)) {
       notes.add(
           "Some copies ended sooner than their bytes could have moved, as when the device uses the"
@@ -77,6 +80,7 @@ public final class CopyTable implements TableBuilder {
             COUNT,
             Column.WITH_SPANS,
             TOTAL,
+            Column.MARGIN,
             Column.MEAN,
             P50,
             P99,
@@ -84,22 +88,6 @@ public final class CopyTable implements TableBuilder {
             QUEUE_WAIT,
             BYTES,
             BANDWIDTH),
-        rows.values().stream());
-  }
-
-  private void addMetrics(Map<String, Row> rows) {
-    Map<String, MetricTotal> times = metrics.by(RunMetrics.COPIES, Keys.COPY_DIRECTION);
-    Map<String, MetricTotal> sizes = metrics.by(RunMetrics.COPY_BYTES, Keys.COPY_DIRECTION);
-    if (!times.isEmpty() && best != TimingSource.DEVICE) {
-      rows.clear();
-    }
-    times.forEach(
-        (direction, all) -> {
-          Row row = rows.computeIfAbsent(direction, d -> new Row().with(DIRECTION, d));
-          MetricTotal bytes = sizes.get(direction);
-          if (row.withAll(all).get(Column.WITH_SPANS) != null) {
-            row.without(BYTES).with(BYTES, bytes == null ? null : bytes.sum());
-          }
-        });
+        rows);
   }
 }

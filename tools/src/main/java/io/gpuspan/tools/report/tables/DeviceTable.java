@@ -17,32 +17,31 @@ import io.gpuspan.model.Layer;
 import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.figures.Column;
 import io.gpuspan.tools.report.figures.IntervalUnion;
-import io.gpuspan.tools.report.metrics.MetricTotal;
-import io.gpuspan.tools.report.metrics.RunMetrics;
 import io.gpuspan.tools.report.spans.ProcessKey;
 import io.gpuspan.tools.report.spans.ReportSpan;
 import io.gpuspan.tools.report.spans.Sees;
-import io.gpuspan.tools.report.spans.TracedProcess;
 import io.gpuspan.tools.report.tables.Table.Row;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashSet;
+import io.gpuspan.tools.report.totals.AllWork;
+import io.gpuspan.tools.report.totals.MetricTotal;
+import io.gpuspan.tools.report.totals.RunMetrics;
+import io.gpuspan.tools.report.totals.Total;
+import io.gpuspan.tools.report.totals.Totals;
+import io.gpuspan.tools.report.totals.WorkKey;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** One row for each device of each process: how much of the time it had something to do. */
 @Sees(Layer.DEVICE)
 public final class DeviceTable implements TableBuilder {
-  private final RunMetrics metrics;
+  private final AllWork allWork;
   private int made;
   private final BoundedGroups<Key, Device> devices = new BoundedGroups<>(() -> new Device(made++));
 
-  private record Key(TracedProcess run, DeviceIdentity device) {}
-
-  /** The same, as the metrics know it. */
-  private record Place(ProcessKey process, DeviceIdentity device) {}
+  private record Key(ProcessKey process, DeviceIdentity device) {}
 
   private static final class Device {
     final DeviceUse use = new DeviceUse();
@@ -54,13 +53,13 @@ public final class DeviceTable implements TableBuilder {
     }
   }
 
-  public DeviceTable(RunMetrics metrics) {
-    this.metrics = metrics;
+  public DeviceTable(AllWork allWork) {
+    this.allWork = allWork;
   }
 
   @Override
   public void accept(ReportSpan span) {
-    Device device = devices.of(new Key(span.run, span.device()));
+    Device device = devices.of(new Key(span.run.key, span.device()));
     device.count++;
     device.use.add(span);
     if (span.timed) {
@@ -74,14 +73,21 @@ public final class DeviceTable implements TableBuilder {
     if (devices.values().stream().anyMatch(device -> !device.busy.exact())) {
       notes.add("Device spans came far out of order, so the busy share is an upper bound.");
     }
-    List<Row> rows = new ArrayList<>();
-    Map<Place, Row> byPlace = new HashMap<>();
-    for (Map.Entry<Key, Device> entry : devices.entries()) {
-      Row row = row(entry);
-      rows.add(row);
-      byPlace.put(new Place(entry.getKey().run().key, entry.getKey().device()), row);
-    }
-    addMetrics(rows, byPlace);
+    Map<Key, MetricTotal> busy = byDevice(RunMetrics.BUSY);
+    Map<Key, MetricTotal> peaks = byDevice(RunMetrics.PEAK_MEMORY);
+    Function<Key, Row> naming =
+        key ->
+            row(key)
+                .with(BUSY, busy.containsKey(key) ? busy.get(key).sumNs() : null)
+                .with(Column.PEAK_MEMORY, peaks.containsKey(key) ? peaks.get(key).sum() : null);
+    Stream<Row> rows =
+        new Overlay<>(allWork, devices, naming, this::fill)
+            .add(all -> byDevice(all, key -> true), (all, row) -> row.with(COUNT, all.count()))
+            .add(
+                all -> byDevice(all, WorkKey::isLaunch),
+                (all, row) -> row.with(KERNEL_TIME, all.ns()))
+            .add(all -> byDevice(all, WorkKey::isCopy), (all, row) -> row.with(COPY_TIME, all.ns()))
+            .rows();
     return Table.of(
         "devices",
         "Devices",
@@ -92,67 +98,46 @@ public final class DeviceTable implements TableBuilder {
             DEVICE_UUID,
             PROCESS,
             COUNT,
+            Column.WITH_SPANS,
             KERNEL_TIME,
             COPY_TIME,
             BUSY,
             WINDOW,
             BUSY_SHARE,
             Column.PEAK_MEMORY),
-        rows.stream());
+        rows);
   }
 
-  private void addMetrics(List<Row> rows, Map<Place, Row> byPlace) {
-    Map<Place, MetricTotal> kernels = byPlace(RunMetrics.KERNELS);
-    Map<Place, MetricTotal> copies = byPlace(RunMetrics.COPIES);
-    Map<Place, MetricTotal> busy = byPlace(RunMetrics.BUSY);
-    Map<Place, MetricTotal> peaks = byPlace(RunMetrics.PEAK_MEMORY);
-    Set<Place> places = new LinkedHashSet<>(kernels.keySet());
-    places.addAll(copies.keySet());
-    for (Place place : places) {
-      Row row = byPlace.get(place);
-      if (row == null) {
-        row = row(place.device(), place.process().name());
-        rows.add(row);
-      }
-      MetricTotal launched = kernels.getOrDefault(place, new MetricTotal());
-      MetricTotal copied = copies.getOrDefault(place, new MetricTotal());
-      if (launched.count() + copied.count() > row.number(COUNT)) {
-        row.with(COUNT, launched.count() + copied.count())
-            .with(KERNEL_TIME, launched.count() > 0 ? launched.sumNs() : null)
-            .with(COPY_TIME, copied.count() > 0 ? copied.sumNs() : null)
-            .without(BUSY, WINDOW, BUSY_SHARE);
-      }
-      if (row.get(BUSY) == null && busy.containsKey(place)) {
-        row.with(BUSY, busy.get(place).sumNs());
-      }
-      row.with(Column.PEAK_MEMORY, peaks.containsKey(place) ? peaks.get(place).sum() : null);
-    }
+  private static Map<Key, Total> byDevice(Totals all, Predicate<WorkKey> isWanted) {
+    Map<Key, Total> totals =
+        all.work(key -> isWanted.test(key) ? new Key(key.process(), key.device()) : null);
+    totals.values().removeIf(total -> !total.hasTime());
+    return totals;
   }
 
-  private Map<Place, MetricTotal> byPlace(String metric) {
-    return metrics.by(metric, (process, labels) -> new Place(process, DeviceIdentity.of(labels)));
+  private Map<Key, MetricTotal> byDevice(String metric) {
+    return allWork.metrics.by(
+        metric, (process, labels) -> new Key(process, DeviceIdentity.of(labels)));
   }
 
-  private static Row row(DeviceIdentity identity, String process) {
+  private static Row row(Key key) {
+    DeviceIdentity identity = key.device();
     return new Row()
         .with(DEVICE, Objects.requireNonNullElse(identity.name(), "unnamed"))
         .with(DEVICE_INDEX, identity.index())
         .with(DEVICE_PCI_ID, identity.pciId())
         .with(DEVICE_UUID, identity.uuid())
-        .with(PROCESS, process);
+        .with(PROCESS, key.process().name());
   }
 
-  private static Row row(Map.Entry<Key, Device> entry) {
-    TracedProcess run = entry.getKey().run();
-    Device device = entry.getValue();
-    Row row = row(entry.getKey().device(), run.name);
+  private void fill(Device device, Row row) {
     IntervalUnion busy = device.busy;
-    if (!run.sampled() && busy.last() > busy.first()) {
+    if (allWork.spansAreAll() && busy.last() > busy.first()) {
       long window = busy.last() - busy.first();
       row.with(BUSY, busy.total())
           .with(WINDOW, window)
           .with(BUSY_SHARE, (double) busy.total() / (double) window);
     }
-    return device.use.fill(row).with(COUNT, device.count);
+    device.use.fill(row).with(COUNT, device.count);
   }
 }

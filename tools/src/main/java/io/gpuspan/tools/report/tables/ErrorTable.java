@@ -6,31 +6,28 @@ import static io.gpuspan.tools.report.figures.Column.ERROR;
 import static io.gpuspan.tools.report.figures.Column.LAYER;
 import static io.gpuspan.tools.report.figures.Column.SITE;
 
-import io.gpuspan.model.Keys;
 import io.gpuspan.model.Layer;
 import io.gpuspan.tools.report.figures.BoundedGroups;
+import io.gpuspan.tools.report.figures.Column;
 import io.gpuspan.tools.report.figures.SourceLine;
-import io.gpuspan.tools.report.metrics.RunMetrics;
 import io.gpuspan.tools.report.spans.ReportSpan;
 import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.tables.Table.Row;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HashMap;
+import io.gpuspan.tools.report.totals.AllWork;
+import io.gpuspan.tools.report.totals.Totals;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One row for each way in which a call failed. */
 @Sees({Layer.JAVA, Layer.API, Layer.DEVICE, Layer.DRIVER})
 public final class ErrorTable implements TableBuilder {
-  private final RunMetrics metrics;
+  private final AllWork allWork;
   private final BoundedGroups<Key, Timing> failures = new BoundedGroups<>(Timing::new);
 
   private record Key(Layer layer, String name, String error, @Nullable SourceLine site) {}
 
-  public ErrorTable(RunMetrics metrics) {
-    this.metrics = metrics;
+  public ErrorTable(AllWork allWork) {
+    this.allWork = allWork;
   }
 
   @Override
@@ -43,36 +40,25 @@ public final class ErrorTable implements TableBuilder {
   @Override
   public Table finish(List<String> notes) {
     TableBuilder.noteOverflow(failures, "kinds of failure", notes);
-    List<Row> rows = new ArrayList<>();
-    failures.entries().forEach(entry -> rows.add(entry.getValue().fill(row(entry.getKey()))));
-    Map<Object, Long> withSpans = new HashMap<>();
-    for (Row row : rows) {
-      withSpans.merge(Arrays.asList(row.get(ERROR), row.get(LAYER)), row.number(COUNT), Long::sum);
-    }
-    metrics
-        .by(RunMetrics.ERRORS, Keys.ERROR_TYPE)
-        .forEach(
-            (error, all) -> {
-              // A failure has a span on each layer that it passed through.
-              if (Arrays.stream(Layer.values())
-                  .allMatch(
-                      layer ->
-                          withSpans.getOrDefault(List.of(error, layer.label()), 0L) < all.sum())) {
-                rows.add(
-                    new Row()
-                        .with(CALL, "all, by the metrics")
-                        .with(ERROR, error)
-                        .with(COUNT, all.sum()));
-              }
-            });
-    return Table.of("errors", "Failures", List.of(CALL, LAYER, ERROR, SITE, COUNT), rows.stream());
+    return Table.of(
+        "errors",
+        "Failures",
+        List.of(CALL, LAYER, ERROR, SITE, COUNT, Column.WITH_SPANS),
+        new Overlay<>(allWork, failures, ErrorTable::row, Timing::fill)
+            .add(all -> all.calls(ErrorTable::keyOf), Overlay::fillCalls)
+            .rows()
+            .map(row -> row.without(Column.TOTAL)));
+  }
+
+  private static @Nullable Key keyOf(Totals.CallKey call) {
+    String error = call.error();
+    return error == null ? null : new Key(call.layer(), call.name(), error, call.site());
   }
 
   private static Row row(Key key) {
-    return new Row()
-        .with(CALL, key.name())
-        .with(LAYER, key.layer().label())
-        .with(ERROR, key.error())
-        .with(SITE, key.site());
+    Row row = new Row().with(ERROR, key.error()).with(SITE, key.site());
+    return key.layer() == Layer.BATCH
+        ? row.with(CALL, "all, by the metrics")
+        : row.with(CALL, key.name()).with(LAYER, key.layer().label());
   }
 }

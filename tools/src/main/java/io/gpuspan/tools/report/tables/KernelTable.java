@@ -13,27 +13,30 @@ import static io.gpuspan.tools.report.figures.Column.QUEUE_WAIT;
 import static io.gpuspan.tools.report.figures.Column.SITE;
 import static io.gpuspan.tools.report.figures.Column.TOTAL;
 
-import io.gpuspan.model.Keys;
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.Operation;
 import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.figures.Column;
-import io.gpuspan.tools.report.metrics.RunMetrics;
+import io.gpuspan.tools.report.figures.SourceLine;
 import io.gpuspan.tools.report.spans.ExampleSpan;
 import io.gpuspan.tools.report.spans.ReportSpan;
 import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.TimingSource;
 import io.gpuspan.tools.report.tables.Table.Row;
-import java.util.LinkedHashMap;
+import io.gpuspan.tools.report.totals.AllWork;
+import io.gpuspan.tools.report.totals.Totals;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** One row for each kernel: its launches, and the copies that serve it. */
 @Sees(
     value = {Layer.BATCH, Layer.JAVA, Layer.API, Layer.DEVICE},
     feeds = true)
 public final class KernelTable implements TableBuilder {
-  private final RunMetrics metrics;
+  private final AllWork allWork;
   private final BoundedGroups<String, Kernel> kernels = new BoundedGroups<>(Kernel::new);
 
   private static final class Kernel {
@@ -43,8 +46,8 @@ public final class KernelTable implements TableBuilder {
     boolean didNotFinish;
   }
 
-  public KernelTable(RunMetrics metrics) {
-    this.metrics = metrics;
+  public KernelTable(AllWork allWork) {
+    this.allWork = allWork;
   }
 
   @Override
@@ -70,21 +73,12 @@ public final class KernelTable implements TableBuilder {
   @Override
   public Table finish(List<String> notes) {
     TableBuilder.noteOverflow(kernels, "kernels", notes);
-    Map<String, Row> rows = new LinkedHashMap<>();
-    for (Map.Entry<String, Kernel> entry : kernels.entries()) {
-      if (!entry.getValue().launches.isEmpty()) {
-        rows.put(entry.getKey(), row(entry));
-      }
-    }
-    metrics
-        .by(RunMetrics.KERNELS, Keys.KERNEL_NAME)
-        .forEach(
-            (name, all) -> {
-              Row row = rows.computeIfAbsent(ReportSpan.clip(name), k -> new Row().with(KERNEL, k));
-              if (row.withAll(all).get(Column.WITH_SPANS) != null) {
-                row.without(BYTES, COUNTERS); // These sums would be of the kept launches alone.
-              }
-            });
+    Stream<Row> rows =
+        new Overlay<>(allWork, kernels, name -> new Row().with(KERNEL, name), KernelTable::fill)
+            .add(all -> all.bySubject(Operation.LAUNCH, null), Overlay::fillCommands)
+            .add(KernelTable::costliestLines, (site, row) -> row.with(SITE, site))
+            .rows()
+            .filter(row -> row.get(COUNT) != null || row.get(Column.WITH_SPANS) != null);
     return Table.of(
         "kernels",
         "Kernels",
@@ -95,6 +89,7 @@ public final class KernelTable implements TableBuilder {
             COUNT,
             Column.WITH_SPANS,
             TOTAL,
+            Column.MARGIN,
             Column.MEAN,
             P50,
             P99,
@@ -103,15 +98,27 @@ public final class KernelTable implements TableBuilder {
             BYTES,
             BANDWIDTH,
             COUNTERS),
-        rows.values().stream());
+        rows);
   }
 
-  private static Row row(Map.Entry<String, Kernel> entry) {
-    Kernel kernel = entry.getValue();
-    Row row = new Row().with(KERNEL, entry.getKey()).with(SITE, kernel.site.site());
-    kernel.copies.fillCopies(kernel.launches.fill(row));
+  private static void fill(Kernel kernel, Row row) {
+    kernel.copies.fillCopies(kernel.launches.fill(row.with(SITE, kernel.site.site())));
     // The microseconds of its launch call would pass for the time of a kernel that hung.
-    boolean misleads = kernel.didNotFinish && !Layer.DEVICE.label().equals(row.get(MEASURED_ON));
-    return misleads ? row.without(TOTAL, P50, P99, MAX) : row;
+    if (kernel.didNotFinish && !Layer.DEVICE.label().equals(row.get(MEASURED_ON))) {
+      row.without(TOTAL, P50, P99, MAX);
+    }
+  }
+
+  private static Map<String, SourceLine> costliestLines(Totals all) {
+    Map<String, SourceLine> lines = new HashMap<>();
+    all
+        .workByLine(
+            key ->
+                key.isLaunch() && key.site() != null ? Map.entry(key.subject(), key.site()) : null)
+        .entrySet()
+        .stream()
+        .sorted(Comparator.comparingLong(line -> line.getValue().ns()))
+        .forEach(line -> lines.put(line.getKey().getKey(), line.getKey().getValue()));
+    return lines;
   }
 }

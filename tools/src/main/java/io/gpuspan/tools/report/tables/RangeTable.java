@@ -8,18 +8,23 @@ import io.gpuspan.tools.report.figures.Sums;
 import io.gpuspan.tools.report.spans.ReportSpan;
 import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.tables.Table.Row;
+import io.gpuspan.tools.report.totals.AllWork;
 import java.util.List;
-import java.util.Map;
 
 /** One row for each name of a range, with the kernels that were launched directly within it. */
 @Sees({Layer.RANGE, Layer.DEVICE})
 public final class RangeTable implements TableBuilder {
+  private final AllWork allWork;
   private final BoundedGroups<String, Range> ranges = new BoundedGroups<>(Range::new);
 
   private static final class Range {
     final Timing timing = new Timing();
     long launches;
     long kernelNs;
+  }
+
+  public RangeTable(AllWork allWork) {
+    this.allWork = allWork;
   }
 
   @Override
@@ -43,21 +48,21 @@ public final class RangeTable implements TableBuilder {
         List.of(
             Column.RANGE,
             Column.COUNT,
+            Column.WITH_SPANS,
             Column.TOTAL,
             Column.P50,
             Column.P99,
             Column.MAX,
             Column.OWN_LAUNCHES,
             Column.OWN_KERNEL_TIME),
-        ranges.entries().stream().map(RangeTable::row));
+        new Overlay<>(allWork, ranges, name -> new Row().with(Column.RANGE, name), RangeTable::fill)
+            .rows());
   }
 
-  private static Row row(Map.Entry<String, Range> entry) {
-    Range range = entry.getValue();
-    Row row = range.timing.fill(new Row().with(Column.RANGE, entry.getKey()));
-    return range.launches == 0
-        ? row
-        : row.with(Column.OWN_LAUNCHES, range.launches)
-            .with(Column.OWN_KERNEL_TIME, range.kernelNs);
+  private static void fill(Range range, Row row) {
+    range.timing.fill(row);
+    if (range.launches > 0) {
+      row.with(Column.OWN_LAUNCHES, range.launches).with(Column.OWN_KERNEL_TIME, range.kernelNs);
+    }
   }
 }

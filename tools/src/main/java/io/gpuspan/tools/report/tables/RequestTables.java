@@ -1,21 +1,49 @@
 package io.gpuspan.tools.report.tables;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+
+import io.gpuspan.model.profile.Interval;
+import io.gpuspan.model.profile.Requester;
 import io.gpuspan.tools.report.figures.Column;
 import io.gpuspan.tools.report.requests.Part;
 import io.gpuspan.tools.report.requests.Request;
 import io.gpuspan.tools.report.requests.RequestKinds;
+import io.gpuspan.tools.report.spans.Analysis;
+import io.gpuspan.tools.report.spans.ProcessKey;
 import io.gpuspan.tools.report.tables.Table.Row;
+import io.gpuspan.tools.report.totals.AllWork;
+import io.gpuspan.tools.report.totals.Shares;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** The kinds of request, where the time of a usual and a slow one went, and the slowest ones. */
-public final class RequestTables {
-  private RequestTables() {}
+public final class RequestTables implements Analysis {
+  private final AllWork allWork;
+  private final Shares<Request.Kind> shares =
+      new Shares<>(
+          (process, requester) ->
+              Request.Kind.of(
+                  requireNonNullElse(process.service(), ""),
+                  requireNonNullElse(requester.request(), Shares.NONE)),
+          new Request.Kind("", Requester.OTHERS));
 
-  public static List<Table> of(List<RequestKinds.Group> kinds) {
+  public RequestTables(AllWork allWork) {
+    this.allWork = allWork;
+  }
+
+  @Override
+  public void accept(ProcessKey process, Interval interval) {
+    shares.add(process, interval);
+  }
+
+  public List<Table> finish(List<RequestKinds.Group> kinds) {
     return List.of(
         Table.of(
             "requests",
@@ -23,15 +51,18 @@ public final class RequestTables {
             List.of(
                 Column.REQUEST,
                 Column.SERVICE,
+                Column.DEVICE_TIME,
+                Column.MARGIN,
+                Column.DEVICE_SHARE,
+                Column.LAUNCHES,
+                Column.BYTES,
                 Column.COUNT,
                 Column.SUMMARISED,
                 Column.TOTAL,
                 Column.P50,
                 Column.P99,
-                Column.MAX,
-                Column.LAUNCHES,
-                Column.BYTES),
-            kinds.stream().map(RequestTables::row)),
+                Column.MAX),
+            rows(kinds).stream()),
         Table.of(
             "request_time",
             "Where a request's time went",
@@ -53,6 +84,33 @@ public final class RequestTables {
                 .map(RequestTables::row)));
   }
 
+  /** The agent and the application may have different names for the service. */
+  private Collection<Row> rows(List<RequestKinds.Group> kinds) {
+    Map<Request.Kind, Row> rows = new LinkedHashMap<>();
+    Map<String, List<Request.Kind>> byName =
+        kinds.stream().map(group -> group.kind).collect(groupingBy(Request.Kind::name));
+    kinds.forEach(kind -> rows.put(kind.kind, row(kind)));
+    if (rows.isEmpty()
+        && shares.all().keySet().stream().allMatch(k -> k.name().equals(Shares.NONE))) {
+      return List.of();
+    }
+    Map<Request.Kind, Shares.Share> joined = new LinkedHashMap<>();
+    shares
+        .all()
+        .forEach(
+            (kind, share) -> {
+              List<Request.Kind> named = byName.getOrDefault(kind.name(), List.of());
+              joined
+                  .computeIfAbsent(named.size() == 1 ? named.get(0) : kind, k -> new Shares.Share())
+                  .add(share);
+            });
+    long allNs = shares.ns();
+    joined.forEach(
+        (kind, share) ->
+            GroupTable.fill(share, allNs, rows.computeIfAbsent(kind, RequestTables::row)));
+    return rows.values();
+  }
+
   private static List<Column> splitColumns() {
     List<Column> columns =
         new ArrayList<>(List.of(Column.REQUEST, Column.SERVICE, Column.AT, Column.DURATION));
@@ -65,16 +123,18 @@ public final class RequestTables {
     return new Row().with(Column.REQUEST, kind.name()).with(Column.SERVICE, kind.service());
   }
 
-  private static Row row(RequestKinds.Group kind) {
+  private Row row(RequestKinds.Group kind) {
+    boolean isWhole = allWork.spansAreAll() || allWork.dropped().isEmpty();
     return row(kind.kind)
         .with(Column.COUNT, kind.count)
+        .with(Column.DEVICE_TIME, allWork.spansAreAll() && kind.deviceNs > 0 ? kind.deviceNs : null)
         .with(Column.SUMMARISED, kind.summarised)
         .with(Column.TOTAL, kind.totalNs)
         .with(Column.P50, kind.durationAt(50))
         .with(Column.P99, kind.durationAt(99))
         .with(Column.MAX, kind.slowest.getFirst().durationNs())
-        .with(Column.LAUNCHES, kind.launches > 0 ? kind.launches : null)
-        .with(Column.BYTES, kind.copyBytes > 0 ? kind.copyBytes : null);
+        .with(Column.LAUNCHES, isWhole && kind.launches > 0 ? kind.launches : null)
+        .with(Column.BYTES, isWhole && kind.copyBytes > 0 ? kind.copyBytes : null);
   }
 
   private static Row row(Request request) {

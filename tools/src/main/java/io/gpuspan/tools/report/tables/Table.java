@@ -1,7 +1,7 @@
 package io.gpuspan.tools.report.tables;
 
 import io.gpuspan.tools.report.figures.Column;
-import io.gpuspan.tools.report.metrics.MetricTotal;
+import io.gpuspan.tools.report.figures.Sums;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,10 +20,12 @@ public record Table(String key, String title, List<Column> columns, List<Row> ro
   static Table of(String key, String title, List<Column> columns, Stream<Row> unsorted) {
     Comparator<Row> order =
         Comparator.comparingLong((Row row) -> row.number(Column.OWN_KERNEL_TIME))
-            .thenComparingLong(row -> row.number(Column.TOTAL))
+            .thenComparingLong(row -> row.number(Column.DEVICE_TIME))
+            .thenComparingLong(Row::timeCaused)
             .thenComparingLong(row -> row.number(Column.GPU_TIME))
             .thenComparingLong(row -> row.number(Column.LIVE))
-            .thenComparingLong(row -> row.number(Column.COUNT));
+            .thenComparingLong(row -> row.number(Column.COUNT))
+            .thenComparingLong(row -> row.number(Column.WITH_SPANS));
     return inOrder(key, title, columns, unsorted.sorted(order.reversed()).toList());
   }
 
@@ -45,21 +47,10 @@ public record Table(String key, String title, List<Column> columns, List<Row> ro
       return this;
     }
 
-    /** Takes the figures of the metrics, unless the spans have seen as much. */
-    Row withAll(MetricTotal all) {
-      long kept = "device".equals(get(Column.MEASURED_ON)) ? number(Column.COUNT) : 0;
-      if (all.count() <= kept) {
-        return this;
-      }
-      if (kept == 0) {
-        without(Column.P50, Column.P99, Column.MAX); // They are those of the calls.
-      }
-      return with(Column.MEASURED_ON, "device")
-          .with(Column.WITH_SPANS, kept)
-          .with(Column.COUNT, all.count())
-          .with(Column.TOTAL, all.sumNs())
-          .with(Column.MEAN, all.sumNs() / all.count())
-          .with(Column.MAX, all.maxNs());
+    /** A call's own time, with that of the device work which it caused. */
+    private long timeCaused() {
+      long onDevice = Sums.plus(number(Column.KERNEL_TIME), number(Column.COPY_TIME));
+      return Sums.plus(number(Column.TOTAL), get(Column.CALL) == null ? 0 : onDevice);
     }
 
     Row without(Column... columns) {
@@ -71,7 +62,7 @@ public record Table(String key, String title, List<Column> columns, List<Row> ro
       return cells.get(column);
     }
 
-    long number(Column column) {
+    public long number(Column column) {
       return get(column) instanceof Long value ? value : 0;
     }
   }

@@ -2,27 +2,28 @@ package io.gpuspan.tools.report.tables;
 
 import io.gpuspan.model.Layer;
 import io.gpuspan.tools.report.figures.Column;
-import io.gpuspan.tools.report.figures.Sums;
-import io.gpuspan.tools.report.metrics.MetricTotal;
-import io.gpuspan.tools.report.metrics.RunMetrics;
 import io.gpuspan.tools.report.spans.ReportSpan;
 import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spark.GpuTotals;
 import io.gpuspan.tools.report.tables.Table.Row;
+import io.gpuspan.tools.report.totals.AllWork;
+import io.gpuspan.tools.report.totals.Total;
+import io.gpuspan.tools.report.totals.Totals;
+import io.gpuspan.tools.report.totals.WorkKey;
 import java.util.ArrayList;
 import java.util.List;
 
 /** For a sampled run: the work that has spans, the work in summaries, and all of it. */
 @Sees({Layer.BATCH, Layer.DEVICE})
 public final class TotalsTable implements TableBuilder {
-  private final RunMetrics metrics;
+  private final AllWork allWork;
   private final GpuTotals traced = new GpuTotals();
   private final GpuTotals summarised = new GpuTotals();
   private final GpuTotals both = new GpuTotals();
   private boolean hasSummaries;
 
-  public TotalsTable(RunMetrics metrics) {
-    this.metrics = metrics;
+  public TotalsTable(AllWork allWork) {
+    this.allWork = allWork;
   }
 
   @Override
@@ -34,21 +35,19 @@ public final class TotalsTable implements TableBuilder {
 
   @Override
   public Table finish(List<String> notes) {
-    MetricTotal kernels = metrics.all(RunMetrics.KERNELS);
-    MetricTotal copies = metrics.all(RunMetrics.COPIES);
-    // The last export of a process that was killed may be behind its spans.
-    boolean metricsHaveMore =
-        kernels.count() + copies.count() > traced.operations()
-            && kernels.count() + copies.count() >= both.operations();
+    Totals totals = allWork.totals();
     List<Row> rows = new ArrayList<>();
-    if (metricsHaveMore) {
+    if (totals != null) {
+      Total all = totals.all(key -> true);
+      Total copies = totals.all(WorkKey::isCopy);
       rows.add(
           new Row()
-              .with(Column.WORK, "all, by the metrics")
-              .with(Column.LAUNCHES, kernels.count())
+              .with(Column.WORK, "all, by the " + totals.source)
+              .with(Column.LAUNCHES, totals.all(WorkKey::isLaunch).count())
               .with(Column.COPIES, copies.count())
-              .with(Column.BYTES, metrics.all(RunMetrics.COPY_BYTES).sum())
-              .with(Column.GPU_TIME, Sums.plus(kernels.sumNs(), copies.sumNs())));
+              .with(Column.BYTES, copies.bytes())
+              .with(Column.GPU_TIME, all.hasTime() ? all.ns() : null)
+              .with(Column.MARGIN, all.marginNs()));
     } else if (hasSummaries) {
       rows.add(row("spans and summaries", both));
     }
@@ -60,8 +59,14 @@ public final class TotalsTable implements TableBuilder {
     }
     return Table.inOrder(
         "totals",
-        "All GPU work",
-        List.of(Column.WORK, Column.LAUNCHES, Column.COPIES, Column.BYTES, Column.GPU_TIME),
+        totals != null ? "All GPU work" : "GPU work that has spans or summaries",
+        List.of(
+            Column.WORK,
+            Column.LAUNCHES,
+            Column.COPIES,
+            Column.BYTES,
+            Column.GPU_TIME,
+            Column.MARGIN),
         rows);
   }
 

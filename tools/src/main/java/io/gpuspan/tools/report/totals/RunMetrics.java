@@ -1,13 +1,19 @@
-package io.gpuspan.tools.report.metrics;
+package io.gpuspan.tools.report.totals;
 
 import static java.util.Objects.requireNonNullElse;
 
 import io.gpuspan.model.AttributeKey;
 import io.gpuspan.model.Attributes;
+import io.gpuspan.model.DeviceIdentity;
+import io.gpuspan.model.Keys;
+import io.gpuspan.model.Layer;
+import io.gpuspan.model.Operation;
 import io.gpuspan.model.Units;
+import io.gpuspan.model.profile.Interval;
+import io.gpuspan.model.profile.Requester;
+import io.gpuspan.model.profile.Work;
 import io.gpuspan.tools.read.run.MetricPoint;
 import io.gpuspan.tools.report.spans.ProcessKey;
-import io.gpuspan.tools.report.spans.TracedProcess;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -15,19 +21,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
-import org.jspecify.annotations.Nullable;
 
 /** The state of each series at its last export. Exports may come in any order. */
 public final class RunMetrics {
   public static final String KERNELS = "gpu.kernel.duration";
   public static final String COPIES = "gpu.copy.duration";
-  public static final String COPY_BYTES = "gpu.copy.size";
+  private static final String COPY_BYTES = "gpu.copy.size";
   public static final String BUSY = "gpu.device.busy_time";
   public static final String PEAK_MEMORY = "gpu.memory.peak";
-  public static final String ERRORS = "gpu.errors";
+  private static final String ERRORS = "gpu.errors";
+  static final String DROPPED = "gpuspan.dropped";
 
   private static final Set<String> USED =
-      Set.of(KERNELS, COPIES, COPY_BYTES, BUSY, PEAK_MEMORY, ERRORS);
+      Set.of(KERNELS, COPIES, COPY_BYTES, BUSY, PEAK_MEMORY, ERRORS, DROPPED);
   private static final int MAX_SERIES = 50_000;
 
   /** A cumulative series with another start is that of another run with the same pid. */
@@ -40,7 +46,6 @@ public final class RunMetrics {
 
   private final Map<Series, State> series = new LinkedHashMap<>();
   private final Set<ProcessKey> processes = new LinkedHashSet<>();
-  private boolean isUsable = true;
   private boolean hasDeltas;
 
   public void add(MetricPoint point) throws IOException {
@@ -74,17 +79,51 @@ public final class RunMetrics {
   }
 
   /**
-   * Tables add up all processes, so the metrics can stand in for spans only if every process has
-   * them. Returns one that has none, after which there are no totals.
+   * Returns what they say of the work. They know no lines and calls, and of failures only the kind.
    */
-  public @Nullable TracedProcess requireFor(List<TracedProcess> runs) {
-    TracedProcess without =
-        runs.stream()
-            .filter(run -> run.deviceSpans > 0 && !processes.contains(run.key))
-            .findFirst()
-            .orElse(null);
-    isUsable = without == null;
-    return processes.isEmpty() ? null : without;
+  Totals totals() {
+    Totals totals = new Totals("metrics", function -> false);
+    series.forEach(
+        (key, state) -> {
+          MetricTotal total = state.total;
+          Attributes labels = key.labels();
+          switch (key.metric()) {
+            case KERNELS -> totals.add(key.process(), work(Operation.LAUNCH, labels, total, 0));
+            case COPIES -> totals.add(key.process(), work(Operation.COPY, labels, total, 0));
+            case COPY_BYTES ->
+                totals.add(
+                    key.process(), work(Operation.COPY, labels, new MetricTotal(), total.sum()));
+            case ERRORS -> {
+              String error = subject(labels, Keys.ERROR_TYPE);
+              totals.add(
+                  new Interval.Calls(Layer.BATCH, "", null, false, error, total.sum(), 0, 0));
+            }
+            default -> {}
+          }
+        });
+    totals.processes.addAll(processes);
+    return totals;
+  }
+
+  private static Work work(Operation operation, Attributes labels, MetricTotal times, long bytes) {
+    return new Work(
+        operation,
+        subject(labels, operation == Operation.COPY ? Keys.COPY_DIRECTION : Keys.KERNEL_NAME),
+        labels.get(Keys.API),
+        DeviceIdentity.of(labels),
+        null,
+        null,
+        List.of(Requester.NOBODY),
+        times.count(),
+        bytes,
+        new Work.Time(times.sumNs(), 0, times.count(), requireNonNullElse(times.maxNs(), 0L), -1),
+        List.of());
+  }
+
+  private static String subject(Attributes labels, AttributeKey<String> label) {
+    return labels.get(AttributeKey.booleanKey("otel.metric.overflow")) != null
+        ? "(beyond the metric's limit)"
+        : requireNonNullElse(labels.get(label), "unknown");
   }
 
   public boolean hasDeltas() {
@@ -92,33 +131,24 @@ public final class RunMetrics {
   }
 
   public boolean hasTotals() {
-    return isUsable && !series.isEmpty();
+    return !series.isEmpty();
   }
 
   /** Adds up a metric's series by the value of one label. */
   public Map<String, MetricTotal> by(String metric, AttributeKey<String> label) {
-    return by(
-        metric,
-        (process, labels) ->
-            labels.get(AttributeKey.booleanKey("otel.metric.overflow")) != null
-                ? "(beyond the metric's limit)"
-                : requireNonNullElse(labels.get(label), "unknown"));
+    return by(metric, (process, labels) -> subject(labels, label));
   }
 
   public <K> Map<K, MetricTotal> by(String metric, BiFunction<ProcessKey, Attributes, K> group) {
     Map<K, MetricTotal> totals = new LinkedHashMap<>();
     series.forEach(
         (key, state) -> {
-          if (isUsable && key.metric().equals(metric)) {
+          if (key.metric().equals(metric)) {
             totals
                 .computeIfAbsent(group.apply(key.process(), key.labels()), k -> new MetricTotal())
                 .add(state.total);
           }
         });
     return totals;
-  }
-
-  public MetricTotal all(String metric) {
-    return by(metric, (process, labels) -> metric).getOrDefault(metric, new MetricTotal());
   }
 }

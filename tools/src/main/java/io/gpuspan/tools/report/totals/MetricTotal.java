@@ -1,4 +1,4 @@
-package io.gpuspan.tools.report.metrics;
+package io.gpuspan.tools.report.totals;
 
 import io.gpuspan.tools.read.run.MetricPoint;
 import io.gpuspan.tools.report.figures.Sums;

@@ -1,0 +1,150 @@
+#include "calls/tally.h"
+
+#include "profile/gaps.h"
+#include "record/clock.h"
+#include "record/fields.h"
+#include "record/settings.h"
+#include "threads/entries.h"
+#include "threads/stacks.h"
+
+typedef struct {
+  gs_name site, java_call;
+} names;
+
+static bool is_on(void) { return atomic_load_explicit(&gs_profiles, memory_order_relaxed); }
+
+// As a span's line is that of its Java call, if it is in one.
+static names names_of(const gs_lane *lane) {
+  if (!lane || lane->adopted) return (names){0};
+  if (!lane->java_depth) return (names){lane->found_site, 0};
+  return (names){lane->java_site, lane->frames[lane->java_depth - 1].name};
+}
+
+__attribute__((cold, noinline)) static uint16_t coarse_row(gs_key key) {
+  key.words[0] = key.words[1] = 0;
+  return gs_row_for(GS_CALL_ROWS, key, GS_COARSEST);
+}
+
+static uint16_t row_for(names caller, const gs_record *record) {
+  gs_key key = {{caller.site, caller.java_call, record->name, record->error,
+                 record->layer | record->api << 8}};
+  uint16_t row = gs_row_for(GS_CALL_ROWS, key, GS_IN_FULL);
+  return row ? row : coarse_row(key);
+}
+
+static void add(uint16_t number, const gs_record *record, bool was_java_call) {
+  if (!number) return;
+  gs_row *row = gs_row_at(GS_CALL_ROWS, number);
+  double *sums = gs_open_row(row);
+  gs_add_duration(sums, record->end - record->start);
+  if (was_java_call) {
+    sums[3]++;
+    sums[4] += (double)(int64_t)(record->end - record->start);
+  }
+  gs_close_row(row);
+}
+
+static gs_call *outermost(gs_call *call) {
+  for (gs_call *outer = call->outer; outer; outer = outer->outer) {
+    if (outer->record.layer == GS_API) call = outer;
+  }
+  return call;
+}
+
+// The call then begins anew, so that the walk is not in its time.
+__attribute__((noinline)) static uint16_t take_stack(gs_call *call) {
+  gs_name frames[GS_MAX_FRAMES];
+  unsigned count = gs_jvm.frames ? gs_jvm.frames(frames, GS_MAX_FRAMES, true) : 0;
+  uint16_t row = 0;
+  while (count--) {
+    if (!(row = gs_row_for(GS_FRAME_ROWS, (gs_key){{row, frames[count]}}, GS_COARSEST))) break;
+  }
+  call->record.start = gs_now();
+  if (call->entry) gs_entry_set_start(call->entry, call->record.start);
+  return row;
+}
+
+static void draw(gs_call *call, bool may_walk) {
+  uint16_t row = row_for(names_of(call->lane), &call->record);
+  uint32_t account = call->lane ? call->lane->context.account : 0;
+  gs_lot lot = call->lot = gs_draw_lot(&call->thread->pace, call->record.start,
+                                       (uint64_t)call->kernel << 16 | row, account);
+  call->tally = (gs_tally){.row = row,
+                           .stack = lot.has_stack && may_walk ? take_stack(call) : 0,
+                           .account = account,
+                           .kind = lot.kind,
+                           .stack_rarity = lot.stack_rarity};
+}
+
+void gs_will_enqueue(gs_call *call) {
+  if (is_on() && !call->outer && !call->tally.row && gs_tracing(GS_DEVICE)) draw(call, true);
+}
+
+static gs_call *with_lot(gs_call *call) {
+  call = outermost(call);
+  if (!call->tally.row && is_on()) draw(call, false);
+  return call;
+}
+
+bool gs_is_drawn(gs_call *call, bool anyway) {
+  call = with_lot(call);
+  if (!call->tally.row) return false;
+  call->tally.rarity = anyway ? 0 : call->lot.rarity;
+  return call->lot.is_timed;
+}
+
+gs_tally gs_tally_of(gs_call *call) {
+  if (call) return with_lot(call)->tally;
+  return (gs_tally){.row = is_on() ? gs_row_for(GS_CALL_ROWS, (gs_key){{0}}, GS_COARSEST) : 0,
+                    .account = GS_OTHERS_ACCOUNT};
+}
+
+static uint64_t trace_of(const gs_lane *lane) {
+  return lane->context.span ? lane->context.trace_low : 0;
+}
+
+static bool bounds_a_gap(const gs_call *call) {
+  return !call->outer && call->record.layer == GS_API && call->lane && !call->lane->adopted;
+}
+
+void gs_tally_begin(const gs_call *call) {
+  if (!is_on() || !bounds_a_gap(call)) return;
+  gs_end_gap(call->record.start, trace_of(call->lane), gs_lane_site(call->lane));
+}
+
+static bool is_work(const gs_record *call) {
+  return (call->operation == GS_LAUNCH || call->operation == GS_COPY) && !call->error;
+}
+
+void gs_tally_end(gs_call *call, bool is_outermost_api) {
+  if (!is_on()) return;
+  const gs_record *record = &call->record;
+  const gs_lane *lane = call->lane;
+  if (is_outermost_api && is_work(record) && !gs_tracing(GS_DEVICE)) {
+    gs_count_record(gs_tally_of(call), record, false);
+  }
+  if (record->error || !call->tally.row) call->tally.row = row_for(names_of(lane), record);
+  if (!bounds_a_gap(call)) return;
+  gs_begin_gap(record->end, trace_of(lane), gs_lane_site(lane), lane->caller.java_thread,
+               lane->caller.os_thread);
+}
+
+void gs_tally_call(const gs_call *call, bool was_java_call) {
+  add(call->tally.row, &call->record, was_java_call);
+}
+
+void gs_tally_java_call(const gs_lane *lane, const gs_record *record, bool does_the_work) {
+  if (!is_on() || record->flags & GS_CHATTY) return;
+  uint16_t row = row_for((names){lane->java_site, record->name}, record);
+  add(row, record, false);
+  if (!does_the_work || !is_work(record) || record->flags & GS_FELL_BACK) return;
+  gs_command_kind kind = {0, record->operation, lane->frames[lane->java_depth - 1].kernel, 0};
+  gs_tally tally = {.row = row, .account = lane->context.account};
+  gs_count_command(gs_place_command(tally, kind), 0, false);
+}
+
+void gs_tally_failure(gs_tally tally, const gs_record *record) {
+  if (!tally.row) return;
+  uint16_t call = tally.is_placed ? gs_row_at(GS_COMMAND_ROWS, tally.row)->key.words[0] : tally.row;
+  add(row_for((names){gs_row_at(GS_CALL_ROWS, call)->key.words[0], 0}, record), record, false);
+}

@@ -1,0 +1,151 @@
+#include "profile/commands.h"
+
+#include "record/fields.h"
+
+// A command with the weight w that was drawn stands for w - 1 untimed ones.
+typedef struct {
+  double count, bytes, untimed;
+  double timed, timed_ns, max_ns;
+  double waits, waits_ns;                 // weighted by w
+  double drawn, stand_for, stand_for_ns;  // of those with a weight above 1
+  double squares[3];                      // w(w - 1) times 1, ns and ns^2
+} gs_command_sums;
+
+_Static_assert(sizeof(gs_command_sums) <= GS_MOST_SUMS * sizeof(double), "a row holds them");
+
+// A full table gives up the call and the account first, and then the kernel.
+__attribute__((cold, noinline)) static uint16_t coarse_row(gs_key key) {
+  key.words[0] = 0;
+  key.words[1] = GS_OTHERS_ACCOUNT;
+  uint16_t row = gs_row_for(GS_COMMAND_ROWS, key, GS_COARSE);
+  key.words[2] = GS_NAME("(others)");
+  return row ? row : gs_row_for(GS_COMMAND_ROWS, key, GS_COARSEST);
+}
+
+gs_tally gs_place_command(gs_tally tally, gs_command_kind kind) {
+  if (!tally.row) return tally;
+  gs_key key = {
+      {tally.row, tally.account, kind.subject, kind.device, kind.operation | kind.api << 8}};
+  tally.row = gs_row_for(GS_COMMAND_ROWS, key, GS_IN_FULL);
+  if (!tally.row) tally.row = coarse_row(key);
+  tally.is_placed = true;
+  return tally;
+}
+
+static gs_row *row_of(gs_tally tally) { return gs_row_at(GS_COMMAND_ROWS, tally.row); }
+
+void gs_count_command(gs_tally tally, int64_t bytes, bool is_timed) {
+  if (!tally.row) return;
+  gs_command_sums *sums = (gs_command_sums *)gs_open_row(row_of(tally));
+  sums->count++;
+  if (bytes > 0) sums->bytes += (double)bytes;
+  if (!is_timed) sums->untimed++;
+  gs_close_row(row_of(tally));
+}
+
+gs_tally gs_count_record(gs_tally tally, const gs_record *record, bool is_timed) {
+  bool copies = record->operation == GS_COPY;
+  gs_name subject = record->operation == GS_OTHER
+                        ? record->name
+                        : gs_name_in(record, copies ? &GS_COPY_DIRECTION : &GS_KERNEL_NAME);
+  tally = gs_place_command(tally, (gs_command_kind){record->api, record->operation, subject,
+                                                    gs_name_in(record, &GS_DEVICE_IDENTITY)});
+  gs_count_command(tally, gs_get(record, copies ? &GS_COPY_BYTES : &GS_MEMORY_BYTES), is_timed);
+  return tally;
+}
+
+// The middle of one of eight equal steps in each doubling, as a float's bits.
+static uint32_t step_of(uint64_t ns) {
+  float value = (float)(int64_t)ns;
+  uint32_t bits;
+  __builtin_memcpy(&bits, &value, sizeof bits);
+  return (bits >> 20 << 1 | 1) << 19;
+}
+
+void gs_time_command(gs_tally tally, const gs_record *record) {
+  if (!tally.is_placed) tally = gs_count_record(tally, record, true);
+  if (!tally.row || record->error) return;
+  uint64_t duration = record->end - record->start;
+  double ns = (double)(int64_t)duration, weight = 1 << tally.rarity, others = weight - 1;
+  int64_t wait = gs_get(record, &GS_QUEUE_WAIT);
+  gs_row *row = row_of(tally);
+  gs_command_sums *sums = (gs_command_sums *)gs_open_row(row);
+  gs_add_duration(&sums->timed, duration);
+  if (wait >= 0) {
+    sums->waits += weight;
+    sums->waits_ns += weight * (double)wait;
+  }
+  if (tally.rarity) {
+    sums->drawn++;
+    sums->stand_for += others;
+    sums->stand_for_ns += others * ns;
+    sums->squares[0] += weight * others;
+    sums->squares[1] += weight * others * ns;
+    sums->squares[2] += weight * others * ns * ns;
+  }
+  gs_close_row(row);
+  gs_note_duration(tally.kind, duration);
+  gs_add_to_row(GS_SPREAD_ROWS, (gs_key){{record->operation, row->key.words[2], step_of(duration)}},
+                weight);
+  if (tally.stack) {
+    gs_add_to_row(GS_STACK_ROWS, (gs_key){{tally.row, tally.stack}},
+                  (ns + 1) * (1 << tally.stack_rarity));
+  }
+}
+
+void gs_miss_command(gs_tally tally) {
+  if (!tally.row || !tally.is_placed) return;
+  ((gs_command_sums *)gs_open_row(row_of(tally)))->untimed++;
+  gs_close_row(row_of(tally));
+}
+
+// What the reader remembers of a row. Untimed commands wait there until there is a mean for them.
+static struct memory {
+  double mean_ns, untimed;
+  bool has_mean;
+} memories[GS_MAX_ROWS];
+
+// Those that were timed in any case may be unlike the rest, as a first run is. So they count only
+// where nothing has been drawn, and without their longest.
+static void learn_mean(struct memory *known, const gs_command_sums *sums) {
+  if (sums->drawn) {
+    known->mean_ns = sums->stand_for_ns / sums->stand_for;
+  } else if (sums->timed > 1) {
+    known->mean_ns = (sums->timed_ns - sums->max_ns) / (sums->timed - 1);
+  } else if (sums->timed && !known->has_mean) {
+    known->mean_ns = sums->timed_ns;
+  }
+  known->has_mean |= sums->timed > 0;
+}
+
+// Of a ratio estimate. Fewer than two draws tell nothing of it, and it is put at the whole amount.
+static double variance(const gs_command_sums *sums, double untimed, double mean) {
+  if (sums->drawn < 2) return untimed * mean * untimed * mean;
+  double scale = untimed / sums->stand_for;
+  double spread = sums->squares[2] - 2 * mean * sums->squares[1] + mean * mean * sums->squares[0];
+  return spread > 0 ? scale * scale * spread * sums->drawn / (sums->drawn - 1) : 0;
+}
+
+bool gs_take_estimate(uint16_t row, gs_estimate *estimate) {
+  union {
+    double all[GS_MOST_SUMS];
+    gs_command_sums sums;
+  } taken;
+  if (!gs_take_row(GS_COMMAND_ROWS, row, taken.all)) return false;
+  const gs_command_sums *sums = &taken.sums;
+  struct memory *known = &memories[row];
+  learn_mean(known, sums);
+  known->untimed += sums->untimed;
+  double untimed = known->has_mean ? known->untimed : 0;
+  known->untimed -= untimed;
+  *estimate = (gs_estimate){
+      .count = sums->count,
+      .bytes = sums->bytes,
+      .ns = sums->timed_ns + untimed * known->mean_ns,
+      .variance = variance(sums, untimed, known->mean_ns),
+      .timed = sums->timed,
+      .max_ns = sums->max_ns,
+      .mean_wait_ns = sums->waits ? sums->waits_ns / sums->waits : -1,
+  };
+  return true;
+}

@@ -1,0 +1,134 @@
+package io.gpuspan.exporter.drain;
+
+import io.gpuspan.exporter.batch.WallClock;
+import io.gpuspan.exporter.metrics.RequesterTotals;
+import io.gpuspan.exporter.metrics.SpanLedger;
+import io.gpuspan.exporter.otlp.Destination;
+import io.gpuspan.exporter.otlp.ExportFailure;
+import io.gpuspan.exporter.otlp.ProfileRequest;
+import io.gpuspan.exporter.profile.GapWatch;
+import io.gpuspan.exporter.profile.IntervalReader;
+import io.gpuspan.hooks.Pins;
+import io.gpuspan.model.Attributes;
+import io.gpuspan.model.Notices;
+import io.gpuspan.model.profile.Interval;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts the profile into intervals, for the file and the metrics, on a thread of its own. Each lasts
+ * a tenth of the time so far, so that a short run has several and a long one not too many.
+ */
+final class Profiler implements Worker.Job {
+  private static final long SHORTEST_NS = 100_000_000;
+
+  /**
+   * Beyond this the core goes on adding up, so a full disk makes an interval long and loses none.
+   */
+  private static final int MAX_UNWRITTEN = 4;
+
+  /** Where the profile goes, and the ledger of the spans beside it. */
+  record Output(Destination file, Attributes resource, SpanLedger ledger) {}
+
+  private final Worker worker = new Worker("gpuspan-profile", this);
+  private final IntervalReader reader;
+  private final GapWatch gaps;
+  private final WallClock clock;
+  private final @Nullable Output output;
+  private final @Nullable RequesterTotals totals;
+  private final long began;
+  private volatile long longestNs;
+  private volatile boolean closing;
+
+  // The thread's own.
+  private final Deque<ProfileRequest> unwritten = new ArrayDeque<>();
+  private Map<String, Long> dropped = Map.of();
+  private long cutAt;
+
+  Profiler(
+      IntervalReader reader,
+      GapWatch gaps,
+      WallClock clock,
+      long began,
+      long longestNs,
+      @Nullable Output output,
+      @Nullable RequesterTotals totals) {
+    this.reader = reader;
+    this.gaps = gaps;
+    this.clock = clock;
+    this.began = cutAt = began;
+    this.longestNs = longestNs;
+    this.output = output;
+    this.totals = totals;
+  }
+
+  void start() {
+    worker.start();
+  }
+
+  /** For a JVM that is shutting down, which any of the application's hooks may halt. */
+  void hurry() {
+    longestNs = 0;
+    worker.wake();
+  }
+
+  /** Takes the last interval, by a time on the {@link ExitClock}. */
+  void close(long deadline) {
+    closing = true;
+    if (!worker.awaitEnd(deadline) && output != null) {
+      Notices.once(output.file.action(), "cannot write the profile: it had not finished at exit");
+    }
+  }
+
+  @Override
+  public long step() {
+    boolean isLast = closing;
+    if (!Pins.leaveRoom()) {
+      return Pins.PAUSE_NS;
+    }
+    long now = clock.recordTime();
+    long lengthNs = Math.min(Math.max(SHORTEST_NS, (now - began) / 10), longestNs);
+    if (isLast || (now - cutAt >= lengthNs && unwritten.size() < MAX_UNWRITTEN)) {
+      if (cutAt == began) {
+        Headroom.require();
+      }
+      cut(now);
+    }
+    write();
+    if (output != null && !isLast) {
+      gaps.look();
+    }
+    return isLast ? Worker.DONE : SHORTEST_NS;
+  }
+
+  @Override
+  public String purpose() {
+    return "the profile";
+  }
+
+  private void cut(long now) {
+    Map<String, Long> before = dropped;
+    dropped = output == null ? before : output.ledger.totals().dropped();
+    Interval interval = reader.read(cutAt, now, clock.offset(), dropped);
+    cutAt = now;
+    if (output != null && !(interval.isEmpty() && dropped.equals(before))) {
+      unwritten.add(new ProfileRequest(output.resource, interval));
+    }
+    if (totals != null) {
+      totals.add(interval.work());
+    }
+  }
+
+  private void write() {
+    while (output != null && !unwritten.isEmpty()) {
+      ExportFailure failure = output.file.export(unwritten.element());
+      if (failure != null) {
+        Notices.once(output.file.action(), "cannot " + output.file.action() + ": " + failure);
+        return;
+      }
+      unwritten.remove();
+    }
+  }
+}
