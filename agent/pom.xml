@@ -141,6 +141,15 @@
                     <exclude>**/module-info.class</exclude>
                     <exclude>**/*.kotlin_*</exclude>
                     <exclude>io/gpuspan/agent/advice/DontInline.class</exclude>
+                    <!-- Of the SDK only the connections are used, and none of these by OkHttp. -->
+                    <exclude>io/opentelemetry/sdk/logs/**</exclude>
+                    <exclude>io/opentelemetry/sdk/metrics/internal/data/**</exclude>
+                    <exclude>io/opentelemetry/sdk/metrics/internal/state/**</exclude>
+                    <exclude>kotlin/collections/unsigned/**</exclude>
+                    <exclude>kotlin/io/path/**</exclude>
+                    <exclude>kotlin/io/encoding/**</exclude>
+                    <exclude>com/fasterxml/jackson/core/json/async/**</exclude>
+                    <exclude>picocli/AutoComplete*</exclude>
                   </excludes>
                 </filter>
                 <!-- ASM, and what Advice needs when Templates drives it: under half of the whole. -->
@@ -254,7 +263,7 @@
                 <delete file="${project.build.directory}/parts/libraries.zip"/>
                 <zip destfile="${project.build.directory}/parts/libraries.zip" filesonly="true" level="9">
                   <zipfileset src="${project.build.directory}/parts/private.jar">
-                    <patternset includes="**/*.class" excludes="java/lang/*,io/gpuspan/boot/**,io/gpuspan/agent/**,io/gpuspan/exporter/drain/*,io/gpuspan/exporter/sampling/*,**/Rotation.class,io/gpuspan/hooks/*,io/gpuspan/hooks/record/*,io/gpuspan/model/**"/>
+                    <patternset includes="**/*.class" excludes="java/lang/*,io/gpuspan/boot/**,io/gpuspan/agent/**,io/gpuspan/exporter/drain/*,io/gpuspan/exporter/sampling/*,**/Rotation.class,io/gpuspan/hooks/*,io/gpuspan/hooks/record/*,io/gpuspan/model/*,io/gpuspan/model/api/*,**/Requester.class"/>
                   </zipfileset>
                 </zip>
                 <unzip src="${project.build.directory}/parts/private.jar" dest="${project.build.directory}/parts/private">

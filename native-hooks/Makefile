@@ -62,6 +62,8 @@ $(BUILD)/$(1)/%_test: $(BUILD)/$(1)/src/test/c/%_test.o $(TESTED:%.c=$(BUILD)/$(
 endef
 $(foreach variant,$(PROCESSORS) asan tsan,$(eval $(call VARIANT,$(variant))))
 
+$(BUILD)/%/profile_test: LDLIBS += -lm
+
 # GCC's sanitizers predate the address randomisation of recent kernels.
 RUN := setarch -R
 SANITIZED := asan tsan

@@ -64,7 +64,11 @@ __attribute__((noinline)) void gs_batch_keep(gs_batch *batch, gs_verdict reason,
 uint32_t gs_batch_number(const gs_batch *batch) { return batch ? number_of(batch) : 0; }
 
 static gs_origin origin_in(const gs_batch *batch, const gs_record *call, bool too_many) {
-  return (gs_origin){.id = call->id, .start = call->start, .batch_id = batch->header.id, .batch = number_of(batch), .too_many = too_many};
+  return (gs_origin){.id = call->id,
+                     .start = call->start,
+                     .batch_id = batch->header.id,
+                     .batch = number_of(batch),
+                     .too_many = too_many};
 }
 
 gs_origin gs_batch_expect(gs_batch *batch, const gs_record *call, bool too_many) {

@@ -9,7 +9,7 @@ import java.util.List;
  * library (jvm/frames.c) and {@code report} all match them alike.
  */
 public final class Libraries {
-  /** The JDK, the runtimes of other JVM languages, and the agents. */
+  /** The JDK, the runtimes of other JVM languages, the frameworks of services, and the agents. */
   public static final List<String> RUNTIMES =
       List.of(
           "java",
@@ -23,6 +23,25 @@ public final class Libraries {
           "clojure.lang",
           "groovy.lang",
           "org.codehaus.groovy",
+          "jakarta",
+          "org.springframework",
+          "org.apache.catalina",
+          "org.apache.coyote",
+          "org.apache.tomcat",
+          "org.eclipse.jetty",
+          "org.glassfish",
+          "org.jboss.resteasy",
+          "org.jboss.threads",
+          "io.undertow",
+          "io.netty",
+          "io.grpc",
+          "io.vertx",
+          "io.quarkus",
+          "io.micronaut",
+          "io.micrometer",
+          "reactor.core",
+          "reactor.netty",
+          "com.sun.net.httpserver",
           "io.opentelemetry.context",
           "io.opentelemetry.javaagent",
           "io.gpuspan.agent",

@@ -142,7 +142,11 @@ final class Idleness {
     for (Gaps gaps : named.stream().distinct().toList()) {
       List<String> own =
           Stream.of(0, 1, 2).filter(i -> named.get(i).equals(gaps)).map(labels::get).toList();
-      text.append(" The %s: %s".formatted(String.join(" and ", own), gaps.describe()));
+      text.append(
+          " The %s: %s"
+              .formatted(
+                  String.join(" and ", own).replaceFirst(" and (?=.* and )", ", "),
+                  gaps.describe()));
     }
     return text.toString();
   }

@@ -111,8 +111,11 @@ public final class TinyLaunchDetector implements Detector {
       Spans launches = kernels.of(new Key(span.run, requireNonNull(span.kernel)));
       launches.onDevice.add(span.durationNs());
       launches.costliest.add(span);
-      if (span.origin.launchCallNs() != ReportSpan.ABSENT) {
-        launches.calls.add(span.origin.launchCallNs());
+      long callNs = span.origin.launchCallNs();
+      if (callNs != ReportSpan.ABSENT) {
+        // A runtime may run the kernel before its call returns, and that time is no overhead.
+        boolean ranInside = span.queueWaitNs >= 0 && span.queueWaitNs + span.durationNs() <= callNs;
+        launches.calls.add(ranInside ? callNs - span.durationNs() : callNs);
       }
     }
   }

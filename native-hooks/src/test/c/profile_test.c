@@ -1,0 +1,209 @@
+// The profile counts every command, and its estimates of time have no bias.
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "profile/gaps.h"
+#include "record/settings.h"
+#include "support/calls.h"
+#include "tables/hash.h"
+#include "threads/contexts.h"
+
+static void start_profile(uint64_t seed) {
+  start();
+  gs_set_policy(GS_OFF, 0);
+  gs_profiles = true;
+  gs_this_thread.pace.random = seed;
+}
+
+// As a back end makes it. The thread then waits for it, unless it `goes_ahead`.
+static void run(const char *kernel, uint64_t ns, bool goes_ahead) {
+  gs_call call;
+  gs_origin origin = {0};
+  gs_name name = gs_intern(kernel);
+  gs_begin(&call, GS_API, GS_OPENCL, GS_LAUNCH, GS_NAME("launch"));
+  gs_will_launch(&call, name);
+  gs_will_enqueue(&call);
+  bool is_timed = gs_wants_device_times(&call) && gs_expect_device_work(&origin);
+  origin.tally =
+      gs_place_command(gs_tally_of(&call), (gs_command_kind){GS_OPENCL, GS_LAUNCH, name, 0});
+  gs_count_command(origin.tally, 0, is_timed);
+  gs_end(&call);
+  run_kernel(origin, kernel, 0, ns);
+  pass_time(US + (goes_ahead ? 0 : ns));
+}
+
+// Takes an interval, and returns what it has of one kernel, or with NULL of all.
+static gs_estimate take(const char *kernel) {
+  gs_estimate all = {0}, one;
+  gs_renew_first_chances(gs_now());
+  for (int row = 1; row <= gs_row_count(GS_COMMAND_ROWS); row++) {
+    if (kernel && gs_row_at(GS_COMMAND_ROWS, row)->key.words[2] != gs_intern(kernel)) continue;
+    if (!gs_take_estimate(row, &one)) continue;
+    all.count += one.count;
+    all.ns += one.ns;
+    all.variance += one.variance;
+    all.timed += one.timed;
+  }
+  return all;
+}
+
+static double uniform(void) {
+  static uint64_t state;
+  return (double)((gs_mix(++state) >> 11) + 1) / 0x1p53;
+}
+
+// A stride of any power of two would see only one of its two times.
+static uint64_t periodic(int i) { return i % 16 ? 2 * US : 100 * US; }
+
+static uint64_t bursty(int i) {
+  if (i % 500 == 0) pass_time(200 * MS);
+  return i % 500 < 20 ? 60 * US : 3 * US;
+}
+
+// Pareto's, with no variance.
+static uint64_t heavy_tailed(int i) {
+  (void)i;
+  return (uint64_t)(4 * US / pow(uniform(), 1 / 1.5));
+}
+
+static void check_estimates(const char *name, uint64_t (*duration)(int), bool goes_ahead,
+                            double most_error) {
+  enum { RUNS = 20, LAUNCHES = 40000 };
+  double errors = 0, squares = 0, timed = 0;
+  int covered = 0;
+  for (int i = 0; i < RUNS; i++) {
+    double truth = 0;
+    for (int launch = 0; launch < LAUNCHES; launch++) {
+      uint64_t ns = duration(launch);
+      truth += (double)ns;
+      run(name, ns, goes_ahead);
+    }
+    gs_estimate estimate = take(name);
+    CHECK(estimate.count == LAUNCHES);
+    double error = estimate.ns / truth - 1;
+    errors += error;
+    squares += error * error;
+    timed += estimate.timed;
+    covered += fabs(estimate.ns - truth) <= 2 * sqrt(estimate.variance);
+  }
+  double bias = errors / RUNS, spread = sqrt(squares / RUNS);
+  printf("  %s: %.1f%% timed, error %.1f%%, bias %+.1f%%, %d of %d within the margin\n", name,
+         100 * timed / RUNS / LAUNCHES, 100 * spread, 100 * bias, covered, RUNS);
+  fflush(stdout);
+  CHECK(timed < 0.15 * RUNS * LAUNCHES && spread < most_error);
+  CHECK(fabs(bias) < 3 * spread / sqrt(RUNS) && covered >= 0.7 * RUNS);
+}
+
+static void estimates_have_no_bias_and_know_their_error(void) {
+  start_profile(1);
+  check_estimates("periodic", periodic, false, 0.1);
+  check_estimates("bursty", bursty, false, 0.1);
+  check_estimates("heavy-tailed", heavy_tailed, false, 0.15);
+  check_estimates("periodic, not awaited", periodic, true, 0.1);
+}
+
+static void a_long_kernel_among_tiny_ones_is_always_timed(void) {
+  start_profile(2);
+  for (int i = 0; i < 50000; i++) run(i % 1000 ? "tiny" : "long", i % 1000 ? US : 5 * MS, true);
+  gs_estimate estimate = take("long");
+  CHECK(estimate.timed == 50 && estimate.ns == 50 * 5 * MS && !estimate.variance);
+}
+
+static void a_slow_first_run_stands_for_no_other(void) {
+  start_profile(3);
+  for (int i = 0; i < 5000; i++) run("warm", US, true);
+  for (int i = 0; i < 20000; i++) run("compiled", i ? 10 * US : SECOND, true);
+  CHECK(fabs(take("compiled").ns / (SECOND + 19999 * 10 * US) - 1) < 1e-6);
+}
+
+static double taken;
+
+static void run_many(int thread) {
+  for (int i = 0; i < 2000; i++) {
+    run("shared", 0, true);
+    if (thread == 0) taken += take("shared").count;
+  }
+}
+
+static void counts_are_exact_while_threads_and_the_reader_race(void) {
+  start_profile(4);
+  on_threads(8, run_many);
+  CHECK(taken + take("shared").count == 8 * 2000);
+}
+
+static void a_full_table_gives_up_the_account_and_keeps_the_kernel(void) {
+  start_profile(5);
+  enum { ACCOUNTS = 10000 };
+  static const char *const KERNELS[] = {"a", "b", "c", "d"};
+  for (uint32_t account = 2; account < 2 + ACCOUNTS; account++) {
+    gs_set_context(1, false, &(gs_context){.account = account});
+    for (int i = 0; i < 4; i++) run(KERNELS[i], 3 * US, true);
+  }
+  CHECK(gs_row_count(GS_COMMAND_ROWS) < GS_MAX_ROWS);
+  for (int i = 0; i < 4; i++) CHECK(take(KERNELS[i]).count == ACCOUNTS);
+}
+
+static void failed_calls_have_rows_of_their_own(void) {
+  start_profile(6);
+  for (int i = 0; i < 500; i++) {
+    fail("read", "CL_INVALID_VALUE");
+    download();
+  }
+  CHECK(gs_row_count(GS_CALL_ROWS) == 2);
+  for (int row = 1; row <= 2; row++) {
+    double sums[GS_MOST_SUMS];
+    CHECK(gs_take_row(GS_CALL_ROWS, row, sums) && sums[0] == 500);
+    CHECK(!gs_row_at(GS_CALL_ROWS, row)->key.words[3] == (row == 2));
+  }
+}
+
+static void in_trace(uint64_t trace) {
+  gs_set_context(1, false, &(gs_context){1, trace, trace, trace ? GS_UNSAMPLED : 0, 0, 0});
+}
+
+static void the_wait_for_the_next_request_is_no_gap(void) {
+  start_profile(7);
+  gs_gap gap;
+  for (uint64_t trace = 1; trace <= 10; trace++) {
+    in_trace(trace);
+    run("kernel", US, false);
+    pass_time(3 * MS);
+    finish(0);
+    pass_time(SECOND);
+    CHECK(!gs_gap_is_worth_a_look(gs_now(), &gap));
+  }
+  double sums[GS_MOST_SUMS];
+  CHECK(gs_row_count(GS_GAP_ROWS) == 1 && gs_take_row(GS_GAP_ROWS, 1, sums));
+  CHECK(sums[0] == 10 && sums[1] == 10 * (3 * MS + 2 * US) && sums[3] == sums[1]);
+}
+
+static void a_sighting_counts_for_its_own_gap_alone(void) {
+  start_profile(8);
+  gs_gap gap;
+  run("kernel", US, false);
+  pass_time(200 * MS);
+  CHECK(gs_gap_is_worth_a_look(gs_now(), &gap) && !gs_gap_is_worth_a_look(gs_now(), &gap));
+  gs_note_sighting(gap.since, 77, true);
+  for (int i = 0; i < 3; i++) {
+    run("kernel", US, false);
+    pass_time(MS);
+    gs_note_sighting(gap.since, 78, false);
+  }
+  double sums[GS_MOST_SUMS];
+  const gs_key *seen = &gs_row_at(GS_SIGHTING_ROWS, 1)->key;
+  CHECK(gs_row_count(GS_SIGHTING_ROWS) == 1 && seen->words[1] == 77 && seen->words[2]);
+  CHECK(gs_take_row(GS_SIGHTING_ROWS, 1, sums) && sums[0] == 1);
+}
+
+int main(void) {
+  RUN(estimates_have_no_bias_and_know_their_error);
+  RUN(a_long_kernel_among_tiny_ones_is_always_timed);
+  RUN(a_slow_first_run_stands_for_no_other);
+  RUN(counts_are_exact_while_threads_and_the_reader_race);
+  RUN(a_full_table_gives_up_the_account_and_keeps_the_kernel);
+  RUN(failed_calls_have_rows_of_their_own);
+  RUN(the_wait_for_the_next_request_is_no_gap);
+  RUN(a_sighting_counts_for_its_own_gap_alone);
+  return summarise_tests();
+}
