@@ -1,5 +1,7 @@
 package io.gpuspan.tools.read;
 
+import io.gpuspan.tools.read.run.IntervalSink;
+
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Event;
 import io.gpuspan.model.EventSink;
@@ -43,9 +45,9 @@ record SinkRelay(EventSink sink, ThreadRelay relay, Window window) implements Ru
 
   @Override
   public void interval(Attributes resource, Interval interval) throws IOException {
-    if (window.contains(interval.startNs() / 2 + interval.endNs() / 2)) {
+    if (sink instanceof IntervalSink taker && window.contains(interval.startNs() / 2 + interval.endNs() / 2)) {
       int rows = 1 + interval.work().size() + interval.calls().size() + interval.spreads().size();
-      toRunSink(run -> run.interval(resource, interval), 1000 * rows);
+      relay.add(() -> taker.interval(resource, interval), 1000 * rows);
     }
   }
 

@@ -1,17 +1,27 @@
 package io.gpuspan.tools.write;
 
+import io.gpuspan.tools.read.run.IntervalSink;
+import io.gpuspan.model.profile.Interval;
+import io.gpuspan.model.Attributes;
+
 import io.gpuspan.exporter.otlp.Json;
+import io.gpuspan.exporter.otlp.ProfileRequest;
 import io.gpuspan.exporter.otlp.SpanRequest;
 import java.io.IOException;
 import java.io.OutputStream;
 
 /** OTLP JSON lines, exactly as the agent's {@code file} option writes them. */
-public final class OtlpWriter extends OtlpSink {
+public final class OtlpWriter extends OtlpSink implements IntervalSink {
   private final Json json = new Json();
   private final OutputStream out;
 
   public OtlpWriter(OutputStream out) {
     this.out = out;
+  }
+
+  @Override
+  public void interval(Attributes resource, Interval interval) throws IOException {
+    json.encode(new ProfileRequest(resource, interval)).writeMessage(out);
   }
 
   @Override

@@ -216,7 +216,7 @@ public final class OtlpJson implements Format {
     }
     for (Interval interval : group.intervals) {
       if (!repeats.isRepeat("", interval.endNs(), interval.startNs())) {
-        file.passedOn(1);
+        file.passedOn(wholeRun ? 1 : 0);
         sink.interval(group.resource, interval);
       }
     }
@@ -291,9 +291,7 @@ public final class OtlpJson implements Format {
     if (!(attributes.get(IntervalWriter.TEXTS) instanceof List<?> texts)) {
       return false;
     }
-    if (wholeRun) {
-      group.intervals.add(IntervalParser.parse(texts, body[0].toString()));
-    }
+    group.intervals.add(IntervalParser.parse(texts, body[0].toString()));
     return true;
   }
 

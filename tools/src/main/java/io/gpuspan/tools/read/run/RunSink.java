@@ -6,14 +6,11 @@ import io.gpuspan.model.profile.Interval;
 import java.io.IOException;
 
 /** A sink that takes all that the input holds. Any other sink gets the GPU spans alone. */
-public interface RunSink extends EventSink {
+public interface RunSink extends EventSink, IntervalSink {
   /** It may come before or after the GPU spans beneath it, whatever resource was last announced. */
   void applicationSpan(ApplicationSpan span) throws IOException;
 
   void metric(MetricPoint point) throws IOException;
-
-  /** Takes a part of a process's profile. Those of one file come in the order of time. */
-  default void interval(Attributes resource, Interval interval) throws IOException {}
 
   /** Says, before anything else, that all outside a time is left out, and the metrics with it. */
   default void coversOnly(Window window) throws IOException {}
