@@ -65,9 +65,11 @@ public final class Bench {
       case "empty-file" -> launches("sample=all,file=/dev/null", 0, 1);
       case "empty" -> launches("", 0, 1);
       case "empty-metrics" -> launches("metrics=true", 0, 1);
+      case "empty-profile" -> launches("file=/dev/null", 0, 1);
       case "empty-all" -> launches("sample=all", 0, 1);
       case "service" -> new Row(Figure.NANOSECONDS, "", SERVICE);
       case "service-metrics" -> new Row(Figure.NANOSECONDS, "metrics=true", SERVICE);
+      case "service-profile" -> new Row(Figure.NANOSECONDS, "file=/dev/null", SERVICE);
       case "service-all" -> new Row(Figure.NANOSECONDS, "sample=all", SERVICE);
       case "scope" -> new Row(Figure.NANOSECONDS, "", ScopeWorkload.class.getName());
       case "2-threads" -> launches("", 0, 2);

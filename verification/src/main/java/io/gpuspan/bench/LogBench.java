@@ -31,6 +31,7 @@ public final class LogBench {
   }
 
   private void run() throws IOException, InterruptedException {
+    measure("a day's profile", "\"launches\" : " + DayOfProfile.write(log) + ",", List.of("pprof"));
     long records = LogWorkload.write(log, 1000);
     measure(
         "roctracer", "\"total\" : " + records + ",", List.of("csv", "text", "perfetto", "otlp"));

@@ -3,6 +3,7 @@ package io.gpuspan.e2e;
 import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.joining;
 
+import io.opentelemetry.proto.logs.v1.LogsData;
 import io.opentelemetry.proto.trace.v1.ResourceSpans;
 import io.opentelemetry.proto.trace.v1.ScopeSpans;
 import io.opentelemetry.proto.trace.v1.TracesData;
@@ -34,9 +35,16 @@ public final class Spans extends AbstractList<Span> {
     return of(
         lines
             .lines()
+            .filter(line -> !isOfProfile(line))
             .map(line -> Otlp.parseJson(line, TracesData.newBuilder()))
             .flatMap(data -> data.getResourceSpansList().stream())
             .toList());
+  }
+
+  /** Such a line is held to OTLP's schema too. */
+  public static boolean isOfProfile(String line) {
+    return line.startsWith("{\"resourceLogs\"")
+        && Otlp.parseJson(line, LogsData.newBuilder()).getResourceLogsCount() == 1;
   }
 
   static Spans of(List<ResourceSpans> exported) {

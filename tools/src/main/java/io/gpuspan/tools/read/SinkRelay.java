@@ -1,12 +1,11 @@
 package io.gpuspan.tools.read;
 
-import io.gpuspan.tools.read.run.IntervalSink;
-
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Event;
 import io.gpuspan.model.EventSink;
 import io.gpuspan.model.profile.Interval;
 import io.gpuspan.tools.read.run.ApplicationSpan;
+import io.gpuspan.tools.read.run.IntervalSink;
 import io.gpuspan.tools.read.run.MetricPoint;
 import io.gpuspan.tools.read.run.RunSink;
 import io.gpuspan.tools.read.run.Window;
@@ -45,7 +44,8 @@ record SinkRelay(EventSink sink, ThreadRelay relay, Window window) implements Ru
 
   @Override
   public void interval(Attributes resource, Interval interval) throws IOException {
-    if (sink instanceof IntervalSink taker && window.contains(interval.startNs() / 2 + interval.endNs() / 2)) {
+    if (sink instanceof IntervalSink taker
+        && window.contains(interval.startNs() / 2 + interval.endNs() / 2)) {
       int rows = 1 + interval.work().size() + interval.calls().size() + interval.spreads().size();
       relay.add(() -> taker.interval(resource, interval), 1000 * rows);
     }

@@ -55,7 +55,7 @@ final class InputNotes {
       notes.add(
           "There are no counts and totals, because the spans are only a sample, and "
               + (uncovered == null ? "the input" : uncovered.name)
-              + " has no profile or metrics. The other figures are of the work that was kept.");
+              + " has no profile or metrics that cover them. The other figures are of the work that was kept.");
     } else if (totals == allWork.profile) {
       notes.add(
           "Counts and totals come from the profile, and cover all work. Counts are exact. A time"

@@ -1,12 +1,11 @@
 package io.gpuspan.tools.write;
 
-import io.gpuspan.tools.read.run.IntervalSink;
-import io.gpuspan.model.profile.Interval;
-import io.gpuspan.model.Attributes;
-
 import io.gpuspan.exporter.otlp.Json;
 import io.gpuspan.exporter.otlp.ProfileRequest;
 import io.gpuspan.exporter.otlp.SpanRequest;
+import io.gpuspan.model.Attributes;
+import io.gpuspan.model.profile.Interval;
+import io.gpuspan.tools.read.run.IntervalSink;
 import java.io.IOException;
 import java.io.OutputStream;
 

@@ -58,13 +58,14 @@ class MetricsTest {
   void anExportThatIsBehindTheSpansIsIgnored() {
     Report report = Trace.report(sampled().kernelMetric("blur", 4, MS, false));
     assertThat(figures(rows(report, "kernels").get(0)))
-        .containsExactly("blur", 10L, null, 10 * MS, MS, MS);
+        .containsExactly("blur", null, 10L, null, MS, MS);
   }
 
   @Test
   void theMetricsOfOneProcessDoNotStandForTwo() {
     Report report = Trace.report(sampled().kernelMetric("blur", 100, MS, false), sampled());
-    assertThat(rows(report, "kernels").get(0).get(Column.COUNT)).isEqualTo(20L);
-    assertThat(report.notes()).anyMatch(note -> note.contains("there are none of app (pid 2)"));
+    assertThat(rows(report, "kernels").get(0).get(Column.COUNT)).isNull();
+    assertThat(report.notes())
+        .anyMatch(note -> note.contains("app (pid 2) has no profile or metrics"));
   }
 }

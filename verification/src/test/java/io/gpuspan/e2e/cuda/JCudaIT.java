@@ -7,6 +7,7 @@ import io.gpuspan.demo.CudaSaxpy;
 import io.gpuspan.e2e.Folders;
 import io.gpuspan.e2e.Jdk;
 import io.gpuspan.e2e.Jvm;
+import io.gpuspan.e2e.ReportJson;
 import io.gpuspan.e2e.Result;
 import io.gpuspan.e2e.Span;
 import io.gpuspan.e2e.Spans;
@@ -74,6 +75,13 @@ class JCudaIT {
     assertThat(result.metrics().named("gpu.copy.size").total()).isEqualTo(3 << 22);
     assertThat(result.metrics().named("gpu.memory.allocated").total()).isZero();
     assertThat(result.metrics().named("gpuspan.dropped").total()).isZero();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true", "false"})
+  void theProfileCountsWhatTheSpansShow(boolean cupti) {
+    ReportJson.assertProfileAgreesWithSpans(
+        () -> CudaDouble.beneath(Jvm.app(Jdk.JDK17, CudaSaxpy.class), 13).option("cupti", cupti));
   }
 
   @Test

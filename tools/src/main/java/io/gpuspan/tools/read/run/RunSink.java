@@ -1,8 +1,6 @@
 package io.gpuspan.tools.read.run;
 
-import io.gpuspan.model.Attributes;
 import io.gpuspan.model.EventSink;
-import io.gpuspan.model.profile.Interval;
 import java.io.IOException;
 
 /** A sink that takes all that the input holds. Any other sink gets the GPU spans alone. */

@@ -2,6 +2,7 @@ package io.gpuspan.tools.report.findings;
 
 import io.gpuspan.model.CallSite;
 import io.gpuspan.model.Layer;
+import io.gpuspan.model.Operation;
 import io.gpuspan.model.profile.Interval;
 import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.figures.KernelNames;
@@ -11,17 +12,20 @@ import io.gpuspan.tools.report.spans.ReportSpan;
 import io.gpuspan.tools.report.spans.Sees;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds a device that mostly waits for the host. The agent counts the gaps itself, in its profile.
- * Those of another tracer's log lie between its device spans.
+ * Those of another tracer's log lie between its device spans, and outside the calls that allocate
+ * or build, which have findings of their own.
  */
-@Sees(Layer.DEVICE)
+@Sees({Layer.API, Layer.DEVICE})
 public final class DeviceIdleDetector implements Detector {
   private static final Finding.Kind KIND =
       new Finding.Kind("device_idle", "The device mostly waits for the host");
@@ -34,6 +38,9 @@ public final class DeviceIdleDetector implements Detector {
   private static final String UNSEEN =
       "Prepare the next input while the device runs, and enqueue ahead instead of waiting for each"
           + " result. A CPU profiler will show what the host does in the gaps.";
+
+  private static final Set<Operation> SET_UP =
+      EnumSet.of(Operation.ALLOC, Operation.FREE, Operation.BUILD);
 
   /** As in profile/gaps.h. */
   private static final long LEAST_GAP_NS = 200_000;
@@ -59,6 +66,11 @@ public final class DeviceIdleDetector implements Detector {
     boolean isInOrder = true;
 
     void sweep(ReportSpan span) {
+      if (span.layer == Layer.DEVICE) {
+        idleness.addWork(span.startNs, span.endNs, span.durationNs());
+      } else if (lastToEnd == null) {
+        return;
+      }
       long gapNs = lastToEnd == null ? 0 : span.startNs - lastToEnd.endNs;
       if (lastToEnd != null && gapNs >= LEAST_GAP_NS) {
         Idleness.Gaps gaps = idleness.between(new Idleness.Sides(nameOf(lastToEnd), nameOf(span)));
@@ -70,7 +82,6 @@ public final class DeviceIdleDetector implements Detector {
         sweptUntil = span.startNs;
       }
       isInOrder &= span.startNs >= sweptUntil;
-      idleness.addWork(span.startNs, span.endNs, span.durationNs());
       lastToEnd = lastToEnd == null || span.endNs > lastToEnd.endNs ? span : lastToEnd;
     }
   }
@@ -92,7 +103,8 @@ public final class DeviceIdleDetector implements Detector {
 
   @Override
   public void accept(ReportSpan span) {
-    if (span.timed && span.run.isImported()) {
+    boolean bounds = span.layer == Layer.DEVICE || SET_UP.contains(span.operation);
+    if (bounds && span.timed && span.run.isImported()) {
       waiting.add(span);
       sweep(MAX_WAITING);
     }

@@ -25,8 +25,8 @@ public final class TracedProcess {
   public long spans;
   public long untimedSpans;
   public long deviceSpans;
+  public long launchesAndCopies;
   public long kernelNs;
-  public long copyNs;
   public boolean leftWorkOut;
   private long batchesSkipped;
   private boolean keptSlow;
@@ -54,7 +54,8 @@ public final class TracedProcess {
     if (span.layer == Layer.DEVICE) {
       deviceSpans++;
       kernelNs = Sums.plus(kernelNs, span.operation == Operation.LAUNCH ? span.durationNs() : 0);
-      copyNs = Sums.plus(copyNs, span.operation == Operation.COPY ? span.durationNs() : 0);
+      launchesAndCopies +=
+          span.operation == Operation.LAUNCH || span.operation == Operation.COPY ? 1 : 0;
     } else if (vantage != null && vantage != bestHostVantage.get(span.operation)) {
       bestHostVantage.merge(span.operation, vantage, (a, b) -> a.compareTo(b) <= 0 ? a : b);
     }

@@ -58,6 +58,8 @@ public final class AllWork {
                     WorkKey.subject(series.getValue().get(Keys.DROP_REASON)),
                     total.sum()));
     List<TracedProcess> runs = all.stream().filter(run -> !run.isFromRecorder).toList();
+    // The last words of a process that was killed may be behind its spans.
+    long most = isWindow ? -1 : runs.stream().mapToLong(run -> run.launchesAndCopies).sum() - 1;
     for (Totals source : List.of(profile, metrics.totals())) {
       TracedProcess without =
           runs.stream()
@@ -66,8 +68,9 @@ public final class AllWork {
               .orElse(null);
       if (without != null && !source.processes.isEmpty()) {
         uncovered = without;
-      } else if (!source.processes.isEmpty() && (chosen == null || count(source) > count(chosen))) {
+      } else if (!source.processes.isEmpty() && count(source) > most) {
         chosen = source;
+        most = count(source);
       }
     }
     boolean hasMore = chosen != null && !isWindow && compare(chosen, runs);
@@ -75,15 +78,17 @@ public final class AllWork {
   }
 
   private static long count(Totals source) {
-    return source.all(key -> key.isLaunch() || key.isCopy()).count();
+    return source.all(WorkKey::isLaunchOrCopy).count();
   }
 
   /** Returns whether the source has work that has no span, and marks what was sampled. */
   private boolean compare(Totals source, List<TracedProcess> runs) {
     boolean hasMore = false;
-    for (Map.Entry<ProcessKey, Total> work : source.work(WorkKey::process).entrySet()) {
+    for (Map.Entry<ProcessKey, Total> work :
+        source.work(key -> key.isLaunchOrCopy() ? key.process() : null).entrySet()) {
       List<TracedProcess> own = runs.stream().filter(run -> run.key.equals(work.getKey())).toList();
-      long missing = work.getValue().count() - own.stream().mapToLong(run -> run.deviceSpans).sum();
+      long missing =
+          work.getValue().count() - own.stream().mapToLong(run -> run.launchesAndCopies).sum();
       long lost =
           dropped.getOrDefault(work.getKey(), Map.of()).values().stream().reduce(0L, Sums::plus);
       if (missing > 0 && work.getValue().hasTime()) {

@@ -42,6 +42,10 @@ public record WorkKey(
     return operation == Operation.LAUNCH;
   }
 
+  boolean isLaunchOrCopy() {
+    return isLaunch() || isCopy();
+  }
+
   public boolean isCopy() {
     return operation == Operation.COPY;
   }
