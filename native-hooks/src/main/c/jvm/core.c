@@ -96,8 +96,9 @@ JNIEXPORT jboolean METHOD(startStacks, jstring libraries, jobject current, jint 
 JNIEXPORT void METHOD(expectCriticalDowncalls) { gs_has_critical_downcalls = true; }
 
 JNIEXPORT void METHOD(setContext, jlong shape, jlong thread, jint labels, jlong trace_high,
-                      jlong trace_low, jlong span) {
-  gs_context context = {trace_high, trace_low, span, shape >> 25 & 7, (uint32_t)labels, 0};
+                      jlong trace_low, jlong span, jint account) {
+  gs_context context = {trace_high,      trace_low,        span,
+                        shape >> 25 & 7, (uint32_t)labels, (uint32_t)account};
   gs_set_context(thread, shape >> 28 & 1, &context);
 }
 
@@ -112,11 +113,11 @@ JNIEXPORT jobject METHOD(threadNote, jlong id) {
 
 __attribute__((flatten)) JNIEXPORT jlong METHOD(enter, jlong lane, jlong shape, jlong names,
                                                 jlong thread, jlong handles, jlong trace_high,
-                                                jlong trace_low, jlong span) {
+                                                jlong trace_low, jlong span, jint account) {
   union {
-    jlong words[7];
+    jlong words[8];
     gs_java_call call;
-  } given = {{names, shape, thread, handles, trace_high, trace_low, span}};
+  } given = {{names, shape, thread, handles, trace_high, trace_low, span, account}};
   return (jlong)gs_java_enter((gs_lane *)lane, &given.call);
 }
 

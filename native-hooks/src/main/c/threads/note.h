@@ -20,7 +20,7 @@ typedef struct {
   gs_name kernel;            // what to call the kernels that it launches, or 0
   uint64_t thread;           // its Java id
   uint32_t thread_name, labels;
-  uint64_t trace_high, trace_low, span;
+  uint64_t trace_high, trace_low, span, account;
 } gs_java_call;
 
 typedef struct {
@@ -32,6 +32,6 @@ typedef struct {
   uint64_t was_one_call;       // of the runtime's
 } gs_note;
 
-_Static_assert(sizeof(gs_note) == 80, "as CallNote.java has it");
+_Static_assert(sizeof(gs_note) == 88, "as CallNote.java has it");
 
 #endif

@@ -11,6 +11,7 @@ import io.gpuspan.agent.binding.jocl.Jocl;
 import io.gpuspan.agent.binding.library.EntryPointTable;
 import io.gpuspan.agent.binding.lwjgl.Lwjgl;
 import io.gpuspan.agent.binding.otel.Scopes;
+import io.gpuspan.agent.binding.otel.Spans;
 import io.gpuspan.agent.binding.spark.Spark;
 import io.gpuspan.agent.instrument.Binding;
 import io.gpuspan.agent.instrument.Instrumenter;
@@ -65,7 +66,12 @@ public record Startup(@Nullable String arguments, Instrumentation instrumentatio
       Pipeline pipeline = Pipeline.start(settings, core);
       closeAtExit(jdk, pipeline, named);
       if (defineBridge()) {
-        Instrumenter.install(instrumentation, bindings(named, pipeline), options.libraries(), core);
+        Instrumenter.install(
+            instrumentation,
+            bindings(named, pipeline, options.by()),
+            options.libraries(),
+            options.by(),
+            core);
       }
     } catch (Throwable e) {
       core.stop(); // the user is about to be told that nothing is traced
@@ -102,7 +108,7 @@ public record Startup(@Nullable String arguments, Instrumentation instrumentatio
     }
   }
 
-  private static List<Binding> bindings(EntryPointTable named, Pipeline pipeline) {
+  private static List<Binding> bindings(EntryPointTable named, Pipeline pipeline, List<String> by) {
     return List.of(
         new Aparapi(),
         new Jocl(),
@@ -113,6 +119,7 @@ public record Startup(@Nullable String arguments, Instrumentation instrumentatio
         new Ffm(),
         new Spark(),
         new Scopes(),
+        new Spans(!by.isEmpty()),
         new PlatformServer(pipeline),
         named);
   }

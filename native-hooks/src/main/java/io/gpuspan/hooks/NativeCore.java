@@ -43,7 +43,8 @@ final class NativeCore implements Core {
       long handles,
       long traceHigh,
       long traceLow,
-      long span);
+      long span,
+      int account);
 
   @Override
   public native boolean exit(long lane, int error, int site, int details, boolean fellBack);
@@ -65,7 +66,7 @@ final class NativeCore implements Core {
 
   @Override
   public native void setContext(
-      long shape, long thread, int labels, long traceHigh, long traceLow, long span);
+      long shape, long thread, int labels, long traceHigh, long traceLow, long span, int account);
 
   @Override
   public boolean takeStacks(Libraries libraries) {

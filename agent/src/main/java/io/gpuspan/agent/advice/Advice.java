@@ -14,6 +14,9 @@ public abstract class Advice {
   /** In place of a parameter's index: null. */
   public static final int NOTHING = -2;
 
+  /** In place of the second index: an array of the first two parameters, with any number boxed. */
+  public static final int PAIR = -3;
+
   private static volatile Advice[] all = new Advice[256];
   private static int count;
 

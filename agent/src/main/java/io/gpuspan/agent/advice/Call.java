@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One execution of an advised method, as its advice sees it. The object is reused afterwards. */
 public final class Call {
-  private final ThreadCalls thread;
+  final ThreadCalls thread;
   private final @Nullable Call outer;
   private final CallWriter.Frame frame = new CallWriter.Frame();
   private @Nullable Call inner;
@@ -159,6 +159,11 @@ public final class Call {
     call.first = first;
     call.second = second;
     return call;
+  }
+
+  /** Keeps a value for the advice's exit, in place of the first. */
+  void keep(@Nullable Object value) {
+    first = value;
   }
 
   /** See {@link CallWriter#followContext}. */

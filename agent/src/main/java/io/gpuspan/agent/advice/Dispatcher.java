@@ -1,9 +1,12 @@
 package io.gpuspan.agent.advice;
 
+import io.gpuspan.agent.account.Requesters;
 import io.gpuspan.agent.context.ApplicationSpans;
 import io.gpuspan.agent.context.CallSites;
+import io.gpuspan.hooks.record.Accounts;
 import io.gpuspan.hooks.record.Core;
 import io.gpuspan.model.Notices;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Runs advice for the {@link Bridge}, and keeps whatever goes wrong from the application. */
@@ -14,17 +17,19 @@ public final class Dispatcher extends Bridge {
   private final Core core;
   private final CallSites sites;
   private final ApplicationSpans spans;
+  private final Requesters requesters;
 
-  private Dispatcher(Core core, CallSites sites, ApplicationSpans spans) {
+  private Dispatcher(Core core, CallSites sites, ApplicationSpans spans, List<String> by) {
     this.core = core;
     this.sites = sites;
     this.spans = spans;
+    requesters = new Requesters(by, Accounts.SHARED);
   }
 
-  public static void install(Core core, CallSites sites, ApplicationSpans spans) {
+  public static void install(Core core, CallSites sites, ApplicationSpans spans, List<String> by) {
     // A class whose first use fails, as on a full stack, is of no use ever after.
     CurrentThread.isVirtual();
-    install(new Dispatcher(core, sites, spans));
+    install(new Dispatcher(core, sites, spans, by));
   }
 
   @Override
@@ -45,6 +50,9 @@ public final class Dispatcher extends Bridge {
   @Override
   protected void onEnter(@Nullable Object first, @Nullable Object second, int id) {
     try {
+      if (isUnwanted(id)) {
+        return; // its exit matches nothing
+      }
       if (Privileges.areNeeded()) {
         Privileges.get(() -> beginCall(first, second, id));
       } else {
@@ -58,6 +66,9 @@ public final class Dispatcher extends Bridge {
   @Override
   protected void onTell(@Nullable Object first, @Nullable Object second, int id) {
     try {
+      if (isUnwanted(id)) {
+        return;
+      }
       if (Privileges.areNeeded()) {
         Privileges.get(() -> runAlone(first, second, id));
       } else {
@@ -79,6 +90,10 @@ public final class Dispatcher extends Bridge {
       abandon(e);
       return result;
     }
+  }
+
+  private static boolean isUnwanted(int id) {
+    return !Accounts.areWanted && Advice.withId(id) instanceof SpanAdvice;
   }
 
   private ThreadCalls beginCall(@Nullable Object first, @Nullable Object second, int id)
@@ -127,7 +142,7 @@ public final class Dispatcher extends Bridge {
   }
 
   ThreadCalls newCalls(boolean isVirtual) {
-    return new ThreadCalls(core, sites, spans, isVirtual);
+    return new ThreadCalls(core, sites, spans, requesters, isVirtual);
   }
 
   private @Nullable ThreadCalls find() {

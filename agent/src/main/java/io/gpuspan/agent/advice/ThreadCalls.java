@@ -1,20 +1,28 @@
 package io.gpuspan.agent.advice;
 
+import io.gpuspan.agent.account.CurrentAccount;
+import io.gpuspan.agent.account.Requesters;
 import io.gpuspan.agent.context.ApplicationSpans;
 import io.gpuspan.agent.context.CallSites;
 import io.gpuspan.agent.context.CurrentSpan;
+import io.gpuspan.agent.context.SpanChanges;
 import io.gpuspan.hooks.record.CallWriter;
 import io.gpuspan.hooks.record.Core;
 import org.jspecify.annotations.Nullable;
 
 /** One thread's advised calls in progress. While it is idle, it may pass to another thread. */
 final class ThreadCalls {
+  /** Whether any thread has had a scope's advice. */
+  private static boolean hasHeardOfScopes;
+
   final CallWriter writer;
   final boolean isVirtual;
   final CallSites sites;
+  final SpanChanges spanChanges;
 
   private final ApplicationSpans spans;
   private final CurrentSpan currentSpan;
+  private final CurrentAccount account;
   private final Call outside = new Call(this, null);
 
   /** The innermost call. Outside all calls it is one that no advice matches. */
@@ -36,12 +44,19 @@ final class ThreadCalls {
   private boolean notedIsChatty;
   private long notedMark;
 
-  ThreadCalls(Core core, CallSites sites, ApplicationSpans spans, boolean isVirtual) {
+  ThreadCalls(
+      Core core,
+      CallSites sites,
+      ApplicationSpans spans,
+      Requesters requesters,
+      boolean isVirtual) {
     writer = new CallWriter(core, isVirtual);
     this.isVirtual = isVirtual;
     this.sites = sites;
     this.spans = spans;
-    currentSpan = new CurrentSpan(writer);
+    account = new CurrentAccount(requesters, writer);
+    currentSpan = new CurrentSpan(writer, account);
+    spanChanges = new SpanChanges(requesters);
   }
 
   void enter(int id, @Nullable Object first, @Nullable Object second)
@@ -57,6 +72,7 @@ final class ThreadCalls {
       }
       takeNoteBack();
     }
+    followAccount();
     if (plain != null && top == outside && !isVirtual) {
       leaveNote(id, plain);
     } else {
@@ -74,7 +90,12 @@ final class ThreadCalls {
     Advice advice = Advice.withId(id);
     if (advice instanceof ScopeAdvice) {
       contextChanged();
-      hearsOfScopes = true;
+      if (!hearsOfScopes) {
+        hearsOfScopes = hasHeardOfScopes = true;
+      }
+    } else if (advice instanceof SpanAdvice change) {
+      change.tell(top, first, second);
+      followAccount();
     } else {
       top = top.push(id, first, second, false);
       advice.enter(top);
@@ -87,6 +108,20 @@ final class ThreadCalls {
     readApplicationSpan();
     writer.publishContext();
     if (top != outside) {
+      top.followContext();
+    }
+  }
+
+  /** Catches up with a change to the thread's request, such as a new name, by whatever thread. */
+  private void followAccount() {
+    if (!account.isStale()) {
+      return;
+    }
+    // Under another storage, no scope would ever take back what the hooks were told.
+    if (hearsOfScopes || (isVirtual && hasHeardOfScopes)) {
+      contextChanged();
+    } else {
+      readApplicationSpan();
       top.followContext();
     }
   }

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class ApplicationSpans {
   // Suffixes, so that they match relocated copies, and so that our own build leaves them alone.
   private static final String SPAN = "opentelemetry/api/trace/Span";
+  private static final String BAGGAGE = "opentelemetry/api/baggage/Baggage";
   private static final String STORAGE_INTERFACE = "opentelemetry/context/ContextStorage";
   public static final String STORAGE = "opentelemetry/context/LazyStorage";
 
@@ -77,7 +78,7 @@ public final class ApplicationSpans {
 
   /** Takes note of a class of any loader, named with slashes. */
   public void onLoad(String className, @Nullable ClassLoader loader) {
-    if (className.endsWith(SPAN) || className.endsWith(STORAGE)) {
+    if (className.endsWith(SPAN) || className.endsWith(BAGGAGE) || className.endsWith(STORAGE)) {
       add(className, loader);
     }
   }
@@ -86,7 +87,7 @@ public final class ApplicationSpans {
     String prefix = className.substring(0, className.lastIndexOf("opentelemetry/"));
     if (className.endsWith(STORAGE)) {
       storages.add(new Copy(prefix, loader));
-    } else {
+    } else if (!isKnown(new Copy(prefix, loader))) {
       // The official agent's copy, on the boot loader, knows the others' spans too.
       copies.add(loader == null ? 0 : copies.size(), new Copy(prefix, loader));
     }
@@ -99,6 +100,15 @@ public final class ApplicationSpans {
       }
     }
     inUse = usable;
+  }
+
+  private boolean isKnown(Copy copy) {
+    for (Copy other : copies) {
+      if (other.isBeside(copy)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static void forgetUnloaded(List<Copy> all) {
@@ -114,11 +124,7 @@ public final class ApplicationSpans {
    */
   private boolean hasStorage(Copy copy) {
     for (Copy storage : storages) {
-      boolean isAnothers = false;
-      for (Copy other : copies) {
-        isAnothers |= other.isBeside(storage);
-      }
-      if (copy.isBeside(storage) || (storage.prefix.equals(copy.prefix) && !isAnothers)) {
+      if (copy.isBeside(storage) || (storage.prefix.equals(copy.prefix) && !isKnown(storage))) {
         return true;
       }
     }
@@ -137,12 +143,21 @@ public final class ApplicationSpans {
     return link == null;
   }
 
-  /** Finds the calling thread's span. */
+  /** Finds the calling thread's span, and whom it works for. */
   public void read(CurrentSpan into) {
+    readSpanAndBaggage(into);
+    into.account.settle();
+  }
+
+  private void readSpanAndBaggage(CurrentSpan into) {
+    boolean seeksBaggage = into.account.seeksBaggage();
     for (InUse link = inUse; link != null; link = link.next) {
       Copy copy = link.copy;
       try {
         SpanApi api = copy.api();
+        if (api != null && seeksBaggage) {
+          seeksBaggage = !api.keys().readBaggage(null, into.account.baggage());
+        }
         if (api != null && api.read(into)) {
           return;
         }

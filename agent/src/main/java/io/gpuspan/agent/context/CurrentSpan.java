@@ -1,10 +1,10 @@
 package io.gpuspan.agent.context;
 
+import io.gpuspan.agent.account.CurrentAccount;
 import io.gpuspan.hooks.record.CallWriter;
 import io.gpuspan.hooks.record.TraceStates;
 import io.gpuspan.model.Event;
 import java.lang.ref.WeakReference;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -15,8 +15,10 @@ import org.jspecify.annotations.Nullable;
 public final class CurrentSpan {
   private static final int NO_SPAN = -1;
 
+  final CurrentAccount account;
+
   private final CallWriter writer;
-  private final ByteBuffer digits = ByteBuffer.allocate(16);
+  private final HexIds ids = new HexIds();
   private int links = NO_SPAN;
   private TraceStates.@Nullable Entry entered;
 
@@ -36,7 +38,8 @@ public final class CurrentSpan {
   private int linkedCount;
   private List<Event.Link> linked = List.of();
 
-  public CurrentSpan(CallWriter writer) {
+  public CurrentSpan(CallWriter writer, CurrentAccount account) {
+    this.account = account;
     this.writer = writer;
   }
 
@@ -48,12 +51,12 @@ public final class CurrentSpan {
       throws ReflectiveOperationException {
     leave();
     if (traceId != this.traceId) {
-      traceHigh = parse(traceId, 0);
-      traceLow = parse(traceId, 16);
+      traceHigh = ids.parse(traceId, 0);
+      traceLow = ids.parse(traceId, 16);
       this.traceId = traceId;
     }
     if (spanId != this.spanId) {
-      id = parse(spanId, 0);
+      id = ids.parse(spanId, 0);
       this.spanId = spanId;
     }
     if (links != 0 && (links != linkedCount || id != linkedId)) {
@@ -62,6 +65,7 @@ public final class CurrentSpan {
       linkedCount = links;
     }
     writer.applicationSpan(traceHigh, traceLow, id, isSampled, links == 0 ? List.of() : linked);
+    account.setSpan(traceLow, id);
     this.links = links;
   }
 
@@ -78,6 +82,7 @@ public final class CurrentSpan {
     if (links != NO_SPAN) {
       leave();
       writer.applicationSpan(0, 0, 0, false, List.of());
+      account.setSpan(0, 0);
       links = NO_SPAN;
     }
   }
@@ -96,21 +101,5 @@ public final class CurrentSpan {
       text.add(member.getKey() + "=" + member.getValue());
     }
     return text.toString();
-  }
-
-  /**
-   * Reads 16 hexadecimal digits, eight at a time: one by one, they cost as much as all the rest.
-   */
-  @SuppressWarnings("deprecation") // it copies an ASCII text as it is
-  private long parse(String hex, int start) {
-    hex.getBytes(start, start + 16, digits.array(), 0);
-    return pack(digits.getLong(0)) << 32 | pack(digits.getLong(8));
-  }
-
-  private static long pack(long ascii) {
-    long x = (ascii & 0x0f0f0f0f0f0f0f0fL) + 9 * (ascii >> 6 & 0x0101010101010101L);
-    x = (x | x >> 4) & 0x00ff00ff00ff00ffL;
-    x = (x | x >> 8) & 0x0000ffff0000ffffL;
-    return (x | x >> 16) & 0xffffffffL;
   }
 }

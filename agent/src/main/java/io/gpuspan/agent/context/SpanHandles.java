@@ -2,14 +2,12 @@ package io.gpuspan.agent.context;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
-import java.lang.reflect.Method;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Reads a span through the methods that it has had since version 1.0. This class is defined anew
- * for each copy of the API, since the JIT compiler inlines only a handle that is a constant.
- */
+/** Reads a span through the methods that it has had since version 1.0. See {@link Handles}. */
 final class SpanHandles implements SpanApi {
+  private static final Class<?> SPAN = Handles.subject(MethodHandles.lookup());
   private static final MethodHandle CURRENT = handle("current");
   private static final MethodHandle CONTEXT = handle("getSpanContext");
   private static final MethodHandle IS_VALID = handle("getSpanContext", "isValid");
@@ -20,15 +18,17 @@ final class SpanHandles implements SpanApi {
   private static final MethodHandle IS_EMPTY = handle("getSpanContext", "getTraceState", "isEmpty");
   private static final MethodHandle MEMBERS = handle("getSpanContext", "getTraceState", "asMap");
 
+  private @Nullable KeysApi keys;
+
   @Override
   public boolean read(CurrentSpan into) throws Throwable {
     Object span = (Object) CURRENT.invokeExact();
-    Object context = (Object) CONTEXT.invokeExact(span);
+    Object context = contextOf(span);
     if (!(boolean) IS_VALID.invokeExact(context)) {
       return false;
     }
-    String traceId = (String) (Object) TRACE_ID.invokeExact(context);
-    String spanId = (String) (Object) SPAN_ID.invokeExact(context);
+    String traceId = traceId(context);
+    String spanId = spanId(context);
     int links = SpanLinks.count(span);
     if (!into.is(traceId, spanId, links)) {
       into.set(traceId, spanId, (boolean) IS_SAMPLED.invokeExact(context), span, links);
@@ -40,18 +40,31 @@ final class SpanHandles implements SpanApi {
     return true;
   }
 
-  /** Finds the last of a chain of getters that starts at {@code Span}. */
-  private static MethodHandle handle(String... getters) {
-    try {
-      Class<?> span = MethodHandles.classData(MethodHandles.lookup(), "_", Class.class);
-      Method method = span.getMethod(getters[0]);
-      for (int i = 1; i < getters.length; i++) {
-        method = method.getReturnType().getMethod(getters[i]);
-      }
-      MethodHandle handle = MethodHandles.publicLookup().unreflect(method);
-      return handle.asType(handle.type().erase());
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException(e);
+  @Override
+  public Object contextOf(Object span) throws Throwable {
+    return (Object) CONTEXT.invokeExact(span);
+  }
+
+  @Override
+  public String traceId(Object context) throws Throwable {
+    return (String) (Object) TRACE_ID.invokeExact(context);
+  }
+
+  @Override
+  public String spanId(Object context) throws Throwable {
+    return (String) (Object) SPAN_ID.invokeExact(context);
+  }
+
+  @Override
+  public KeysApi keys() {
+    KeysApi known = keys;
+    if (known == null) {
+      keys = known = (KeysApi) Handles.define("KeysHandles", SPAN);
     }
+    return known;
+  }
+
+  private static MethodHandle handle(String... getters) {
+    return Handles.getter(SPAN, getters);
   }
 }

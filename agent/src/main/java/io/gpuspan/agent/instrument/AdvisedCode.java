@@ -49,8 +49,23 @@ final class AdvisedCode extends MethodVisitor {
 
   private void passValues(String name) {
     load(advice.first());
-    load(advice.second());
+    if (advice.second() == Advice.PAIR) {
+      loadPair();
+    } else {
+      load(advice.second());
+    }
     callBridge(name, "(Ljava/lang/Object;Ljava/lang/Object;I)V");
+  }
+
+  private void loadPair() {
+    super.visitInsn(Opcodes.ICONST_2);
+    super.visitTypeInsn(Opcodes.ANEWARRAY, "java/lang/Object");
+    for (int i = 0; i < 2; i++) {
+      super.visitInsn(Opcodes.DUP);
+      super.visitInsn(Opcodes.ICONST_0 + i);
+      load(i);
+      super.visitInsn(Opcodes.AASTORE);
+    }
   }
 
   private void load(int index) {
@@ -68,15 +83,25 @@ final class AdvisedCode extends MethodVisitor {
       super.visitVarInsn(Opcodes.ALOAD, slot);
     } else if (sort == Type.INT) {
       super.visitVarInsn(Opcodes.ILOAD, slot);
-      super.visitMethodInsn(
-          Opcodes.INVOKESTATIC, "java/lang/Integer", "valueOf", "(I)Ljava/lang/Integer;", false);
+      box("Integer", "I");
     } else if (sort == Type.BOOLEAN) {
       super.visitVarInsn(Opcodes.ILOAD, slot);
-      super.visitMethodInsn(
-          Opcodes.INVOKESTATIC, "java/lang/Boolean", "valueOf", "(Z)Ljava/lang/Boolean;", false);
+      box("Boolean", "Z");
+    } else if (sort == Type.LONG && advice.second() == Advice.PAIR) {
+      super.visitVarInsn(Opcodes.LLOAD, slot);
+      box("Long", "J");
+    } else if (sort == Type.DOUBLE && advice.second() == Advice.PAIR) {
+      super.visitVarInsn(Opcodes.DLOAD, slot);
+      box("Double", "D");
     } else {
       super.visitInsn(Opcodes.ACONST_NULL);
     }
+  }
+
+  private void box(String name, String primitive) {
+    String type = "java/lang/" + name;
+    super.visitMethodInsn(
+        Opcodes.INVOKESTATIC, type, "valueOf", "(" + primitive + ")L" + type + ";", false);
   }
 
   @Override
@@ -140,7 +165,7 @@ final class AdvisedCode extends MethodVisitor {
     if (!advice.runsAtReturn()) {
       exitIfThrown();
     }
-    super.visitMaxs(maxStack + EXTRA_STACK, maxLocals);
+    super.visitMaxs(maxStack + EXTRA_STACK + (advice.second() == Advice.PAIR ? 2 : 0), maxLocals);
   }
 
   /** The handler is declared last, so that the method's own come first. */

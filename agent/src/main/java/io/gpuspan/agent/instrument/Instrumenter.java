@@ -39,6 +39,7 @@ public final class Instrumenter implements ClassFileTransformer {
   // For the dispatcher, until it is installed.
   private @Nullable Core core;
   private @Nullable CallSites sites;
+  private List<String> by = List.of();
 
   Instrumenter(List<Binding> bindings, List<String> libraries) {
     List<Binding> all = new ArrayList<>(bindings);
@@ -48,9 +49,14 @@ public final class Instrumenter implements ClassFileTransformer {
 
   /** Starts to rewrite classes. The {@link Bridge} must be in the boot loader by now. */
   public static void install(
-      Instrumentation instrumentation, List<Binding> bindings, List<String> libraries, Core core) {
+      Instrumentation instrumentation,
+      List<Binding> bindings,
+      List<String> libraries,
+      List<String> by,
+      Core core) {
     Instrumenter instrumenter = new Instrumenter(bindings, libraries);
     instrumenter.sites = new CallSites(instrumenter.bindings.libraries, core);
+    instrumenter.by = by;
     instrumenter.core = core;
     instrumentation.addTransformer(instrumenter);
     instrumentation.setNativeMethodPrefix(instrumenter, PREFIX);
@@ -140,7 +146,7 @@ public final class Instrumenter implements ClassFileTransformer {
   /** Only rewritten code needs it, and many JVMs never have any. */
   private synchronized void installDispatcher() {
     if (core != null && sites != null) {
-      Dispatcher.install(core, sites, spans);
+      Dispatcher.install(core, sites, spans, by);
       core = null;
     }
   }

@@ -49,6 +49,10 @@ public enum Option {
   LAYERS("any of `java+api+device+driver+jvm+range`", "all", "The layers that get spans."),
   INCLUDE("globs such as `blur*+gemm?`", "all", "Traces only kernels with a matching name."),
   EXCLUDE("globs such as `blur*+gemm?`", "none", "Leaves out kernels with a matching name."),
+  BY(
+      "up to 8 keys other than `request`, such as `tenant+model`",
+      "none",
+      "Baggage keys or span attributes to count GPU work by, beside the request's name."),
   FLUSH("a duration such as `100ms`", "at most `1s`", "How often finished work is handed on."),
   BUFFER(
       "a size from `1m` to `4g`",

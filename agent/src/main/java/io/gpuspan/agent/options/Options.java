@@ -33,6 +33,7 @@ public final class Options {
   private Set<Layer> layers = EnumSet.allOf(Layer.class);
   private List<String> include = List.of();
   private List<String> exclude = List.of();
+  private List<String> by = List.of();
   private @Nullable Duration flush;
   private long bufferBytes;
   private boolean summary;
@@ -73,6 +74,7 @@ public final class Options {
       case LAYERS -> layers = Values.layers(text);
       case INCLUDE -> include = Values.list(text);
       case EXCLUDE -> exclude = Values.list(text);
+      case BY -> by = Values.keys(text);
       case FLUSH -> flush = Values.duration(text);
       case BUFFER -> bufferBytes = Values.size(text, 1 << 20, 4L << 30);
       case SUMMARY -> summary = Values.flag(text);
@@ -115,6 +117,10 @@ public final class Options {
   /** Returns the user's own entry points as typed, since a bad one costs only itself. */
   public List<String> methods() {
     return methods;
+  }
+
+  public List<String> by() {
+    return by;
   }
 
   public List<String> libraries() {

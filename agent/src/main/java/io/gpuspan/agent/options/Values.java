@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -100,6 +101,13 @@ final class Values {
     }
     require(!items.isEmpty());
     return List.copyOf(items);
+  }
+
+  /** In a report, {@code request} stands for the request's name. */
+  static List<String> keys(String text) {
+    List<String> keys = List.copyOf(new LinkedHashSet<>(list(text)));
+    require(keys.size() <= 8 && !keys.contains("request"));
+    return keys;
   }
 
   static Set<Layer> layers(String text) {

@@ -97,6 +97,9 @@ class OptionsTest {
         "buffer=99999999999999999999g",
         "layers=java+gpu",
         "summary=perhaps",
+        "by=",
+        "by=tenant+request",
+        "by=a+b+c+d+e+f+g+h+i",
         "methods=",
         "libraries=+"
       })

@@ -90,7 +90,8 @@ public final class JavaOnlyCore implements Core, RecordSource {
       long handles,
       long traceHigh,
       long traceLow,
-      long span) {
+      long span,
+      int account) {
     long now = now();
     if (held == 0) {
       unwind(thread);

@@ -13,12 +13,13 @@ final class CallNote {
   private static final int TRACE_HIGH = 4;
   private static final int TRACE_LOW = 5;
   private static final int SPAN = 6;
-  private static final int LANE = 7;
-  private static final int LEFT_UNKEPT_BATCH = 8;
-  private static final int WAS_ONE_CALL = 9;
+  private static final int ACCOUNT = 7;
+  private static final int LANE = 8;
+  private static final int LEFT_UNKEPT_BATCH = 9;
+  private static final int WAS_ONE_CALL = 10;
 
   /** The thread's {@code gs_context} follows the note. */
-  private static final int CONTEXT = 10;
+  private static final int CONTEXT = 11;
 
   private final LongBuffer words;
 
@@ -26,25 +27,32 @@ final class CallNote {
   private long traceLow;
   private long span;
   private long handles;
+  private int account;
 
   CallNote(ByteBuffer memory) {
     words = memory.order(ByteOrder.nativeOrder()).asLongBuffer();
     // An overflow of the stack may have left a call behind.
     words.put(NAMES, 0).put(LANE, 0).put(THREAD, Thread.currentThread().getId());
-    words.put(TRACE_HIGH, 0).put(TRACE_LOW, 0).put(SPAN, 0).put(HANDLES, 0);
+    words.put(TRACE_HIGH, 0).put(TRACE_LOW, 0).put(SPAN, 0).put(HANDLES, 0).put(ACCOUNT, 0);
   }
 
-  void setSpan(long traceHigh, long traceLow, long span) {
+  void setSpan(long traceHigh, long traceLow, long span, int account) {
     if (span != this.span || traceLow != this.traceLow) {
       words.put(TRACE_HIGH, traceHigh).put(TRACE_LOW, traceLow).put(SPAN, span);
       this.traceLow = traceLow;
       this.span = span;
     }
+    if (account != this.account) {
+      words.put(ACCOUNT, account);
+      this.account = account;
+    }
   }
 
-  void setContext(long traceHigh, long traceLow, long span, long fate, int labels) {
+  void setContext(long traceHigh, long traceLow, long span, long fate, int labels, int account) {
     words.put(CONTEXT, traceHigh).put(CONTEXT + 1, traceLow).put(CONTEXT + 2, span);
-    words.put(CONTEXT + 3, fate).put(CONTEXT + 4, Integer.toUnsignedLong(labels));
+    words
+        .put(CONTEXT + 3, fate)
+        .put(CONTEXT + 4, Integer.toUnsignedLong(labels) | (long) account << 32);
   }
 
   void leave(long names, long shape, long handles) {

@@ -1,9 +1,8 @@
 package io.gpuspan.hooks.record;
 
-import io.gpuspan.model.CallSite;
-
 import io.gpuspan.model.AttributeKey;
 import io.gpuspan.model.Attributes;
+import io.gpuspan.model.CallSite;
 import io.gpuspan.model.Event;
 import io.gpuspan.model.Keys;
 import io.gpuspan.model.api.CallKind;
@@ -27,6 +26,7 @@ public final class CallWriter {
     private long lane;
     private int depth;
     private long context;
+    private int account;
     private int kernel;
     private int site;
     private int error;
@@ -69,11 +69,13 @@ public final class CallWriter {
   /** The {@link #context} in which the lane's outermost call began. */
   private long laneContext;
 
+  private int laneAccount;
   private int timesLabelled;
   private long traceHigh;
   private long traceLow;
   private long applicationSpan;
   private long fateBits;
+  private int account;
   private Labels labels = Labels.NONE;
   private int labelsHandle;
   private Labels formerLabels = Labels.NONE;
@@ -105,6 +107,11 @@ public final class CallWriter {
     if (links != labels.links()) {
       relabel(labels.attributes(), links);
     }
+  }
+
+  /** Sets whom the calls that follow are for. See {@link Accounts}. */
+  public void account(int account) {
+    this.account = account;
   }
 
   /** Sets the attributes of all the work that follows. */
@@ -143,11 +150,13 @@ public final class CallWriter {
     return labelsHandle;
   }
 
-  /** Makes the span and the labels those of the thread's native calls outside any Java call. */
+  /**
+   * Makes the span, labels and account those of the thread's native calls outside any Java call.
+   */
   public void publishContext() {
     CallNote note = openNote();
     if (note != null) {
-      note.setContext(traceHigh, traceLow, applicationSpan, fateBits >> 25, freshLabels());
+      note.setContext(traceHigh, traceLow, applicationSpan, fateBits >> 25, freshLabels(), account);
       return;
     }
     core.setContext(
@@ -156,7 +165,8 @@ public final class CallWriter {
         freshLabels(),
         traceHigh,
         traceLow,
-        applicationSpan);
+        applicationSpan,
+        account);
   }
 
   private @Nullable CallNote openNote() {
@@ -182,7 +192,7 @@ public final class CallWriter {
                 && note.leftUnkeptBatch()))) {
       return false;
     }
-    note.setSpan(traceHigh, traceLow, applicationSpan);
+    note.setSpan(traceHigh, traceLow, applicationSpan, account);
     note.leave(names(entry, site), entry.shape | fateBits, handles());
     return true;
   }
@@ -224,15 +234,20 @@ public final class CallWriter {
               handles(),
               traceHigh,
               traceLow,
-              applicationSpan);
+              applicationSpan,
+              account);
     }
     frame.kernel = entry.kernelSymbol;
     frame.recorded = held != 0;
     if (held != 0) {
       lane = held;
-      laneContext = depth == 0 ? context() : laneContext;
+      if (depth == 0) {
+        laneContext = context();
+        laneAccount = account;
+      }
       frame.lane = lane;
       frame.context = laneContext;
+      frame.account = laneAccount;
       frame.depth = ++depth;
     }
   }
@@ -251,14 +266,16 @@ public final class CallWriter {
   }
 
   /**
-   * For a change of span or labels inside a call, as when a named method serves requests. The work
-   * that follows belongs to the new span, and to the call again once the old one is back.
+   * For a change of span, labels or account inside a call, as when a named method serves requests.
+   * The work that follows belongs to the new span, and to the call again once the old one is back.
    */
   public void followContext(Frame innermost) {
     if (!innermost.recorded) {
       return;
     }
-    if (innermost.context == context()) {
+    // Accounts may have ceased to be wanted during this call, and then the old one never comes
+    // back.
+    if (innermost.context == context() && (innermost.account == account || !Accounts.areWanted)) {
       resume(innermost);
     } else if (lane != 0 && core.suspend(lane)) {
       suspended.add(lane);
@@ -274,6 +291,7 @@ public final class CallWriter {
       lane = frame.lane;
       depth = frame.depth;
       laneContext = frame.context;
+      laneAccount = frame.account;
     }
   }
 
@@ -321,7 +339,7 @@ public final class CallWriter {
       core.unwind(suspended.get(i));
     }
     RecentValues.LABELS.unpin(labelsHandle);
-    core.setContext(virtual ? Core.VIRTUAL : 0, Thread.currentThread().getId(), 0, 0, 0, 0);
+    core.setContext(virtual ? Core.VIRTUAL : 0, Thread.currentThread().getId(), 0, 0, 0, 0, 0);
   }
 
   private static void countAndClear(Frame frame, boolean innerCallFailed) {

@@ -28,6 +28,7 @@ public interface Core {
    * @param handles in {@link RecentValues#THREAD_NAMES} and, in the high half, {@link
    *     RecentValues#LABELS}; or 0
    * @param span the application's, or 0
+   * @param account whom the work is for, in {@link Accounts}
    */
   long enter(
       long lane,
@@ -37,7 +38,8 @@ public interface Core {
       long handles,
       long traceHigh,
       long traceLow,
-      long span);
+      long span,
+      int account);
 
   /**
    * Ends the lane's innermost call. Returns whether a call inside it failed.
@@ -66,7 +68,7 @@ public interface Core {
 
   /** Sets what the thread's native calls belong to outside a Java call. See {@link #enter}. */
   default void setContext(
-      long shape, long thread, int labels, long traceHigh, long traceLow, long span) {}
+      long shape, long thread, int labels, long traceHigh, long traceLow, long span, int account) {}
 
   /**
    * Has the core find the lines that calls come without, and the stacks of kept work. Returns false

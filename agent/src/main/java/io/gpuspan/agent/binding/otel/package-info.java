@@ -1,2 +1,2 @@
-/** Follows the application's OpenTelemetry scopes, so that any native library joins its request. */
+/** Follows the application's OpenTelemetry scopes and spans, so that GPU work joins its request. */
 package io.gpuspan.agent.binding.otel;

@@ -1,0 +1,62 @@
+package io.gpuspan.agent.account;
+
+import io.gpuspan.hooks.record.Accounts;
+import io.gpuspan.hooks.record.CallWriter;
+import org.jspecify.annotations.Nullable;
+
+/** Gives a thread's writer its account, and works that out again only after a change. */
+public final class CurrentAccount {
+  private final Requesters requesters;
+  private final CallWriter writer;
+  private final Requesters.Parts parts;
+  private final Baggage baggage;
+
+  private @Nullable SpanFacts span;
+  private boolean isInSpan;
+  private boolean isNew;
+  private int changesSeen;
+
+  public CurrentAccount(Requesters requesters, CallWriter writer) {
+    this.requesters = requesters;
+    this.writer = writer;
+    parts = requesters.newParts();
+    baggage = new Baggage(requesters.keys());
+  }
+
+  /** An {@code id} of 0 is none. */
+  public void setSpan(long trace, long id) {
+    span = id != 0 && Accounts.areWanted ? requesters.spans.use(trace, id) : null;
+    isInSpan = id != 0;
+    isNew = true;
+  }
+
+  public boolean seeksBaggage() {
+    return baggage.values.length > 0 && Accounts.areWanted;
+  }
+
+  /** Returns where the thread's baggage goes. */
+  public Baggage baggage() {
+    return baggage;
+  }
+
+  /** Whether the span's request has changed since {@link #settle}. */
+  public boolean isStale() {
+    SpanFacts span = this.span;
+    return span != null && span.request.changes != changesSeen;
+  }
+
+  /** Follows the setting of the span and the baggage. */
+  public void settle() {
+    if (!isNew && !baggage.isNew && !isStale()) {
+      return;
+    }
+    isNew = baggage.isNew = false;
+    if (span != null) {
+      changesSeen = span.request.changes;
+      span.saw(baggage);
+    }
+    boolean isNobodys = !Accounts.areWanted || (!isInSpan && baggage.values.length == 0);
+    writer.account(
+        isNobodys ? Accounts.NOBODY : requesters.of(span, isInSpan, baggage.values, parts));
+  }
+}

@@ -1,0 +1,122 @@
+package io.gpuspan.agent.account;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one of the application's spans says about whom its work is for. The SDK forgets all of that
+ * for a span that it does not sample. A reader takes {@link #changes} first, and needs no lock.
+ */
+public final class SpanFacts {
+  /** An application can make each span a child of the last, for ever. */
+  private static final int MAX_DEPTH = 16;
+
+  /** This span, or the ancestor that names its request. */
+  final SpanFacts request;
+
+  String name = "";
+
+  /** In a request: how often it or a span beneath it has been changed. */
+  volatile int changes;
+
+  private final @Nullable SpanFacts parent;
+  private final int depth;
+
+  // By the index of the key.
+  private @Nullable String @Nullable [] attributes;
+  private @Nullable String @Nullable [] baggage;
+
+  private @Nullable Links links;
+
+  private SpanFacts(@Nullable SpanFacts request, @Nullable SpanFacts parent) {
+    this.request = request == null ? this : request;
+    this.parent = parent;
+    depth = parent == null ? 0 : parent.depth + 1;
+  }
+
+  /**
+   * Describes a span that is starting.
+   *
+   * @param isEntry whether its kind makes it a request even though it has a parent
+   */
+  static SpanFacts start(String name, boolean isEntry, @Nullable SpanFacts parent, int keys) {
+    if (parent != null && !isEntry) {
+      SpanFacts above = parent.depth < MAX_DEPTH ? parent : parent.snapshot(keys, true);
+      return new SpanFacts(parent.request, above);
+    }
+    SpanFacts above = parent == null || keys == 0 ? null : parent.snapshot(keys, false);
+    SpanFacts request = new SpanFacts(null, above);
+    request.name = Texts.cut(name);
+    return request;
+  }
+
+  /** Returns what a child would inherit now, without the ancestors that it comes from. */
+  private SpanFacts snapshot(int keys, boolean withLinks) {
+    SpanFacts copy = new SpanFacts(null, null);
+    for (int key = 0; key < keys; key++) {
+      copy.attributes = with(copy.attributes, keys, key, attribute(key));
+    }
+    copy.links = withLinks ? links() : null;
+    return copy;
+  }
+
+  /** Gives a request another name. That of any other span does not count. */
+  @SuppressWarnings("ReferenceEquality")
+  public void rename(String name) {
+    if (request == this) {
+      synchronized (request) {
+        this.name = Texts.cut(name);
+        request.changes++;
+      }
+    }
+  }
+
+  void setAttribute(int keys, int key, String value) {
+    synchronized (request) {
+      attributes = with(attributes, keys, key, value);
+      request.changes++;
+    }
+  }
+
+  void link(int[] accounts) {
+    synchronized (request) {
+      links = Links.add(links, accounts);
+      request.changes++;
+    }
+  }
+
+  /** Notes the baggage that the span was seen with, for a span that may later link to it. */
+  public void saw(Baggage seen) {
+    @Nullable String[] values = seen.values;
+    for (int key = 0; key < values.length; key++) {
+      if (values[key] != null) {
+        baggage = with(baggage, values.length, key, values[key]);
+      }
+    }
+  }
+
+  @Nullable String baggage(int key) {
+    return at(baggage, key);
+  }
+
+  /** Looks no further up than a span with links, whose parent may be just one of its requests. */
+  @Nullable String attribute(int key) {
+    String own = at(attributes, key);
+    return own != null || parent == null || links != null ? own : parent.attribute(key);
+  }
+
+  /** Returns those of this span, or else of the nearest ancestor in its request that has some. */
+  @Nullable Links links() {
+    return links != null || parent == null ? links : parent.links();
+  }
+
+  private static @Nullable String at(@Nullable String @Nullable [] values, int key) {
+    return values == null ? null : values[key];
+  }
+
+  private static @Nullable String[] with(
+      @Nullable String @Nullable [] values, int keys, int key, @Nullable String value) {
+    @Nullable String[] all = values == null ? new String[keys] : values;
+    all[key] = value == null ? null : Texts.cut(value);
+    return all;
+  }
+}

@@ -1,0 +1,81 @@
+package io.gpuspan.agent.advice;
+
+import io.gpuspan.agent.account.SpanFacts;
+import io.gpuspan.agent.context.SpanChanges;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * For a method that starts, changes or ends one of the application's spans. As with {@link
+ * ScopeAdvice}, an application pays for it whether or not it uses a GPU.
+ */
+@SuppressWarnings("ReferenceEquality")
+public final class SpanAdvice extends Advice {
+  public static final Advice START = new SpanAdvice(NOTHING);
+  public static final Advice END = new SpanAdvice(NOTHING);
+  public static final Advice RENAME = new SpanAdvice(0);
+  public static final Advice SET = new SpanAdvice(PAIR);
+  public static final Advice SET_ALL = new SpanAdvice(0);
+  public static final Advice LINK = new SpanAdvice(0);
+
+  private SpanAdvice(int second) {
+    super(THIS, second);
+  }
+
+  @Override
+  public boolean runsAtReturn() {
+    return this != START;
+  }
+
+  @Override
+  protected void enter(Call call) {
+    try {
+      Object builder = call.first();
+      call.keep(builder == null ? null : call.thread.spanChanges.start(builder));
+    } catch (Throwable e) {
+      throw unchecked(e);
+    }
+  }
+
+  @Override
+  protected @Nullable Object returned(Call call, @Nullable Object span) {
+    try {
+      if (span != null && call.first() instanceof SpanFacts facts) {
+        call.thread.spanChanges.started(span, facts);
+      }
+      return span;
+    } catch (Throwable e) {
+      throw unchecked(e);
+    }
+  }
+
+  /** Runs any but {@link #START}, without a {@link Call}. It may be inside one: {@code top}. */
+  void tell(Call top, @Nullable Object span, @Nullable Object given) {
+    SpanChanges changes = top.thread.spanChanges;
+    SpanFacts starting = top.first() instanceof SpanFacts facts ? facts : null;
+    try {
+      if (span == null) {
+        return;
+      } else if (this == END) {
+        changes.end(span);
+      } else if (this == RENAME && given instanceof String name) {
+        changes.rename(span, name, starting);
+      } else if (this == SET && given instanceof Object[] pair && pair[0] != null) {
+        changes.set(span, pair[0], pair[1], starting);
+      } else if (this == SET_ALL && given != null) {
+        changes.setAll(span, given);
+      } else if (this == LINK && given != null) {
+        changes.link(span, given, starting);
+      }
+    } catch (Throwable e) {
+      throw unchecked(e);
+    }
+  }
+
+  /** A method handle may throw anything, and the dispatcher goes by the kind. */
+  private static RuntimeException unchecked(Throwable thrown) {
+    if (thrown instanceof Error error) {
+      throw error;
+    }
+    return thrown instanceof RuntimeException e ? e : new IllegalStateException(thrown);
+  }
+}
