@@ -269,6 +269,21 @@ static void calls_that_enqueue_nothing_leave_nothing_waiting(void) {
   assert(!gs_cuda_work_outstanding() && !all_losses());
 }
 
+static void a_batch_of_empty_copies_leaves_nothing_waiting(void) {
+  toolkit = DOUBLES "/cuda-13";
+  start();
+  typedef int batch(void *, void *, size_t *, size_t, void *, void *, size_t, CUstream);
+  batch *of_driver = look_up("cuMemcpyBatchAsync_v2"),
+        *of_runtime = look_up("cudaMemcpyBatchAsync");
+  assert(!of_driver(NULL, NULL, (size_t[]){0, 0}, 2, NULL, NULL, 0, CU_STREAM_PER_THREAD));
+  assert(!of_runtime(NULL, NULL, (size_t[]){0, 0}, 2, NULL, NULL, 0, CU_STREAM_PER_THREAD));
+  poll_cupti();
+  assert(!gs_cuda_work_outstanding() && !all_losses());
+  assert(!of_runtime(NULL, NULL, (size_t[]){100, 20}, 2, NULL, NULL, 0, CU_STREAM_PER_THREAD));
+  poll_cupti();
+  assert(number_in(nth("cudaMemcpyBatchAsync", 1), "gpu.copy.bytes") == 120);
+}
+
 static void only_the_callbacks_that_are_used_are_enabled(void) {
   start();
   assert(inspect_cupti().enabled_callbacks < 500 && inspect_cupti().enabled_kinds == 4);
@@ -304,7 +319,40 @@ static void a_new_cupti_is_shared_with_other_tools(void) {
   setenv("CUDA_DOUBLE_SHARES", "1", 1);
   toolkit = DOUBLES "/cuda-13";
   a_kernel_hangs_beneath_its_launch();
+  assert(inspect_cupti().device_buffer_limit == 64);
   assert(!poll_last() && !inspect_cupti().enabled_kinds);
+}
+
+static void a_tool_that_came_first_keeps_its_settings(void) {
+  setenv("CUDA_DOUBLE_SHARES", "1", 1);
+  setenv("CUDA_DOUBLE_JOINS", "1", 1);
+  toolkit = DOUBLES "/cuda-13";
+  a_kernel_hangs_beneath_its_launch();
+  assert(inspect_cupti().device_buffer_limit == 250);
+}
+
+static void a_late_cupti_does_not_report_our_own_calls(void) {
+  cupti_is_hidden = true;
+  start();
+  assert(!launch("early") && !CUDA(cuCtxSynchronize)());
+  cupti_is_hidden = false;
+  assert(dlopen(DOUBLES "/cuda-12/lib/libcupti.so.12", RTLD_NOW));
+  gs_interpose();
+  assert(!CUDA(cuDevicePrimaryCtxReset)(0) && !poll_last() && !all_losses());
+  assert(only("early") && only("cuDevicePrimaryCtxReset") && !nth("cuEventRecord", 0) &&
+         !nth("cuStreamCreate", 0));
+}
+
+static void a_second_try_at_cupti_comes_after_the_first_has_ended(void) {
+  toolkit = DOUBLES "/cuda-12";
+  cupti_is_hidden = true;
+  start();
+  gs_cupti_is_unusable = false;  // as if another thread had yet to return from the first
+  cupti_is_hidden = false;
+  assert(dlopen(DOUBLES "/cuda-12/lib/libcupti.so.12", RTLD_NOW));
+  gs_interpose();
+  gs_cupti_is_unusable = true;
+  assert(!inspect_cupti().enabled_kinds && gs_cuda_takes_try_at_cupti());
 }
 
 static void a_cupti_that_the_application_loads_later_is_used(void) {
@@ -752,10 +800,14 @@ int main(void) {
   RUN(work_may_bear_the_inner_calls_id);
   RUN(memory_goes_with_its_context);
   RUN(calls_that_enqueue_nothing_leave_nothing_waiting);
+  RUN(a_batch_of_empty_copies_leaves_nothing_waiting);
   RUN(only_the_callbacks_that_are_used_are_enabled);
   RUN(a_runtimes_array_has_the_size_that_the_driver_is_told);
   RUN(silence_is_news_only_of_a_lone_command);
   RUN(a_new_cupti_is_shared_with_other_tools);
+  RUN(a_tool_that_came_first_keeps_its_settings);
+  RUN(a_late_cupti_does_not_report_our_own_calls);
+  RUN(a_second_try_at_cupti_comes_after_the_first_has_ended);
   RUN(a_cupti_that_the_application_loads_later_is_used);
   RUN(work_never_starts_before_its_call);
   RUN(unfinished_work_is_not_waited_for);

@@ -41,6 +41,8 @@
   X(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)             \
   X(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)              \
   X(CU_FUNC_ATTRIBUTE_NUM_REGS, 4)                      \
+  X(CUDA_ARRAY3D_SPARSE, 0x40)                          \
+  X(CUDA_ARRAY3D_DEFERRED_MAPPING, 0x80)                \
   X(CU_MEMORYTYPE_HOST, 1)                              \
   X(CU_MEMORYTYPE_DEVICE, 2)                            \
   X(CU_MEMORYTYPE_ARRAY, 3)                             \
@@ -192,12 +194,16 @@ typedef void cupti_buffer_filled_v2(uint8_t *buffer, size_t bytes, size_t valid_
   X(cuptiSubscribe_v2, (void **, cupti_callback *, void *, cupti_subscriber *))  \
   X(cuptiActivityRegisterCallbacks_v2,                                           \
     (void *, cupti_buffer_wanted_v2 *, cupti_buffer_filled_v2 *))                \
+  X(cuptiActivityGetAttribute_v2, (void *, uint32_t, size_t *, void *))          \
   X(cuptiActivitySetAttribute_v2, (void *, uint32_t, size_t *, void *))          \
   X(cuptiActivityEnable_v2, (void *, uint32_t, void *))                          \
   X(cuptiActivityDisable_v2, (void *, uint32_t, void *))                         \
   X(cuptiActivityGetNextRecord_v2, (void *, uint8_t *, size_t, cupti_record **)) \
   X(cuptiActivityGetNumDroppedRecords_v2, (void *, void *, uint32_t, size_t *))
-enum { GS_CUPTI_ACTIVITY_ATTR_TIMESTAMP_CALLBACK = 22 };
+enum {
+  GS_CUPTI_ACTIVITY_ATTR_MULTIPLE_SUBSCRIBER_STATE = 12,
+  GS_CUPTI_ACTIVITY_ATTR_TIMESTAMP_CALLBACK = 22
+};
 
 // Each of the driver's is NULL if it lacks the function.
 #define GS_CUDA_DRIVER_FUNCTIONS(X)                                              \
