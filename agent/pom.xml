@@ -268,7 +268,7 @@
                 <zip destfile="${project.build.directory}/gpuspan-agent.jar" filesonly="true" level="9">
                   <fileset dir="${project.build.directory}/parts/private" excludes="**/linux-amd64/libgpuspan.so">
                     <or>
-                      <filename regex="^gpuspan/io/gpuspan/(exporter/(drain/|sampling/|.*/Rotation[.])|agent/(instrument|binding/(aparapi|library|spark))/)"/>
+                      <filename regex="^gpuspan/io/gpuspan/(exporter/(drain/|sampling/|.*/Rotation[.])|agent/(account|instrument|binding/(aparapi|library|spark))/|agent/context/(Builder|Keys|Span))"/>
                       <filename regex="[.]class(data)?$" negate="true"/>
                     </or>
                   </fileset>
@@ -287,7 +287,7 @@
                     <attribute name="Implementation-Version" value="${project.version}"/>
                   </manifest>
                   <fileset dir="${project.build.directory}/boot" includes="**/Agent.class"/>
-                  <fileset dir="${project.build.directory}/parts/private" includes="io/**,gpuspan/java/**,gpuspan/io/gpuspan/agent/**/*.classdata,gpuspan/io/gpuspan/hooks/*.classdata,gpuspan/io/gpuspan/hooks/record/*.classdata,gpuspan/io/gpuspan/model/**/*.classdata,**/linux-amd64/libgpuspan.so" excludes="**/instrument/**,**/aparapi/**,**/library/**,**/spark/**"/>
+                  <fileset dir="${project.build.directory}/parts/private" includes="io/**,gpuspan/java/**,gpuspan/io/gpuspan/agent/**/*.classdata,gpuspan/io/gpuspan/hooks/*.classdata,gpuspan/io/gpuspan/hooks/record/*.classdata,gpuspan/io/gpuspan/model/**/*.classdata,**/linux-amd64/libgpuspan.so" excludes="**/account/**,**/context/Builder*,**/context/Keys*,**/context/Span*,**/instrument/**,**/aparapi/**,**/library/**,**/spark/**"/>
                   <zipfileset file="${project.build.directory}/parts/libraries.zip" prefix="gpuspan"/>
                 </jar>
                 <zip destfile="${project.build.directory}/gpuspan-agent-sources.jar">

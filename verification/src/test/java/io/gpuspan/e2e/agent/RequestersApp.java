@@ -1,5 +1,6 @@
 package io.gpuspan.e2e.agent;
 
+import io.gpuspan.e2e.opencl.Vendor;
 import io.opentelemetry.api.GlobalOpenTelemetry;
 import io.opentelemetry.api.baggage.Baggage;
 import io.opentelemetry.api.common.AttributeKey;
@@ -18,23 +19,35 @@ import io.opentelemetry.sdk.trace.ReadableSpan;
 import io.opentelemetry.sdk.trace.SdkTracerProvider;
 import io.opentelemetry.sdk.trace.SpanProcessor;
 import io.opentelemetry.sdk.trace.samplers.Sampler;
+import java.lang.ref.WeakReference;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.function.IntConsumer;
 import org.jocl.CL;
 import org.jocl.cl_kernel;
 import org.jocl.cl_program;
 
 /** Launches a known number of kernels for each request. Takes a share to sample, and cases. */
 public final class RequestersApp {
-  private static final Device DEVICE = Device.open();
-  private static final cl_kernel KERNEL = kernel();
+  private static IntConsumer launcher;
   private static Tracer tracer;
   private static Executor elsewhere = work -> new Thread(work).start();
 
   private RequestersApp() {}
 
   public static void main(String[] arguments) throws ReflectiveOperationException {
+    run(Jocl::launch, arguments);
+  }
+
+  public static void run(IntConsumer launches, String... arguments)
+      throws ReflectiveOperationException {
+    launcher = launches;
     tracer =
         arguments[0].equals("global")
             ? GlobalOpenTelemetry.getTracer("app")
@@ -179,6 +192,43 @@ public final class RequestersApp {
     await(RequestersApp::attributes);
   }
 
+  /** The later cases launch from a library that has no binding. */
+  static void unbound() {
+    Vendor.load(System.getProperty("vendor"));
+    launcher =
+        times -> {
+          for (int i = 0; i < times; i++) {
+            Vendor.run(1);
+          }
+        };
+  }
+
+  /** Runs two copies of this class, each with an OpenTelemetry of its own, and drops them. */
+  static void plugins() throws Exception {
+    List<WeakReference<?>> loaders = List.of(plugin("names"), plugin("attributes"));
+    for (int i = 0; i < 50 && !loaders.stream().allMatch(loader -> loader.refersTo(null)); i++) {
+      System.gc();
+      Thread.sleep(20);
+    }
+    System.out.print(
+        loaders.stream().filter(loader -> loader.refersTo(null)).count() + " unloaded");
+  }
+
+  private static WeakReference<?> plugin(String scenario) throws Exception {
+    List<URL> urls = new ArrayList<>();
+    for (String entry : System.getProperty("java.class.path").split(":", -1)) {
+      urls.add(Path.of(entry).toUri().toURL());
+    }
+    try (URLClassLoader loader =
+        new URLClassLoader(urls.toArray(new URL[0]), ClassLoader.getPlatformClassLoader())) {
+      loader
+          .loadClass(RequestersApp.class.getName())
+          .getMethod("run", IntConsumer.class, String[].class)
+          .invoke(null, launcher, new String[] {"0", scenario});
+      return new WeakReference<>(loader);
+    }
+  }
+
   static void crowd() {
     Span open = server("long").startSpan();
     for (int i = 0; i < 300_000; i++) {
@@ -190,7 +240,9 @@ public final class RequestersApp {
       in(open, () -> in(tenant, () -> launch(1)));
     }
     for (int i = 0; i < 1099; i++) {
-      in(server("GET /" + i).startSpan(), () -> launch(1));
+      in(
+          server("GET /" + i).setAttribute("tenant", "0" + "x".repeat(200)).startSpan(),
+          () -> launch(1));
     }
   }
 
@@ -224,17 +276,27 @@ public final class RequestersApp {
   }
 
   private static void launch(int times) {
-    for (int i = 0; i < times; i++) {
-      CL.clEnqueueNDRangeKernel(
-          DEVICE.queue(), KERNEL, 1, null, new long[] {1}, null, 0, null, null);
-    }
-    CL.clFinish(DEVICE.queue());
+    launcher.accept(times);
   }
 
-  private static cl_kernel kernel() {
-    String[] source = {"kernel void empty() {}"};
-    cl_program program = CL.clCreateProgramWithSource(DEVICE.context(), 1, source, null, null);
-    CL.clBuildProgram(program, 0, null, null, null, null);
-    return CL.clCreateKernel(program, "empty", null);
+  /** Apart, so that a plugin can use the host's. */
+  private static final class Jocl {
+    private static final Device DEVICE = Device.open();
+    private static final cl_kernel KERNEL = kernel();
+
+    static void launch(int times) {
+      for (int i = 0; i < times; i++) {
+        CL.clEnqueueNDRangeKernel(
+            DEVICE.queue(), KERNEL, 1, null, new long[] {1}, null, 0, null, null);
+      }
+      CL.clFinish(DEVICE.queue());
+    }
+
+    private static cl_kernel kernel() {
+      String[] source = {"kernel void empty() {}"};
+      cl_program program = CL.clCreateProgramWithSource(DEVICE.context(), 1, source, null, null);
+      CL.clBuildProgram(program, 0, null, null, null, null);
+      return CL.clCreateKernel(program, "empty", null);
+    }
   }
 }

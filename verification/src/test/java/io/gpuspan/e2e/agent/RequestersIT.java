@@ -10,6 +10,7 @@ import io.gpuspan.e2e.Jdk;
 import io.gpuspan.e2e.Jvm;
 import io.gpuspan.e2e.OnEachJdk;
 import io.gpuspan.e2e.Result;
+import io.gpuspan.e2e.opencl.Libraries;
 import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -74,6 +75,27 @@ class RequestersIT {
   }
 
   @Test
+  void soDoesALibraryWithoutABinding() {
+    Jvm jvm = app(Jdk.JDK17, 0, "unbound", "names", "attributes", "links");
+    Result run = quietly(jvm.flags("-Dvendor=" + Libraries.APPLICATION));
+
+    // Its calls run no Java code, in which to notice that another thread has renamed the request.
+    assertThat(launches(run, "request"))
+        .containsEntry("GET /route", 57)
+        .containsAllEntriesOf(LINKED);
+    assertThat(launches(run, "model")).containsAllEntriesOf(MODELS);
+  }
+
+  @OnEachJdk
+  void eachClassLoadersCopyCountsAndCanBeUnloaded(Jdk jdk) {
+    Result run = quietly(app(jdk, 0, "plugins"));
+
+    assertThat(run.stdout()).isEqualTo("2 unloaded");
+    assertThat(launches(run, "request")).containsAllEntriesOf(NAMES);
+    assertThat(launches(run, "model")).containsAllEntriesOf(MODELS);
+  }
+
+  @Test
   void aSpanProcessorAndBaggageInsideANamedMethodAreFollowed() {
     String named = RequestersApp.class.getName() + "#named";
     Result run = quietly(app(Jdk.JDK17, 1, "processor", "inMethod").option("methods", named));
@@ -96,7 +118,7 @@ class RequestersIT {
         .containsEntry("(others)", 100);
     assertThat(launches(run, "tenant"))
         .hasSize(1002)
-        .containsEntry("0" + "x".repeat(127), 1)
+        .containsEntry("0" + "x".repeat(127), 1100)
         .containsEntry("(others)", 100);
   }
 

@@ -10,11 +10,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Builds the C libraries of these tests, and runs applications on them. */
-final class Libraries {
+public final class Libraries {
   private static final Pattern DEVICE_SPAN = Pattern.compile("gpu\\.queue\\.id");
   private static final Path SOURCES = Path.of("src/test/c/opencl").toAbsolutePath();
   private static final Path INCLUDE = Path.of(System.getProperty("java.home"), "include");
-  static final Path APPLICATION =
+  public static final Path APPLICATION =
       compile(
           "libapplication.so",
           SOURCES.resolve("application.c"),
