@@ -138,7 +138,7 @@ public final class KnownSpans {
   }
 
   private static int slot(long key, int probe) {
-    return ((int) (key * 0x9e3779b97f4a7c15L >>> (64 - SLOT_BITS)) + probe) & (SLOTS - 1);
+    return ((int) ((key * 0x9e3779b97f4a7c15L) >>> (64 - SLOT_BITS)) + probe) & (SLOTS - 1);
   }
 
   private synchronized AtomicReferenceArray<@Nullable Entry> replace(

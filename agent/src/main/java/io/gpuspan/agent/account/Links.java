@@ -10,6 +10,7 @@ final class Links {
   private static final int LIMIT = 128;
 
   /** The account for these links under a span with these attributes. */
+  @SuppressWarnings("ArrayRecordComponent") // it is never compared
   record Outcome(@Nullable String[] attributes, int account) {}
 
   final int[] accounts;

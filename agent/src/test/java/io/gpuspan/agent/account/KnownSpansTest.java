@@ -2,7 +2,6 @@ package io.gpuspan.agent.account;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
@@ -15,7 +14,8 @@ class KnownSpansTest {
   void aTraceCanHaveManyRequestsAndStandsInForAnUnknownSpan() {
     SpanFacts[] requests = new SpanFacts[1000];
     for (int i = 0; i < requests.length; i++) {
-      spans.add(7, i + 1, "id", requests[i] = request());
+      requests[i] = request();
+      spans.add(7, i + 1, "id", requests[i]);
     }
 
     for (int i = 0; i < requests.length; i++) {
@@ -44,7 +44,7 @@ class KnownSpansTest {
     passAndCollect();
     assertThat(spans.get(7, 1)).isNotNull();
 
-    Reference.reachabilityFence(id);
+    assertThat(id).isEqualTo("1"); // keeps it alive until here
     id = null;
     passAndCollect();
     assertThat(facts.get()).isNull();
