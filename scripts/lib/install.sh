@@ -64,6 +64,24 @@ need_conda_environment() {
   echo "$*" >"$prefix/.gpuspan-packages"
 }
 
+# need_go_tool NAME PACKAGE VERSION
+# Builds a Go program into $CACHE/NAME, with conda-forge's Go if there is no recent one here.
+need_go_tool() {
+  local folder=$CACHE/$1 program=${2##*/} go=go
+  [[ ! -x $folder/$program ]] || return 0
+  if ! go help get 2>/dev/null | grep -q -- -tool; then
+    need_conda_environment go go-nocgo
+    go=$CACHE/go/bin/go
+  fi
+  say "Building $program into $folder, which may take some minutes"
+  mkdir -p "$folder"
+  (
+    cd "$folder"
+    [[ -f go.mod ]] || "$go" mod init "tools/$1"
+    "$go" get -tool "$2@$3" && CGO_ENABLED=0 "$go" build -o "$program" "$2"
+  ) >"$folder/build.log" 2>&1 || fail "$program could not be built: see $folder/build.log"
+}
+
 # find_jdk LOWEST HIGHEST
 # Prints the home of a JDK in that range of versions, preferring the user's own.
 find_jdk() {

@@ -32,6 +32,10 @@ need_promtool() {
   ) || fail "the package $package could not be fetched"
 }
 
+need_pprof() {
+  need_go_tool pprof github.com/google/pprof v0.0.0-20261207092506-5fc685c84086
+}
+
 need_linters() {
   need_packages clang-format:clang-format shellcheck:shellcheck git:git
 }
@@ -51,6 +55,7 @@ need_test_tools() {
   need_jdks_for_tests
   need_platforms_for_tests
   need_collectors_for_tests
+  need_pprof
   need_cupti
   need_rocm_releases
   need_amd_opencl

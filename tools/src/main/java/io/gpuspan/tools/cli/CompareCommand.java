@@ -4,8 +4,10 @@ import io.gpuspan.tools.compare.Comparison;
 import io.gpuspan.tools.compare.ComparisonWriter;
 import io.gpuspan.tools.compare.Run;
 import io.gpuspan.tools.compare.Threshold;
+import io.gpuspan.tools.html.DifferencePage;
 import io.gpuspan.tools.read.Logs;
 import io.gpuspan.tools.read.input.UnusableLogException;
+import io.gpuspan.tools.read.run.RunSink;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -42,6 +44,14 @@ final class CompareCommand implements Callable<Integer> {
           "Exit with status 3 if a request, kernel or line is really slower by more than this.")
   private @Nullable Double threshold;
 
+  @Option(
+      names = "--flames",
+      paramLabel = "OUT.html",
+      description = "Also write a page with a flame graph of the difference.")
+  private @Nullable Path flames;
+
+  private final DifferencePage difference = new DifferencePage();
+
   @Mixin private TableOptions options = new TableOptions();
 
   @Override
@@ -51,6 +61,12 @@ final class CompareCommand implements Callable<Integer> {
     options.print(
         out -> ComparisonWriter.json(comparison, result, out),
         top -> ComparisonWriter.text(comparison, result, top));
+    if (flames != null) {
+      try (OutputFile file = OutputFile.open(flames, Logs.filesIn(List.of(before, after)))) {
+        difference.write(comparison.scale(), file.stream());
+        file.commit();
+      }
+    }
     if (result != null && !result.regressions().isEmpty()) {
       return REGRESSION;
     }
@@ -62,9 +78,9 @@ final class CompareCommand implements Callable<Integer> {
 
   private Run read(Path side) throws IOException {
     Run run = new Run(side.toString(), options.libraries);
+    RunSink sink = flames == null ? run.sink() : difference.alongside(run.sink(), side);
     try {
-      new Logs(Logs.filesIn(List.of(side)), null, null)
-          .readInto(run.sink(), Progress.onStandardError());
+      new Logs(Logs.filesIn(List.of(side)), null, null).readInto(sink, Progress.onStandardError());
     } catch (UnusableLogException e) {
       String message = String.valueOf(e.getMessage());
       throw message.startsWith(side.toString()) ? e : new IOException(side + ": " + message, e);

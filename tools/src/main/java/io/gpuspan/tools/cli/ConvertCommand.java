@@ -2,8 +2,10 @@ package io.gpuspan.tools.cli;
 
 import io.gpuspan.model.EventSink;
 import io.gpuspan.tools.html.HtmlWriter;
+import io.gpuspan.tools.write.FoldedWriter;
 import io.gpuspan.tools.write.OtlpWriter;
 import io.gpuspan.tools.write.PerfettoWriter;
+import io.gpuspan.tools.write.PprofWriter;
 import io.gpuspan.tools.write.RocprofCsvWriter;
 import io.gpuspan.tools.write.RoctracerWriter;
 import java.io.IOException;
@@ -26,7 +28,9 @@ final class ConvertCommand implements Callable<Integer> {
     HTML,
     PERFETTO,
     CSV,
-    TEXT;
+    TEXT,
+    FOLDED,
+    PPROF;
 
     EventSink writer(OutputStream out) throws IOException {
       return switch (this) {
@@ -35,6 +39,8 @@ final class ConvertCommand implements Callable<Integer> {
         case PERFETTO -> new PerfettoWriter(out);
         case CSV -> new RocprofCsvWriter(out);
         case TEXT -> new RoctracerWriter(out);
+        case FOLDED -> new FoldedWriter(out);
+        case PPROF -> new PprofWriter(out);
       };
     }
 

@@ -108,6 +108,11 @@ public final class Comparison {
     return keys;
   }
 
+  /** Returns how much more work the later run was given, or NaN if it was given other work. */
+  public double scale() {
+    return scale;
+  }
+
   private boolean countsCompare() {
     return before.countsAllWork() && after.countsAllWork() && !Double.isNaN(scale);
   }

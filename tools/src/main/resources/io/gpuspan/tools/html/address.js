@@ -3,12 +3,15 @@
 
 const ADDRESS_DELAY_MS = 300; // Safari refuses more than 100 changes of the address in 30 s
 
+const at = (items, index) => (/^\d+$/.test(index) ? items?.[index] : undefined);
+
 class Address {
   constructor(page) {
     this.page = page;
     this.pending = null;
     this.restore();
     page.timeline.onchange = page.tables.onchange = () => this.saveSoon();
+    if (page.flames) page.flames.onchange = () => this.saveSoon();
     onhashchange = () => this.restore();
   }
 
@@ -21,7 +24,7 @@ class Address {
   }
 
   describe() {
-    const { timeline, tables } = this.page;
+    const { timeline, tables, gaps, flames, showsFlames, opensWithFlames } = this.page;
     const { view, selected, scroller, measure: { interval } } = timeline;
     const { current, order, picked } = tables;
     const fields = {
@@ -33,6 +36,9 @@ class Address {
       table: current !== tables.tables[0] && current?.key,
       sort: order && `${current.columns.indexOf(order.column)}_${order.descending ? 'down' : 'up'}`,
       tables: this.page.hidesTables && 'hidden',
+      gaps: gaps.byTime && 'time',
+      show: showsFlames !== opensWithFlames && (showsFlames ? 'flames' : 'timeline'),
+      frame: flames?.zoomed.index,
       folded: timeline.lanes.flatMap((lane, index) => (lane.isFolded ? index : [])).join('_'),
       scroll: Math.round(scroller.scrollTop),
     };
@@ -50,6 +56,8 @@ class Address {
     };
 
     this.restoreTables(fields, parts);
+    page.showFlames(false); // a hidden timeline cannot be scrolled
+    page.gaps.order(fields.get('gaps') === 'time');
     const folded = new Set(parts('folded'));
     timeline.lanes.forEach((lane, index) => { lane.isFolded = folded.has(String(index)); });
     timeline.layOut();
@@ -65,12 +73,13 @@ class Address {
     }
     timeline.select(trace.find(...parts('span')));
     if (timeline.selected) page.matches.countFrom(timeline.selected);
+    if (page.flames) page.flames.zoomed = at(page.flames.nodes, fields.get('frame')) ?? page.flames.root;
+    page.showFlames(fields.has('show') ? fields.get('show') === 'flames' : page.opensWithFlames);
   }
 
   restoreTables(fields, parts) {
     const { page } = this;
     const { tables } = page;
-    const at = (items, index) => (/^\d+$/.test(index) ? items?.[index] : undefined);
     const shown = tables.named(fields.get('table')) ?? tables.tables[0];
     const column = at(shown?.columns, parts('sort')[0]);
     if (shown) tables.show(shown, column && { column, descending: parts('sort')[1] === 'down' });

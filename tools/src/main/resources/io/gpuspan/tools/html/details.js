@@ -3,12 +3,6 @@
 const SHOWN_ELSEWHERE = /^(code\.(function|file|line|stacktrace)|gpuspan\.(log\.|evidence|callers)|gpu\.(layer|fallback\.reason)$)/;
 const MAX_PATH = 8; // of deep ranges, the outermost and the innermost are shown
 
-/** A key may break after a dot, which reads better than a break within a word. */
-const breakable = (key) => key.split(/(?<=\.)/).flatMap((part) => [part, el('wbr', {})]);
-
-const definitions = (pairs, properties = {}) => el('dl', properties,
-  ...pairs.filter(Boolean).flatMap(([term, value]) => [el('dt', {}, ...breakable(term)), el('dd', {}, value)]));
-
 const textBlock = (id, title, text) => text && el('div', { id, className: 'block' }, faint(title), el('code', {}, text));
 
 function formatAttribute(key, value) {

@@ -8,9 +8,9 @@ function describeStake({ stake_ns: ns, stake_bytes: bytes }) {
   return amount && (ns ? format.nanoseconds(ns) : format.bytes(bytes));
 }
 
-function showFindings({ findings, processes }, spans, onpick) {
+function showFindings({ findings, processes }, spans, onpick, ongaps) {
   const shown = findings.slice(0, MAX_FINDINGS);
-  const ids = new Set(shown.map((finding) => finding.span_id));
+  const ids = new Set(shown.map((finding) => finding.span_id).filter(Boolean));
   const examples = spans.filter((span) => ids.has(span.id));
   const card = (finding) => {
     const span = examples.find(({ id, kind }) => id === finding.span_id && kind.processName === finding.process);
@@ -22,7 +22,8 @@ function showFindings({ findings, processes }, spans, onpick) {
       finding.site && el('p', {}, el('code', { title: finding.site.function ?? '' }, finding.site.location)),
       el('p', {}, finding.evidence),
       el('p', { className: 'faint' }, finding.advice),
-      span && link('Show on the timeline', () => onpick(span)));
+      span && link('Show on the timeline', () => onpick(span)),
+      finding.id === 'device_idle' && ongaps && el('p', {}, link('Step through the gaps', ongaps)));
   };
   const hidden = findings.length - MAX_FINDINGS;
   fill('findings',

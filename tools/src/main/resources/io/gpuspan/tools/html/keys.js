@@ -11,12 +11,12 @@ const HELP = [
   ['Arrows', 'step through spans or rows'],
   ['/, then Enter', 'find, and step through matches'],
   ['C', 'fold the lane of the selected span'],
-  ['T', 'hide the tables'],
+  ['G, Shift-G', 'step through idle gaps; O changes their order'],
   ['Escape', 'clear'],
 ];
 
 function listenToKeys(page) {
-  const { timeline, matches } = page;
+  const { timeline, matches, gaps } = page;
   const { view, canvas } = timeline;
   const withSelected = (action) => () => timeline.selected && action(timeline.selected);
   const sideways = (by) => ({ target }) => (target === canvas && timeline.selected ? timeline.stepAlong(by) : view.pan(0.15 * by));
@@ -34,6 +34,9 @@ function listenToKeys(page) {
     m: withSelected((span) => span.timed && timeline.measure.mark(span)),
     c: withSelected(({ track: { lane } }) => timeline.fold(lane, !lane.isFolded)),
     t: () => page.hideTables(!page.hidesTables),
+    v: () => page.showFlames(!page.showsFlames),
+    g: (event) => gaps.step(event.shiftKey ? -1 : 1),
+    o: () => gaps.order(!gaps.byTime),
     n: step,
     enter: step,
     '/': () => $('search').select(),
@@ -45,16 +48,11 @@ function listenToKeys(page) {
     },
   };
   const onLanes = { ...anywhere, arrowup: () => timeline.stepAcross(-1), arrowdown: () => timeline.stepAcross(1) };
+  const onFlames = { ...page.flames?.keys(() => page.search('')), t: anywhere.t, v: anywhere.v };
+  onKeys((target) => (page.showsFlames ? onFlames : target === canvas ? onLanes : anywhere));
+}
 
-  document.onkeydown = (event) => {
-    const { target } = event;
-    const key = event.key.toLowerCase();
-    const action = (target === canvas ? onLanes : anywhere)[key];
-    if (!action || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (target === $('search') && key !== 'enter' && key !== 'escape') return;
-    if (target.tagName === 'BUTTON' && key === 'enter') return;
-    event.preventDefault();
-    action(event);
-  };
-  fill('help', el('h2', {}, 'Mouse and keys'), definitions(HELP));
+function showHelp(isOfFlames) {
+  const both = [['V', isOfFlames ? 'show the timeline' : 'show the flame graph'], ['T', 'hide the tables']];
+  fill('help', el('h2', {}, 'Mouse and keys'), definitions([...isOfFlames ? FLAME_HELP : HELP, ...both]));
 }

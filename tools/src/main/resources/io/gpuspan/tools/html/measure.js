@@ -7,6 +7,7 @@ class Measure {
     this.interval = null;
     this.marked = null; // the first of two spans, when the keyboard picks them
     this.onchange = () => {};
+    this.onshow = () => {};
   }
 
   set(a, b, kind = 'interval') {
@@ -42,6 +43,7 @@ class Measure {
     } else {
       fill('interval');
     }
+    this.onshow();
     this.onchange();
   }
 }

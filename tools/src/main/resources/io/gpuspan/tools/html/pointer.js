@@ -98,15 +98,9 @@ class Pointer {
     const { timeline } = this;
     const span = event && timeline.spanAt(event.offsetX, event.offsetY);
     const [title, facts] = (span ? this.describeSpan(span) : event && this.describeMemory(event)) ?? [];
-    const tooltip = $('tooltip');
-    tooltip.hidden = !title;
+    showTooltip(event, title, facts);
     const isClickable = span || (event && this.foldableAt(event));
     timeline.canvas.style.cursor = isClickable ? 'pointer' : event?.offsetY < RULER_HEIGHT ? 'col-resize' : '';
-    if (title) {
-      fill('tooltip', el('b', {}, title), el('div', {}, facts));
-      tooltip.style.left = `${clamp(event.clientX + 12, 0, innerWidth - tooltip.offsetWidth - 8)}px`;
-      tooltip.style.top = `${clamp(event.clientY + 16, 0, innerHeight - tooltip.offsetHeight - 8)}px`;
-    }
     if (span !== timeline.hovered) timeline.repaint();
     timeline.hovered = span;
   }

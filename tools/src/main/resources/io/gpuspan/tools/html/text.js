@@ -15,6 +15,12 @@ const link = (text, onclick) => el('button', { className: 'link', onclick }, tex
 const cut = (text, most) => (text.length <= most ? text : `${text.slice(0, most)}…`);
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 
+/** A key may break after a dot, which reads better than a break within a word. */
+const breakable = (key) => key.split(/(?<=\.)/).flatMap((part) => [part, el('wbr', {})]);
+
+const definitions = (pairs, properties = {}) => el('dl', properties,
+  ...pairs.filter(Boolean).flatMap(([term, value]) => [el('dt', {}, ...breakable(term)), el('dd', {}, value)]));
+
 function swatch(color) {
   const element = el('span', { className: 'swatch' });
   element.style.background = color;

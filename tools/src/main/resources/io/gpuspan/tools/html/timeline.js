@@ -89,6 +89,7 @@ class Timeline {
   repaint() {
     this.frame ??= requestAnimationFrame(() => {
       this.frame = null;
+      if (this.canvas.clientWidth === 0) return; // the flame graph has its place
       this.readLayout();
       new Painter(this).paint();
       this.overview.paint();

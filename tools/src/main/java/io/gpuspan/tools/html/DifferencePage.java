@@ -1,0 +1,45 @@
+package io.gpuspan.tools.html;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.gpuspan.tools.flame.FlameSink;
+import io.gpuspan.tools.flame.Tee;
+import io.gpuspan.tools.read.run.RunSink;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One flame graph of two runs, coloured by what changed. */
+public final class DifferencePage {
+  private record Side(String name, FlameSink sink) {}
+
+  private final List<Side> sides = new ArrayList<>();
+
+  /** Returns a sink that feeds this page as well. The first is for the earlier run. */
+  public RunSink alongside(RunSink sink, Path run) {
+    FlameSink flames = new FlameSink();
+    sides.add(new Side(run.toString(), flames));
+    return new Tee(sink, flames);
+  }
+
+  /** {@code scale} is how much more work the later run was given, or NaN if that is unknown. */
+  public void write(double scale, OutputStream out) throws IOException {
+    Template page = new Template("difference.html", out);
+    JsonGenerator json = page.json;
+    ShortNames shortNames = new ShortNames();
+    json.writeArrayFieldStart("sides");
+    for (Side side : sides) {
+      json.writeStartObject();
+      json.writeStringField("name", side.name);
+      json.writeFieldName("flames");
+      FlameEncoder.write(side.sink.flames(), json, shortNames);
+      json.writeEndObject();
+    }
+    json.writeEndArray();
+    json.writeObjectField("scale", Double.isFinite(scale) && scale > 0 ? scale : null);
+    json.writeFieldName("shortNames");
+    shortNames.write(json);
+    page.finish();
+  }
+}
