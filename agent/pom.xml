@@ -141,6 +141,15 @@
                     <exclude>**/module-info.class</exclude>
                     <exclude>**/*.kotlin_*</exclude>
                     <exclude>io/gpuspan/agent/advice/DontInline.class</exclude>
+                    <!-- Of the SDK only the connections are used, and none of these by OkHttp. -->
+                    <exclude>io/opentelemetry/sdk/logs/**</exclude>
+                    <exclude>io/opentelemetry/sdk/metrics/internal/data/**</exclude>
+                    <exclude>io/opentelemetry/sdk/metrics/internal/state/**</exclude>
+                    <exclude>kotlin/collections/unsigned/**</exclude>
+                    <exclude>kotlin/io/path/**</exclude>
+                    <exclude>kotlin/io/encoding/**</exclude>
+                    <exclude>com/fasterxml/jackson/core/json/async/**</exclude>
+                    <exclude>picocli/AutoComplete*</exclude>
                   </excludes>
                 </filter>
                 <!-- ASM, and what Advice needs when Templates drives it: under half of the whole. -->
@@ -254,7 +263,7 @@
                 <delete file="${project.build.directory}/parts/libraries.zip"/>
                 <zip destfile="${project.build.directory}/parts/libraries.zip" filesonly="true" level="9">
                   <zipfileset src="${project.build.directory}/parts/private.jar">
-                    <patternset includes="**/*.class" excludes="java/lang/*,io/gpuspan/boot/**,io/gpuspan/agent/**,io/gpuspan/exporter/drain/*,io/gpuspan/exporter/sampling/*,**/Rotation.class,io/gpuspan/hooks/*,io/gpuspan/hooks/record/*,io/gpuspan/model/**"/>
+                    <patternset includes="**/*.class" excludes="java/lang/*,io/gpuspan/boot/**,io/gpuspan/agent/**,io/gpuspan/exporter/drain/*,io/gpuspan/exporter/sampling/*,**/Rotation.class,io/gpuspan/hooks/*,io/gpuspan/hooks/record/*,io/gpuspan/model/*,io/gpuspan/model/api/*,**/Requester.class"/>
                   </zipfileset>
                 </zip>
                 <unzip src="${project.build.directory}/parts/private.jar" dest="${project.build.directory}/parts/private">
@@ -268,7 +277,7 @@
                 <zip destfile="${project.build.directory}/gpuspan-agent.jar" filesonly="true" level="9">
                   <fileset dir="${project.build.directory}/parts/private" excludes="**/linux-amd64/libgpuspan.so">
                     <or>
-                      <filename regex="^gpuspan/io/gpuspan/(exporter/(drain/|sampling/|.*/Rotation[.])|agent/(instrument|binding/(aparapi|library|spark))/)"/>
+                      <filename regex="^gpuspan/io/gpuspan/(exporter/(drain/|sampling/|.*/Rotation[.])|agent/(account|instrument|binding/(aparapi|library|spark))/|agent/context/(Builder|Keys|Span))"/>
                       <filename regex="[.]class(data)?$" negate="true"/>
                     </or>
                   </fileset>
@@ -287,7 +296,7 @@
                     <attribute name="Implementation-Version" value="${project.version}"/>
                   </manifest>
                   <fileset dir="${project.build.directory}/boot" includes="**/Agent.class"/>
-                  <fileset dir="${project.build.directory}/parts/private" includes="io/**,gpuspan/java/**,gpuspan/io/gpuspan/agent/**/*.classdata,gpuspan/io/gpuspan/hooks/*.classdata,gpuspan/io/gpuspan/hooks/record/*.classdata,gpuspan/io/gpuspan/model/**/*.classdata,**/linux-amd64/libgpuspan.so" excludes="**/instrument/**,**/aparapi/**,**/library/**,**/spark/**"/>
+                  <fileset dir="${project.build.directory}/parts/private" includes="io/**,gpuspan/java/**,gpuspan/io/gpuspan/agent/**/*.classdata,gpuspan/io/gpuspan/hooks/*.classdata,gpuspan/io/gpuspan/hooks/record/*.classdata,gpuspan/io/gpuspan/model/**/*.classdata,**/linux-amd64/libgpuspan.so" excludes="**/account/**,**/context/Builder*,**/context/Keys*,**/context/Span*,**/instrument/**,**/aparapi/**,**/library/**,**/spark/**"/>
                   <zipfileset file="${project.build.directory}/parts/libraries.zip" prefix="gpuspan"/>
                 </jar>
                 <zip destfile="${project.build.directory}/gpuspan-agent-sources.jar">
