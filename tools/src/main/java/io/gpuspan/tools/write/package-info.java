@@ -1,5 +1,6 @@
 /**
- * Writes events in the formats of other tools: OTLP, Perfetto, rocprof's CSV and roctracer's text.
- * Each writer is an event sink that flushes its stream at the end and leaves it open.
+ * Writes events in the formats of other tools: OTLP, Perfetto, rocprof's CSV, roctracer's text,
+ * folded stacks and pprof. Each writer is an event sink that flushes its stream at the end and
+ * leaves it open.
  */
 package io.gpuspan.tools.write;

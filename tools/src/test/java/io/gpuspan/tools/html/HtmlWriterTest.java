@@ -39,7 +39,8 @@ class HtmlWriterTest {
     }
     assertThatIOException()
         .isThrownBy(() -> writer.accept(EVENT))
-        .withMessageContainingAll("at most 500,000 spans", "--to perfetto");
+        .withMessageContainingAll(
+            "at most 500,000 spans", "--since", "--to pprof", "--to perfetto");
   }
 
   @Test

@@ -24,6 +24,7 @@ import java.util.stream.Stream;
 
 /** Headless Chromium, with a real mouse and keyboard, through {@code chromedriver} on the PATH. */
 final class Browser implements AutoCloseable {
+  static final String BACKSPACE = "\uE003";
   static final String TAB = "\uE004";
   static final String ENTER = "\uE007";
   static final String ESCAPE = "\uE00C";

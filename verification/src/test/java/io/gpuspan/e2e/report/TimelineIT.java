@@ -4,7 +4,6 @@ import static io.gpuspan.e2e.report.Browser.DOWN;
 import static io.gpuspan.e2e.report.Browser.ENTER;
 import static io.gpuspan.e2e.report.Browser.ESCAPE;
 import static io.gpuspan.e2e.report.Browser.RIGHT;
-import static io.gpuspan.e2e.report.Browser.TAB;
 import static io.gpuspan.e2e.report.TimelineSpan.call;
 import static io.gpuspan.e2e.report.TimelineSpan.kernel;
 import static io.gpuspan.e2e.report.TimelineSpan.span;
@@ -286,27 +285,10 @@ class TimelineIT extends TimelinePage {
     assertThat(browser.evaluate("$('bold')").isJsonNull()).isTrue();
   }
 
-  /** Waits until the page has written its view into the address. */
-  private static String savedAddress() {
-    return string(
-        """
-        new Promise(function check(done) {
-          address.pending ? setTimeout(check, 20, done) : done(location.href);
-        })""");
-  }
-
   /** Searches, and returns the names that are listed. */
   private static List<String> find(String query) {
     browser.press(ESCAPE + "/" + query);
     return texts("#results button");
-  }
-
-  private static void tabTo(String selector) {
-    String hasFocus = "document.activeElement.matches('" + selector + "')";
-    for (int presses = 0; !browser.evaluate(hasFocus).getAsBoolean(); presses++) {
-      assertThat(presses).as("presses of Tab to reach %s", selector).isLessThan(30);
-      browser.press(TAB);
-    }
   }
 
   /** Returns the first row's text under this heading. */

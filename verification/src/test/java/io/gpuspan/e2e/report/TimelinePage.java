@@ -91,6 +91,23 @@ abstract class TimelinePage {
           .sort(([, [a]], [, [b]]) => a.top - b.top).map(([row]) => row)].join(' | '))""");
   }
 
+  /** Waits until the page has written its view into the address. */
+  static String savedAddress() {
+    return string(
+        """
+        new Promise(function check(done) {
+          address.pending ? setTimeout(check, 20, done) : done(location.href);
+        })""");
+  }
+
+  static void tabTo(String selector) {
+    String hasFocus = "document.activeElement.matches('" + selector + "')";
+    for (int presses = 0; !browser.evaluate(hasFocus).getAsBoolean(); presses++) {
+      assertThat(presses).as("presses of Tab to reach %s", selector).isLessThan(30);
+      browser.press(Browser.TAB);
+    }
+  }
+
   static void showTable(String title) {
     List<String> titles =
         texts("#tabs button").stream().map(t -> t.replaceAll(" \\d+$", "")).toList();
