@@ -148,7 +148,6 @@
                     <exclude>kotlin/collections/unsigned/**</exclude>
                     <exclude>kotlin/io/path/**</exclude>
                     <exclude>kotlin/io/encoding/**</exclude>
-                    <exclude>com/fasterxml/jackson/core/json/async/**</exclude>
                     <exclude>picocli/AutoComplete*</exclude>
                   </excludes>
                 </filter>
