@@ -33,10 +33,9 @@ function showChanges() {
   const changed = nodes.filter((node) => node.children.length === 0 && Math.abs(changeOf(node)) >= 1)
     .sort((a, b) => Math.abs(changeOf(b)) - Math.abs(changeOf(a)));
   const item = (node) => el('div', { className: 'block' },
-    swatch(colorOfChange(node)),
     link(node.label, () => showWidthsOf(node.times[AFTER] > 0 ? AFTER : BEFORE, node)),
     node.parent.parent && faint(` in ${node.parent.path().slice(1).slice(-2).map(({ label }) => label).join(' › ')}`),
-    el('div', {}, describeChange(node)));
+    el('div', {}, swatch(colorOfChange(node)), describeChange(node)));
   fill('changes', el('h2', {}, changed.length > 0 ? 'Largest changes' : 'No changes'), ...changed.slice(0, MAX_CHANGES).map(item));
 }
 
@@ -58,7 +57,7 @@ function makeGraph() {
   $('widths-after').onclick = () => showWidthsOf(AFTER);
   onKeys(() => ({ ...made.keys(() => search('')), b: () => showWidthsOf(made.run === AFTER ? BEFORE : AFTER) }));
   fill('flame-caption', ...[['failed', 'more device time'], ['build', 'less']]
-    .map(([color, label]) => el('span', {}, swatch(`var(--${color})`), `${label} `)));
+    .map(([color, label]) => el('span', {}, swatch(`var(--${color})`), label)));
   fill('help', el('h2', {}, 'Mouse and keys'), definitions([...FLAME_HELP, ['B', 'widths of the other run']]));
   return made;
 }

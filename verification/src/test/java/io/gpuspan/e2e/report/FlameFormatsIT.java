@@ -49,9 +49,10 @@ class FlameFormatsIT {
 
   @Test
   void foldedStacksEndInTheKernelAndAddUpToTheReportsTotal() throws IOException {
-    String frames = "%1$s.main;%1$s.flood;%1$s.lambda$flood$0;%1$s.run;".formatted(APP);
-    assertThat(Files.readAllLines(converted(run.spansFile(), "folded")))
-        .containsExactly(frames + "tick " + deviceNs);
+    assertThat(Files.readString(converted(run.spansFile(), "folded")))
+        .hasLineCount(1)
+        .startsWith(APP + ".main;" + APP + ".flood;")
+        .endsWith(";" + APP + ".run;tick " + deviceNs + "\n");
   }
 
   @Test

@@ -131,7 +131,9 @@ class FlameGraphIT extends TimelinePage {
     openShop();
     assertThat(browser.text("#lead")).contains("By kernel: gemm");
     browser.click("#table tbody tr");
-    assertThat(hasColor(pointOn("timeline.selected", 0.5), "launch")).isTrue();
+    assertThat(browser.text("#details h3")).isEqualTo("gemm");
+    browser.click(centreOf(named("relu")));
+    assertThat(browser.text("#details h3")).isEqualTo("relu");
   }
 
   @Test
