@@ -7,17 +7,22 @@ import static io.gpuspan.tools.report.Trace.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Keys;
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.Operation;
+import io.gpuspan.model.profile.Interval;
 import io.gpuspan.tools.report.figures.Column;
 import io.gpuspan.tools.report.requests.Part;
+import io.gpuspan.tools.report.requests.Rest;
 import io.gpuspan.tools.report.tables.Table.Row;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -88,6 +93,86 @@ class RequestsTest {
     }
     expected.addAll(Arrays.asList(null, (long) rest.cardinality()));
     assertThat(split(onlyRequest())).isEqualTo(expected);
+
+    BitSet calls = new BitSet();
+    for (Trace.Span span : trace.spans) {
+      if (span.layer == Layer.JAVA || span.layer == Layer.API) {
+        long start = span.start - origin;
+        calls.set((int) Math.max(0, start), (int) Math.max(0, start + span.duration));
+      }
+    }
+    BitSet inCalls = (BitSet) rest.clone();
+    inCalls.and(calls);
+    assertThat(rest(onlyRequest()))
+        .containsExactly(
+            0L,
+            (long) rest.cardinality() - inCalls.cardinality(),
+            (long) inCalls.cardinality(),
+            0L);
+  }
+
+  private static List<Object> rest(Row request) {
+    return Stream.of(Rest.values()).map(part -> request.get(part.column)).toList();
+  }
+
+  private Report withPauses(String service, List<Interval.Pause> pauses) throws IOException {
+    Reporter reporter = new Reporter();
+    trace.feed(reporter);
+    reporter.interval(
+        Attributes.builder().put(Keys.SERVICE_NAME, service).build(),
+        new Interval(0, 1, List.of(), List.of(), List.of(), List.of(), pauses, Map.of()));
+    return reporter.report();
+  }
+
+  private Interval.Pause pause(long ns) {
+    trace.now += ns;
+    return new Interval.Pause(trace.now - ns, trace.now);
+  }
+
+  @Test
+  void splitsTheRestAndCountsEachPauseOfItsOwnProcessOnce() throws IOException {
+    List<Interval.Pause> pauses = new ArrayList<>(List.of(pause(50 * MS)));
+    trace.request(
+        "GET /",
+        () -> {
+          pauses.add(pause(10 * MS));
+          trace.now += MS;
+          trace.call(1, Operation.ALLOC, "clCreateBuffer", 300 * US);
+          trace.now += 2 * MS;
+          pauses.add(new Interval.Pause(trace.pause(20 * MS).start, trace.now));
+          trace.launch(2, "k", 7 * MS);
+          trace.now += 4 * MS;
+          pauses.add(new Interval.Pause(pause(40 * MS).startNs(), trace.now + 9 * MS));
+        });
+    Collections.reverse(pauses);
+
+    Row request = rows(withPauses("app", pauses), "slowest_requests").get(0);
+    assertThat(split(request)).containsExactly(7 * MS, 0L, 5 * US, 0L, 70 * MS, null, 7301 * US);
+    assertThat(rest(request)).containsExactly(MS, 2 * MS, 301 * US, 4 * MS);
+    assertThat(rest(rows(withPauses("other", pauses), "slowest_requests").get(0)))
+        .containsExactly(11 * MS, 2 * MS, 301 * US, 44 * MS);
+  }
+
+  @Test
+  void aCallerIsHeldUpOnlyByPausesWhileItsCalleeServesIt() throws IOException {
+    List<Interval.Pause> pauses = new ArrayList<>();
+    trace.request(
+        "caller",
+        () -> {
+          pauses.add(pause(10 * MS));
+          trace.request(
+              "callee",
+              () -> {
+                trace.summary(1, MS);
+                pauses.add(pause(3 * MS));
+              });
+          pauses.add(pause(10 * MS));
+        });
+    List<Row> requests = rows(withPauses("app", pauses), "slowest_requests");
+    assertThat(requests)
+        .extracting(row -> row.get(Column.REQUEST_GC))
+        .containsExactly(3 * MS, 3 * MS);
+    assertThat(rest(requests.get(0))).containsOnlyNulls();
   }
 
   @Test

@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -71,6 +72,10 @@ class RequestTimeIT {
     assertThat(slowest.get("trace_id").getAsString()).isEqualTo(request.traceId());
     assertThat(PARTS.stream().mapToLong(part -> slowest.get(part).getAsLong()).sum())
         .isEqualTo(request.duration());
+    assertThat(
+            Stream.of("before", "between", "in_calls", "after")
+                .map(part -> slowest.get("rest_" + part + "_ns").getAsLong()))
+        .allMatch(ns -> ns > 0);
     assertThat(slowest.get("kernel_ns").getAsLong())
         .isEqualTo(request.descendants().layer("device").operation("launch").single().duration());
     assertThat(row(report, "request_time", 0).get("build_ns").getAsLong()).isZero();

@@ -17,6 +17,7 @@ final class OneTrace {
   private static final int MAX_DEPTH = 2_000;
 
   final long hash;
+  private final Pauses pauses;
   private final Map<Long, TraceFact.Own> own = new LinkedHashMap<>();
   private final Map<Long, Long> parents = new HashMap<>();
   private final Map<Long, TimeSplit> requests = new LinkedHashMap<>();
@@ -27,7 +28,8 @@ final class OneTrace {
   private boolean isTooLarge;
   private boolean hasLooseWork;
 
-  OneTrace(long hash) {
+  OneTrace(long hash, Pauses pauses) {
+    this.pauses = pauses;
     this.hash = hash;
   }
 
@@ -55,7 +57,7 @@ final class OneTrace {
     for (TraceFact.Own span : own.values()) {
       parents.put(span.id(), span.parent());
       if (span.isEntry() || !own.containsKey(span.parent())) {
-        TimeSplit request = new TimeSplit(span);
+        TimeSplit request = new TimeSplit(span, pauses);
         only = requests.isEmpty() && span.parent() == 0 ? request : null;
         requests.put(span.id(), request);
       }
@@ -64,7 +66,7 @@ final class OneTrace {
 
   private void credit(TraceFact.Work work) {
     if (only != null) {
-      only.add(work);
+      only.add(work, only.span);
       return;
     }
     List<TimeSplit> above = new ArrayList<>(2);
@@ -73,10 +75,10 @@ final class OneTrace {
       TimeSplit request = requests.get(id);
       if (request != null && !above.contains(request)) {
         above.add(request);
-        request.add(work);
+        request.add(work, above.get(0).span);
       }
     }
-    hasLooseWork |= above.isEmpty();
+    hasLooseWork |= above.isEmpty() && work.part() != Part.REST;
   }
 
   /** Whether it was too large, or some of its work has no path to any of its requests. */

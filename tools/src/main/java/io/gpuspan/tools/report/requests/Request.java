@@ -8,6 +8,7 @@ import java.util.Map;
  * One of the application's requests, with the GPU work beneath it.
  *
  * @param parts they add up to its duration; empty if nothing is known of its GPU work
+ * @param rest they add up to its rest; empty unless all its GPU calls have spans
  * @param launches like the bytes, these include its summaries'
  */
 public record Request(
@@ -18,6 +19,7 @@ public record Request(
     long durationNs,
     Coverage coverage,
     Map<Part, Long> parts,
+    Map<Rest, Long> rest,
     long launches,
     long copyBytes) {
 

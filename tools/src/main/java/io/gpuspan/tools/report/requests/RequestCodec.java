@@ -28,9 +28,15 @@ final class RequestCodec implements Sortable<Request> {
     Sortable.putText(request.kind().name(), out);
     Sortable.putText(request.traceId(), out);
     out.putLong(request.spanId()).putLong(request.startNs()).putLong(request.durationNs());
-    out.put((byte) COVERAGES.indexOf(request.coverage())).put((byte) request.parts().size());
-    request.parts().forEach((part, ns) -> out.put((byte) Part.ALL.indexOf(part)).putLong(ns));
+    out.put((byte) COVERAGES.indexOf(request.coverage()));
+    pack(request.parts(), Part.ALL, out);
+    pack(request.rest(), Rest.ALL, out);
     out.putLong(request.launches()).putLong(request.copyBytes());
+  }
+
+  private static <P> void pack(Map<P, Long> parts, List<P> all, ByteBuffer out) {
+    out.put((byte) parts.size());
+    parts.forEach((part, ns) -> out.put((byte) all.indexOf(part)).putLong(ns));
   }
 
   @Override
@@ -42,15 +48,15 @@ final class RequestCodec implements Sortable<Request> {
         in.getLong(),
         in.getLong(),
         COVERAGES.get(in.get()),
-        parts(in),
+        unpack(in, Part.ALL, new EnumMap<>(Part.class)),
+        unpack(in, Rest.ALL, new EnumMap<>(Rest.class)),
         in.getLong(),
         in.getLong());
   }
 
-  private static Map<Part, Long> parts(ByteBuffer in) {
-    Map<Part, Long> parts = new EnumMap<>(Part.class);
+  private static <P> Map<P, Long> unpack(ByteBuffer in, List<P> all, Map<P, Long> parts) {
     for (int left = in.get(); left > 0; left--) {
-      parts.put(Part.ALL.get(in.get()), in.getLong());
+      parts.put(all.get(in.get()), in.getLong());
     }
     return parts;
   }

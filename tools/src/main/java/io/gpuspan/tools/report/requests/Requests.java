@@ -3,9 +3,11 @@ package io.gpuspan.tools.report.requests;
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.TraceIds;
 import io.gpuspan.model.Units;
+import io.gpuspan.model.profile.Interval;
 import io.gpuspan.tools.read.run.ApplicationSpan;
 import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.spans.Analysis;
+import io.gpuspan.tools.report.spans.ProcessKey;
 import io.gpuspan.tools.report.spans.ReportSpan;
 import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.SummedWork;
@@ -28,6 +30,7 @@ public final class Requests implements Analysis {
 
   private final ExternalSorter<TraceFact> facts = new ExternalSorter<>(new TraceFact.Codec());
   private final Set<Request.Kind> withGpuWork = new HashSet<>();
+  private final Pauses pauses = new Pauses();
   private long ownSpans;
   private boolean ownSpansMayFollow = true;
   private long incomplete;
@@ -68,6 +71,7 @@ public final class Requests implements Analysis {
       return;
     }
     long trace = TraceIds.hash(span.traceId);
+    int process = pauses.numberOf(span.run.key);
     SummedWork summary = span.summary;
     if (summary != null) {
       long ns = Math.max(summary.blockedNs(), summary.deviceNs());
@@ -75,6 +79,7 @@ public final class Requests implements Analysis {
           new TraceFact.Work(
               trace,
               span.parent,
+              process,
               Part.UNSPLIT,
               true,
               0,
@@ -92,14 +97,19 @@ public final class Requests implements Analysis {
       long bytes = part == Part.COPIES ? Math.max(0, span.copyBytes) : 0;
       add(
           new TraceFact.Work(
-              trace, span.parent, part, false, span.startNs, span.endNs, launches, bytes));
+              trace, span.parent, process, part, false, span.startNs, span.endNs, launches, bytes));
     }
     if (span.layer == Layer.DEVICE && span.queueWaitNs > 0) {
       long enqueued = span.startNs - span.queueWaitNs;
       add(
           new TraceFact.Work(
-              trace, span.parent, Part.QUEUE_WAIT, false, enqueued, span.startNs, 0, 0));
+              trace, span.parent, process, Part.QUEUE_WAIT, false, enqueued, span.startNs, 0, 0));
     }
+  }
+
+  @Override
+  public void accept(ProcessKey process, Interval interval) {
+    interval.pauses().forEach(pause -> pauses.add(process, pause));
   }
 
   private static @Nullable Part partOf(ReportSpan span) {
@@ -112,7 +122,12 @@ public final class Requests implements Analysis {
       case COPY -> isOnDevice ? Part.COPIES : Part.UNSPLIT;
       case SYNC -> Part.UNSPLIT;
       case BUILD -> Part.BUILDS;
-      default -> isOnDevice && span.memoryBytes > 0 ? Part.COPIES : null; // a fill
+      default -> {
+        if (isOnDevice) {
+          yield span.memoryBytes > 0 ? Part.COPIES : null; // a fill
+        }
+        yield span.layer == Layer.BATCH || span.layer == Layer.RANGE ? null : Part.REST;
+      }
     };
   }
 
@@ -138,12 +153,12 @@ public final class Requests implements Analysis {
       if (ownSpans == 0) {
         return;
       }
-      OneTrace[] current = {new OneTrace(0)};
+      OneTrace[] current = {new OneTrace(0, pauses)};
       facts.drainTo(
           fact -> {
             if (fact.trace() != current[0].hash) {
               finish(current[0], silenceMeansNone, byStart);
-              current[0] = new OneTrace(fact.trace());
+              current[0] = new OneTrace(fact.trace(), pauses);
             }
             current[0].add(fact);
           });
@@ -191,6 +206,11 @@ public final class Requests implements Analysis {
       notes.add(
           "In %s, some GPU work is in no request: a span between them is missing, or the trace is too large."
               .formatted(Units.count(incomplete, "trace", "traces")));
+    }
+    if (pauses.areTooMany()) {
+      notes.add(
+          "Only the first %s garbage-collection pauses of the profile count in the requests."
+              .formatted(Units.count(Pauses.LIMIT)));
     }
     if (hasTooManyKinds) {
       notes.add("Only " + Units.count(BoundedGroups.LIMIT) + " kinds of request are listed.");

@@ -29,11 +29,14 @@ sealed interface TraceFact {
   /**
    * A stretch of one part. A summary has no stretch: it starts at 0, and its end is its time.
    *
-   * @param part for a wait or a summary, {@link Part#UNSPLIT}
+   * @param part for a wait or a summary, {@link Part#UNSPLIT}; for a call that is in no other part,
+   *     {@link Part#REST}
+   * @param process its number in {@link Pauses}
    */
   record Work(
       long trace,
       long parent,
+      int process,
       Part part,
       boolean isSummary,
       long startNs,
@@ -66,7 +69,10 @@ sealed interface TraceFact {
       } else if (fact instanceof Link link) {
         out.put(LINK).putLong(link.id());
       } else if (fact instanceof Work work) {
-        out.put(WORK).put((byte) Part.ALL.indexOf(work.part())).put(flag(work.isSummary()));
+        out.put(WORK)
+            .putInt(work.process())
+            .put((byte) Part.ALL.indexOf(work.part()))
+            .put(flag(work.isSummary()));
         out.putLong(work.startNs()).putLong(work.endNs());
         out.putLong(work.launches()).putLong(work.copyBytes());
       }
@@ -96,6 +102,7 @@ sealed interface TraceFact {
             new Work(
                 trace,
                 parent,
+                in.getInt(),
                 Part.ALL.get(in.get()),
                 in.get() != 0,
                 in.getLong(),

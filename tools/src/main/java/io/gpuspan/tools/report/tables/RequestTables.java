@@ -9,6 +9,7 @@ import io.gpuspan.tools.report.figures.Column;
 import io.gpuspan.tools.report.requests.Part;
 import io.gpuspan.tools.report.requests.Request;
 import io.gpuspan.tools.report.requests.RequestKinds;
+import io.gpuspan.tools.report.requests.Rest;
 import io.gpuspan.tools.report.spans.Analysis;
 import io.gpuspan.tools.report.spans.ProcessKey;
 import io.gpuspan.tools.report.tables.Table.Row;
@@ -115,6 +116,7 @@ public final class RequestTables implements Analysis {
     List<Column> columns =
         new ArrayList<>(List.of(Column.REQUEST, Column.SERVICE, Column.AT, Column.DURATION));
     Stream.of(Part.values()).forEach(part -> columns.add(part.column));
+    Stream.of(Rest.values()).forEach(part -> columns.add(part.column));
     columns.addAll(List.of(Column.TRACE_ID, Column.SPAN_ID));
     return columns;
   }
@@ -144,6 +146,7 @@ public final class RequestTables implements Analysis {
             .with(Column.TRACE_ID, request.traceId())
             .with(Column.SPAN_ID, HexFormat.of().toHexDigits(request.spanId()));
     request.parts().forEach((part, ns) -> row.with(part.column, ns));
+    request.rest().forEach((part, ns) -> row.with(part.column, ns));
     return row;
   }
 }
