@@ -33,7 +33,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       "Run a command:        java -jar gpuspan-agent.jar COMMAND",
       "Trace an application: java -javaagent:gpuspan-agent.jar=file=trace.jsonl ...",
       "Exit status: 0 done, 1 unusable input or failure, 2 wrong usage,",
-      "             3 compare found a regression."
+      "             3 compare found a regression, 4 it suspects one."
     },
     mixinStandardHelpOptions = true,
     versionProvider = Commands.Version.class,

@@ -24,6 +24,7 @@ import picocli.CommandLine.TypeConversionException;
     description = "Shows what changed between two runs, and can fail a CI job.")
 final class CompareCommand implements Callable<Integer> {
   private static final int REGRESSION = 3;
+  private static final int IN_DOUBT = 4;
 
   @Parameters(
       index = "0",
@@ -39,14 +40,22 @@ final class CompareCommand implements Callable<Integer> {
       paramLabel = "PERCENT",
       converter = Share.class,
       description =
-          "Exit with status 3 if a request, kernel or line is really slower by more than this.")
+          "Exit with status 3 if a request, kernel or line is really slower by more than this, or with 4 if that is in doubt.")
   private @Nullable Double threshold;
+
+  @Option(
+      names = "--length-ratio",
+      paramLabel = "RATIO",
+      converter = Ratio.class,
+      description =
+          "How many times as much work the later run was given. Default: by the requests, or else 1.")
+  private @Nullable Double lengthRatio;
 
   @Mixin private TableOptions options = new TableOptions();
 
   @Override
   public Integer call() throws IOException {
-    Comparison comparison = new Comparison(read(before), read(after), threshold);
+    Comparison comparison = new Comparison(read(before), read(after), threshold, lengthRatio);
     Threshold result = threshold == null ? null : Threshold.check(comparison, threshold);
     options.print(
         out -> ComparisonWriter.json(comparison, result, out),
@@ -57,7 +66,7 @@ final class CompareCommand implements Callable<Integer> {
     if (result != null && result.obstacle() != null) {
       throw new IOException("the threshold cannot be checked: " + result.obstacle());
     }
-    return ExitCode.OK;
+    return result == null || result.doubts().isEmpty() ? ExitCode.OK : IN_DOUBT;
   }
 
   private Run read(Path side) throws IOException {
@@ -70,6 +79,17 @@ final class CompareCommand implements Callable<Integer> {
       throw message.startsWith(side.toString()) ? e : new IOException(side + ": " + message, e);
     }
     return run.finish();
+  }
+
+  static final class Ratio implements ITypeConverter<Double> {
+    @Override
+    public Double convert(String text) {
+      if (!text.matches("\\d{1,6}(\\.\\d{1,6})?") || Double.parseDouble(text) == 0) {
+        throw new TypeConversionException(
+            "'" + text + "' is not a ratio above 0, such as 2 or 0.5");
+      }
+      return Double.valueOf(text);
+    }
   }
 
   static final class Share implements ITypeConverter<Double> {

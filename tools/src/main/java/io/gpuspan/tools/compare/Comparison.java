@@ -3,6 +3,8 @@ package io.gpuspan.tools.compare;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.gpuspan.model.Units;
+import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.figures.Column;
 import io.gpuspan.tools.report.figures.KernelNames;
 import io.gpuspan.tools.report.requests.Part;
@@ -16,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +31,7 @@ public final class Comparison {
   private static final double LEAST_SHARE_OF_A_CALL = 0.25;
   private static final long LEAST_HOST_NS = 50_000;
 
+  private static final double COUNT_TOLERANCE = 0.1;
   private static final int MAX_FAILURES = 5;
 
   /** One table of changes, the largest first. */
@@ -40,27 +44,54 @@ public final class Comparison {
 
   final Run before;
   final Run after;
+  final Source olds;
+  final Source news;
+  final List<Failures.Failure> newFailures;
   final List<String> notes = new ArrayList<>();
   final Section requests;
   final Section lines;
   final List<Section> sections;
 
+  /** The rows of kernels and copies. */
+  final List<Change> onDevice;
+
   /** How much more work the later run was given, or NaN if it was given other work. */
   final double scale;
+
+  /** Without evidence, the runs are taken to be of the same length. */
+  final boolean isLengthKnown;
 
   /** The share by which the real changes made the time on the device grow, if both runs tell. */
   final @Nullable Double deviceChange;
 
   private final double leastShare;
+  private final Change.Counts counts;
 
-  /** A threshold below the least change that counts by default lowers that. */
   public Comparison(Run before, Run after, @Nullable Double threshold) {
+    this(before, after, threshold, null);
+  }
+
+  /**
+   * Compares two finished runs.
+   *
+   * @param threshold if it is below the least change that counts by default, it lowers that
+   * @param lengthRatio how much more work the later run was given, if the user has said so
+   */
+  public Comparison(
+      Run before, Run after, @Nullable Double threshold, @Nullable Double lengthRatio) {
     this.before = before;
     this.after = after;
+    olds = before.sourceAgainst(after);
+    news = after.sourceAgainst(before);
     leastShare = Math.min(LEAST_SHARE, requireNonNullElse(threshold, LEAST_SHARE));
-    notes.addAll(before.notes);
-    notes.addAll(after.notes);
-    scale = RunLength.ratio(before, after, notes);
+    addNotes(before, olds);
+    addNotes(after, news);
+    Double ratio = lengthRatio != null ? lengthRatio : RunLength.byRequests(before, after, notes);
+    isLengthKnown = ratio != null;
+    scale = requireNonNullElse(ratio, 1.0);
+    counts =
+        new Change.Counts(
+            scale, Math.min(COUNT_TOLERANCE, requireNonNullElse(threshold, COUNT_TOLERANCE)));
     Section kernels =
         new Section(
             "kernels",
@@ -68,7 +99,7 @@ public final class Comparison {
             "kernel",
             "kernels",
             List.of(Column.KERNEL),
-            onDevice(Column.KERNEL, before.kernels, after.kernels));
+            onDevice(Column.KERNEL, olds.kernels, news.kernels));
     Section copies =
         new Section(
             "copies",
@@ -76,7 +107,7 @@ public final class Comparison {
             "direction of copy",
             "directions of copy",
             List.of(Column.DIRECTION),
-            onDevice(Column.DIRECTION, before.copies, after.copies));
+            onDevice(Column.DIRECTION, olds.copies, news.copies));
     requests =
         new Section(
             "requests",
@@ -95,30 +126,55 @@ public final class Comparison {
                 Column.SITE, Column.SITE_BEFORE, Column.CALL, Column.OF_KERNEL, Column.TIMED_ON),
             lines());
     sections = List.of(requests, kernels, copies, lines);
-    newFailures().stream()
+    newFailures = after.failures.newSince(before.failures);
+    newFailures.stream()
         .limit(MAX_FAILURES)
         .forEach(failure -> notes.add("Only in the later run: " + failure + "."));
-    deviceChange =
-        deviceChange(Stream.concat(kernels.changes().stream(), copies.changes().stream()).toList());
+    onDevice = Stream.concat(kernels.changes().stream(), copies.changes().stream()).toList();
+    deviceChange = deviceChange(Verdict::isChange);
+    if (threshold != null && deviceChange == null && olds.kind != Source.Kind.NONE) {
+      notes.add(
+          "The total time on the device could not be compared, so added work would go unnoticed.");
+    }
+    if (!isLengthKnown && countsDiffer()) {
+      notes.add(
+          "The runs are taken to have been given the same amount of work. If the later was given"
+              + " twice as much, say so with "
+              + RunLength.OPTION
+              + " 2.");
+    }
+  }
+
+  private void addNotes(Run run, Source source) {
+    notes.addAll(run.notes);
+    if (!run.isComplete()) {
+      notes.add(
+          run.name
+              + " was sampled and has no profile or metrics, so kernels, copies and lines are not"
+              + " compared.");
+    }
+    if (source.isFull) {
+      notes.add(
+          "Only the first %s rows of each table of %s are compared."
+              .formatted(Units.count(BoundedGroups.LIMIT), run.name));
+    }
+  }
+
+  private boolean countsDiffer() {
+    return Stream.concat(onDevice.stream(), lines.changes().stream())
+        .filter(change -> change.before() != null && change.after() != null)
+        .anyMatch(
+            change -> {
+              double count = (double) requireNonNull(change.after()).count();
+              return counts.expected((double) requireNonNull(change.before()).count(), count)
+                  != count;
+            });
   }
 
   private static <K> Set<K> union(Map<K, ?> olds, Map<K, ?> news) {
     Set<K> keys = new LinkedHashSet<>(news.keySet());
     keys.addAll(olds.keySet());
     return keys;
-  }
-
-  private boolean countsCompare() {
-    return before.countsAllWork() && after.countsAllWork() && !Double.isNaN(scale);
-  }
-
-  /** The metrics know no lines. */
-  boolean linesCountsCompare() {
-    return !before.isSampled && !after.isSampled && !Double.isNaN(scale);
-  }
-
-  List<Run.Failure> newFailures() {
-    return after.failures.stream().filter(failure -> !before.failures.contains(failure)).toList();
   }
 
   private List<Change> onDevice(
@@ -133,7 +189,7 @@ public final class Comparison {
                     olds.get(name),
                     news.get(name),
                     floor,
-                    countsCompare() ? scale : Double.NaN))
+                    counts))
         .toList();
   }
 
@@ -179,7 +235,7 @@ public final class Comparison {
             old == null ? null : old.measure,
             now == null ? null : now.measure,
             new Difference.Floor(leastShare, LEAST_HOST_NS),
-            Double.NaN);
+            Change.Counts.NOT_JUDGED);
     if (old != null && now != null && change.verdict().isChange()) {
       Part part = now.mostChangedSince(old, Long.signum(change.effectNs()));
       row.with(Column.MOSTLY_IN, part == null ? null : part.column.heading);
@@ -188,15 +244,19 @@ public final class Comparison {
   }
 
   private List<Change> lines() {
-    if (before.lines.isEmpty() != after.lines.isEmpty()) {
+    if (olds.lines.isEmpty() != news.lines.isEmpty()) {
       notes.add("Java lines are not compared, because only one side has them.");
       return List.of();
     }
-    Map<Line, Line> formerLines = LineMatcher.match(before.lines, after.lines);
+    if (olds.kind != news.kind && !olds.lines.isEmpty()) {
+      notes.add("Java lines are not compared, because only one side has a profile.");
+      return List.of();
+    }
+    Map<Line, Line> formerLines = LineMatcher.match(olds.lines, news.lines);
     List<Change> changes = new ArrayList<>();
-    after.lines.keySet().forEach(line -> changes.add(line(formerLines.get(line), line)));
+    news.lines.keySet().forEach(line -> changes.add(line(formerLines.get(line), line)));
     Set<Line> stayed = Set.copyOf(formerLines.values());
-    before.lines.keySet().stream()
+    olds.lines.keySet().stream()
         .filter(line -> !stayed.contains(line))
         .forEach(line -> changes.add(line(line, null)));
     return changes;
@@ -204,11 +264,11 @@ public final class Comparison {
 
   /** A line is timed on the device if its work there outlasts its own calls. */
   private Change line(@Nullable Line old, @Nullable Line now) {
-    Line.Times olds = old == null ? null : before.lines.get(old);
-    Line.Times news = now == null ? null : after.lines.get(now);
-    List<Line.Times> sides = Stream.of(olds, news).filter(Objects::nonNull).toList();
+    Line.Times was = old == null ? null : olds.lines.get(old);
+    Line.Times is = now == null ? null : news.lines.get(now);
+    List<Line.Times> sides = Stream.of(was, is).filter(Objects::nonNull).toList();
     boolean isOnDevice =
-        sides.stream().allMatch(side -> side.onDevice.count() > 0)
+        sides.stream().allMatch(side -> side.onDevice.totalNs() > 0)
             && sides.stream().anyMatch(side -> side.main() == side.onDevice);
     Function<Line.Times, Measure> measure =
         side -> isOnDevice || side.calls.count() == 0 ? side.onDevice : side.calls;
@@ -227,21 +287,22 @@ public final class Comparison {
     return Change.of(
         line.call() + " at " + line.site().location(),
         row,
-        olds == null ? null : measure.apply(olds),
-        news == null ? null : measure.apply(news),
+        was == null ? null : measure.apply(was),
+        is == null ? null : measure.apply(is),
         isOnDevice
             ? new Difference.Floor(leastShare, LEAST_DEVICE_NS)
             : new Difference.Floor(LEAST_SHARE_OF_A_CALL, LEAST_HOST_NS),
-        linesCountsCompare() ? scale : Double.NaN);
+        counts);
   }
 
-  private @Nullable Double deviceChange(List<Change> changes) {
-    double was = scale * totalNs(changes, Change::before);
-    if (!countsCompare() || was == 0 || totalNs(changes, Change::after) == 0) {
+  /** Returns the share by which the rows with some verdicts made the device's time grow. */
+  @Nullable Double deviceChange(Predicate<Verdict> isCounted) {
+    double was = scale * totalNs(onDevice, Change::before);
+    if (Double.isNaN(was) || was == 0 || totalNs(onDevice, Change::after) == 0) {
       return null;
     }
-    return changes.stream()
-            .filter(c -> c.verdict().isChange())
+    return onDevice.stream()
+            .filter(c -> isCounted.test(c.verdict()))
             .mapToDouble(c -> (double) c.effectNs())
             .sum()
         / was;

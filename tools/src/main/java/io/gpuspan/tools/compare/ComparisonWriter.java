@@ -6,6 +6,7 @@ import io.gpuspan.tools.report.JsonReport;
 import io.gpuspan.tools.report.TextLayout;
 import io.gpuspan.tools.report.figures.Column;
 import io.gpuspan.tools.report.figures.Figures;
+import io.gpuspan.tools.report.figures.Sums;
 import io.gpuspan.tools.report.tables.Table;
 import io.gpuspan.tools.report.tables.Table.Row;
 import java.io.IOException;
@@ -49,8 +50,8 @@ public final class ComparisonWriter {
    */
   public static String text(Comparison comparison, @Nullable Threshold threshold, int top) {
     TextLayout out = new TextLayout(top);
-    out.addLine("Before: " + comparison.before.describe());
-    out.addLine("After:  " + comparison.after.describe());
+    out.addLine("Before: " + describe(comparison.before, comparison.olds));
+    out.addLine("After:  " + describe(comparison.after, comparison.news));
     comparison.notes.forEach(note -> out.addProse("Note: ", note));
     List<String> same = new ArrayList<>();
     List<String> unsure = new ArrayList<>();
@@ -87,6 +88,19 @@ public final class ComparisonWriter {
     return out.toString();
   }
 
+  private static String describe(Run run, Source source) {
+    long launches = source.kernels.values().stream().map(Measure::count).reduce(0L, Sums::plus);
+    long ns = source.kernels.values().stream().map(Measure::totalNs).reduce(0L, Sums::plus);
+    return launches == 0
+        ? run.name
+        : "%s (%s in %s, by its %s)"
+            .formatted(
+                run.name,
+                Units.time(ns),
+                Units.count(launches, "launch", "launches"),
+                source.kind.label());
+  }
+
   private static void count(Comparison.Section section, Verdict verdict, List<String> counts) {
     long count = section.changes().stream().filter(change -> change.verdict() == verdict).count();
     if (count > 0) {
@@ -107,11 +121,11 @@ public final class ComparisonWriter {
     out.addLine("");
     if (!threshold.regressions().isEmpty()) {
       addList("Failed at a threshold of " + limit + ":", threshold.regressions(), top, out);
-    } else if (threshold.obstacle() == null) {
-      out.addLine("Passed: nothing is proven to be more than " + limit + " slower.");
+    } else if (threshold.obstacle() == null && threshold.doubts().isEmpty()) {
+      out.addLine("Passed: nothing is more than " + limit + " slower, beyond noise.");
     }
     if (!threshold.doubts().isEmpty()) {
-      addList("In doubt:", threshold.doubts(), top, out);
+      addList("In doubt, over " + limit + " but not proven:", threshold.doubts(), top, out);
     }
   }
 
@@ -128,6 +142,8 @@ public final class ComparisonWriter {
       json.writeStartObject();
       json.writeStringField("before", comparison.before.name);
       json.writeStringField("after", comparison.after.name);
+      json.writeStringField("source_before", comparison.olds.kind.label());
+      json.writeStringField("source_after", comparison.news.kind.label());
       JsonReport.writeTexts("notes", comparison.notes, json);
       if (!Double.isNaN(comparison.scale)) {
         json.writeNumberField("length_ratio", comparison.scale);

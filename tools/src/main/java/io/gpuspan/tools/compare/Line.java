@@ -2,6 +2,7 @@ package io.gpuspan.tools.compare;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.gpuspan.model.Operation;
 import io.gpuspan.tools.report.figures.SourceLine;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,11 @@ record Line(SourceLine site, String call, @Nullable String kernel) {
     return NUMBERING
         .matcher(String.valueOf(site.function() != null ? site.function() : site.file()))
         .replaceAll("\\$");
+  }
+
+  /** Some runtimes run a kernel inside its launch, and any makes a launch wait for a full queue. */
+  static boolean mayWait(Operation call) {
+    return call == Operation.SYNC || call == Operation.COPY || call == Operation.LAUNCH;
   }
 
   long number() {

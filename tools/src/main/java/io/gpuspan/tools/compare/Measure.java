@@ -1,46 +1,79 @@
 package io.gpuspan.tools.compare;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
+import io.gpuspan.tools.report.figures.Sums;
 
-import io.gpuspan.tools.report.totals.MetricTotal;
-import org.jspecify.annotations.Nullable;
-
-/** What one run tells of a kernel, a direction of copy, a line or a kind of request. */
+/** What one source tells of a kernel, a direction of copy, a line or a kind of request. */
 final class Measure {
+  /** How far off the middle of a histogram's step tends to be. */
+  private static final double HALF_A_STEP = 0.05;
+
+  /** Without the outliers that the source can single out. The totals have them all. */
   final Stretches times = new Stretches();
 
   /** Its calls wait for other work, so their time is not their own. */
   boolean mayBeWaiting;
 
-  /** The same work by the metrics, which include what has no spans. */
-  @Nullable MetricTotal all;
+  /** It ran on a CPU, where the operating system can interrupt it for milliseconds. */
+  boolean isOnCpu;
+
+  /** How many of the times were read from a histogram. */
+  double coarse;
+
+  private long count;
+  private long totalNs;
+  private long maxNs;
+  private double variance;
+
+  void add(long ns) {
+    addToTotals(1, ns, ns, 0);
+    times.add(1, (double) ns);
+  }
+
+  /** {@code errorNs} is the standard error of a time that is an estimate. */
+  void addToTotals(long values, long ns, long longestNs, long errorNs) {
+    count = Sums.plus(count, values);
+    totalNs = Sums.plus(totalNs, ns);
+    maxNs = Math.max(maxNs, longestNs);
+    variance += (double) errorNs * (double) errorNs;
+  }
 
   long count() {
-    return all == null ? times.count() : Math.max(all.count(), times.count());
+    return count;
   }
 
   long totalNs() {
-    return all != null && all.count() > times.count() ? all.sumNs() : times.totalNs();
+    return totalNs;
   }
 
   double meanNs() {
-    return (double) totalNs() / (double) Math.max(1, count());
+    return (double) totalNs / (double) Math.max(1, count);
   }
 
-  /** Returns the metrics' mean without the slowest value, which may be a warm-up or a freak. */
-  double trimmedMeanNs() {
-    MetricTotal total = requireNonNull(all);
-    return (double) (total.sumNs() - requireNonNullElse(total.maxNs(), 0L))
-        / (double) (total.count() - 1);
+  /** Returns the mean without the slowest value, which may be a warm-up or a freak. */
+  double meanOfOthersNs() {
+    return count < Stretches.ENOUGH
+        ? meanNs()
+        : (double) Math.max(0, totalNs - maxNs) / (double) (count - 1);
+  }
+
+  /** Returns how far off the mean may be, 19 times in 20, because not every value was timed. */
+  double marginNs() {
+    return 2 * Math.sqrt(variance) / (double) Math.max(1, count);
+  }
+
+  /** Returns the part of the mean that the machine's other work may have caused. */
+  double preemptedNs() {
+    return isOnCpu ? Math.max(0, meanNs() - times.meanNs()) : 0;
+  }
+
+  /** Returns the share by which the stretches may be off. */
+  double blur() {
+    return HALF_A_STEP * Math.min(1, coarse / (double) Math.max(1, count));
   }
 
   /** Returns the median of the stretches' means, which one freak run or a warm-up does not move. */
   double typicalNs() {
-    return times.count() == 0 ? meanNs() : median(times.means(1));
-  }
-
-  static double median(double[] sorted) {
-    return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+    double[] means = times.means();
+    return means.length == 0 ? meanNs() : Stretches.median(means);
   }
 }

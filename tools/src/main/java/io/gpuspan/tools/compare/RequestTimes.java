@@ -15,18 +15,24 @@ final class RequestTimes {
   final Measure measure = new Measure();
   final Durations durations = new Durations();
   private final Map<Part, Measure> parts = new EnumMap<>(Part.class);
+  private double launches;
+  private double withWork;
 
   void add(Request request) {
-    measure.times.add(request.durationNs());
+    measure.add(request.durationNs());
+    launches += (double) request.launches();
+    withWork += request.coverage() == Request.Coverage.NONE ? 0 : 1;
     durations.add(request.durationNs());
     if (request.isSplit()) {
       for (Part part : Part.values()) {
-        parts
-            .computeIfAbsent(part, p -> new Measure())
-            .times
-            .add(request.parts().getOrDefault(part, 0L));
+        parts.computeIfAbsent(part, p -> new Measure()).add(request.parts().getOrDefault(part, 0L));
       }
     }
+  }
+
+  /** Returns their launches, if asked with a guess for those requests that show no work. */
+  double launches(boolean guess) {
+    return guess && withWork > 0 ? launches * (double) measure.count() / withWork : launches;
   }
 
   /** Returns the part that grew most, or with a sign of -1 shrank most; null if none was split. */

@@ -3,65 +3,53 @@ package io.gpuspan.tools.compare;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.gpuspan.model.Keys;
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.Operation;
-import io.gpuspan.model.Units;
+import io.gpuspan.model.profile.Interval;
+import io.gpuspan.model.profile.Work;
 import io.gpuspan.tools.read.run.RunSink;
 import io.gpuspan.tools.report.Report;
 import io.gpuspan.tools.report.Reporter;
-import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.figures.SourceLine;
-import io.gpuspan.tools.report.figures.Sums;
 import io.gpuspan.tools.report.requests.Request;
 import io.gpuspan.tools.report.spans.Analysis;
+import io.gpuspan.tools.report.spans.ProcessKey;
 import io.gpuspan.tools.report.spans.ReportSpan;
 import io.gpuspan.tools.report.spans.Sees;
-import io.gpuspan.tools.report.totals.MetricTotal;
-import io.gpuspan.tools.report.totals.RunMetrics;
+import io.gpuspan.tools.report.totals.AllWork;
+import io.gpuspan.tools.report.totals.Total;
+import io.gpuspan.tools.report.totals.Totals;
+import io.gpuspan.tools.report.totals.WorkKey;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.function.Supplier;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** One side of a comparison. Its files are read into {@link #sink}, and then it is finished. */
-@Sees({Layer.BATCH, Layer.JAVA, Layer.API, Layer.DEVICE})
+@Sees({Layer.JAVA, Layer.API, Layer.DEVICE})
 public final class Run implements Analysis {
-  final Map<String, Measure> kernels = new LinkedHashMap<>();
-  final Map<String, Measure> copies = new LinkedHashMap<>();
-  final Map<Line, Line.Times> lines = new LinkedHashMap<>();
-  final Map<Request.Kind, RequestTimes> requests = new LinkedHashMap<>();
-  final List<String> notes = new ArrayList<>();
-  final Set<Failure> failures = new LinkedHashSet<>();
+  /** The requests are all there if they account for this share of the launches. */
+  private static final double NEARLY_ALL = 0.95;
+
   final String name;
-
-  /**
-   * {@code isOfWork} tells a launch, copy, allocation or build from a query that may fail by
-   * design.
-   */
-  record Failure(String call, String error, boolean isOfWork) {
-    @Override
-    public String toString() {
-      return call + " with " + error;
-    }
-  }
-
+  final Map<Request.Kind, RequestTimes> requests = new LinkedHashMap<>();
+  final Failures failures = new Failures();
+  final List<String> notes = new ArrayList<>();
   boolean isReadInPart;
-  private long summarisedLaunches;
 
-  /** Whether some work has no spans, and whether the metrics make up for that. */
-  boolean isSampled;
-
-  boolean hasMetrics;
-
-  /** Slow work was picked out, so its spans' times are not the run's. */
-  boolean isBiased;
+  /** False if the application sampled its requests, so that their number is not the run's. */
+  boolean hasAllRequests;
 
   private final Reporter reporter;
-  private boolean isFull;
+  private final Source spans = new Source(Source.Kind.SPANS);
+  private final Source profile = new Source(Source.Kind.PROFILE);
+
+  /** Those that cover all work, the most detailed first. */
+  private final List<Source> complete = new ArrayList<>();
+
+  private double launchesForRequests;
 
   /** {@code libraries} are as for a {@link Reporter}. */
   public Run(String name, List<String> libraries) {
@@ -75,104 +63,110 @@ public final class Run implements Analysis {
 
   @Override
   public void accept(ReportSpan span) {
-    isBiased |= span.run.biased();
-    if (span.summary != null) {
-      summarisedLaunches = Sums.plus(summarisedLaunches, span.summary.launches());
-    }
-    if (span.error != null && span.layer != Layer.BATCH && failures.size() < BoundedGroups.LIMIT) {
-      failures.add(new Failure(span.name, span.error, span.operation != Operation.OTHER));
+    if (span.error != null) {
+      failures.add(span.name, span.error, span.operation != Operation.OTHER);
     }
     if (!span.hasDuration() || span.error != null) {
       return;
     }
     boolean isOnDevice = span.layer == Layer.DEVICE;
     if (isOnDevice && span.operation == Operation.LAUNCH) {
-      row(kernels, requireNonNull(span.kernel), Measure::new).times.add(span.durationNs());
+      spans.kernel(requireNonNull(span.kernel)).add(span.durationNs());
     } else if (isOnDevice && span.operation == Operation.COPY) {
-      row(copies, requireNonNullElse(span.direction, "unknown"), Measure::new)
-          .times
-          .add(span.durationNs());
+      spans.copy(requireNonNullElse(span.direction, "unknown")).add(span.durationNs());
     }
     SourceLine site = span.origin.site();
     String call = span.origin.javaCall();
     if (site != null && call != null && (isOnDevice || span.isCalledFromJava())) {
-      Line.Times line = row(lines, new Line(site, call, span.origin.kernel()), Line.Times::new);
-      (isOnDevice ? line.onDevice : line.calls).times.add(span.durationNs());
-      line.calls.mayBeWaiting |=
-          !isOnDevice && (span.operation == Operation.SYNC || span.operation == Operation.COPY);
+      Line.Times line = spans.line(new Line(site, call, span.origin.kernel()));
+      (isOnDevice ? line.onDevice : line.calls).add(span.durationNs());
+      line.calls.mayBeWaiting |= !isOnDevice && Line.mayWait(span.operation);
     }
   }
 
-  /** Past the limit it returns a row that nobody reads. */
-  private <K, V> V row(Map<K, V> rows, K key, Supplier<V> maker) {
-    if (rows.size() >= BoundedGroups.LIMIT && !rows.containsKey(key)) {
-      isFull = true;
-      return maker.get();
+  @Override
+  public void accept(ProcessKey process, Interval interval) {
+    Intervals.add(interval, profile);
+    for (Interval.Calls calls : interval.calls()) {
+      if (calls.error() != null && calls.layer() != Layer.DRIVER) {
+        failures.add(calls.name(), calls.error(), Intervals.operationOf(calls) != Operation.OTHER);
+      }
     }
-    return rows.computeIfAbsent(key, unseen -> maker.get());
+    for (Work work : interval.work()) {
+      if (work.operation() == Operation.LAUNCH
+          && work.requesters().stream().anyMatch(requester -> requester.request() != null)) {
+        launchesForRequests += (double) work.count();
+      }
+    }
   }
 
   public Run finish() {
     Report report =
-        reporter.report(request -> row(requests, request.kind(), RequestTimes::new).add(request));
-    isSampled = report.sampled() || report.spans().isEmpty();
+        reporter.report(
+            request ->
+                requests.computeIfAbsent(request.kind(), k -> new RequestTimes()).add(request));
     isReadInPart = !reporter.notesOfDamage().isEmpty();
     notes.addAll(reporter.notesOfDamage());
-    RunMetrics metrics = reporter.allWork().metrics;
-    hasMetrics = metrics.hasTotals();
-    addMetrics(kernels, metrics.by(RunMetrics.KERNELS, Keys.KERNEL_NAME));
-    addMetrics(copies, metrics.by(RunMetrics.COPIES, Keys.COPY_DIRECTION));
-    if (isFull) {
-      notes.add(
-          "Only the first %s rows of each table of %s are compared."
-              .formatted(Units.count(BoundedGroups.LIMIT), name));
+    AllWork allWork = reporter.allWork();
+    boolean spansAreAll = allWork.spansAreAll() && !report.sampled();
+    if (spansAreAll) {
+      complete.add(spans);
     }
-    if (isSampled && !hasMetrics) {
-      notes.add(
-          name
-              + " was sampled and has no metrics, so counts are not compared, and a rare kernel or"
-              + " line may seem new or gone.");
+    for (Totals totals : allWork.complete()) {
+      complete.add(totals == allWork.profile ? withTimes(profile) : metrics(totals));
     }
-    if (isBiased) {
-      notes.add(
-          "In "
-              + name
-              + ", slow work was kept on purpose, so the times of its spans are not typical.");
-    }
+    hasAllRequests = spansAreAll || requestsExplainTheLaunches(!allWork.dropped().isEmpty());
     return this;
   }
 
-  private void addMetrics(Map<String, Measure> rows, Map<String, MetricTotal> totals) {
+  /** The profile counts even what the runtime would not time. */
+  private static Source withTimes(Source source) {
+    Stream.of(source.kernels, source.copies)
+        .forEach(rows -> rows.values().removeIf(row -> row.totalNs() == 0));
+    return source;
+  }
+
+  private Source metrics(Totals totals) {
+    Source metrics = new Source(Source.Kind.METRICS);
+    add(totals.bySubject(Operation.LAUNCH, null), metrics::kernel);
+    add(totals.bySubject(Operation.COPY, null), metrics::copy);
+    if (complete.isEmpty()) {
+      totals
+          .calls(Totals.CallKey::error)
+          .keySet()
+          .forEach(e -> failures.add(Failures.ANY_CALL, e, true));
+      launchesForRequests = (double) totals.all(WorkKey::isLaunch).count();
+    }
+    return metrics;
+  }
+
+  private static void add(Map<String, Total> totals, Function<String, Measure> rows) {
     totals.forEach(
-        (label, all) -> {
-          if (all.count() > 0) {
-            String key = ReportSpan.clip(label);
-            if (isBiased) {
-              rows.remove(key);
-            }
-            row(rows, key, Measure::new).all = all;
+        (subject, total) -> {
+          if (total.count() > 0) {
+            Measure row = rows.apply(subject);
+            row.addToTotals(total.count(), total.ns(), total.maxNs(), 0);
+            row.times.add((double) total.count(), (double) total.count() * row.meanOfOthersNs());
           }
         });
   }
 
-  /** Whether the counts of kernels and copies are those of the whole run. */
-  boolean countsAllWork() {
-    return !isSampled || hasMetrics;
+  /** A request whose spans and summary were dropped is taken to be like the others of its kind. */
+  private boolean requestsExplainTheLaunches(boolean hasDrops) {
+    double explained = requests.values().stream().mapToDouble(k -> k.launches(hasDrops)).sum();
+    return explained >= NEARLY_ALL * launchesForRequests;
   }
 
-  String describe() {
-    long launches = kernels.values().stream().mapToLong(Measure::count).reduce(0, Sums::plus);
-    long ns = kernels.values().stream().mapToLong(Measure::totalNs).reduce(0, Sums::plus);
-    return launches == 0
-        ? name
-        : "%s (%s%s in %s%s)"
-            .formatted(
-                name,
-                countsAllWork() ? "" : "kept: ",
-                Units.time(ns),
-                Units.count(launches, "launch", "launches"),
-                countsAllWork() || summarisedLaunches == 0
-                    ? ""
-                    : "; " + Units.count(summarisedLaunches) + " more in summaries");
+  /** Returns the most detailed source that both runs have, or else this run's own best. */
+  Source sourceAgainst(Run other) {
+    return complete.stream()
+        .filter(own -> other.complete.stream().anyMatch(theirs -> theirs.kind == own.kind))
+        .findFirst()
+        .orElse(
+            isComplete() && other.isComplete() ? complete.get(0) : new Source(Source.Kind.NONE));
+  }
+
+  boolean isComplete() {
+    return !complete.isEmpty();
   }
 }

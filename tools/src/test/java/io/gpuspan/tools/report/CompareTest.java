@@ -17,6 +17,7 @@ import java.io.StringWriter;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -40,15 +41,17 @@ class CompareTest {
         launches(new Trace(), 10, "blur", count, blurNs), 20, "sharpen", sharpenCount, MS);
   }
 
-  private static Comparison comparison(Trace before, Trace after) {
+  private @Nullable Double lengthRatio;
+
+  private Comparison comparison(Trace before, Trace after) {
     Run old = new Run("before", List.of());
     Run now = new Run("after", List.of());
     before.feed(old.sink());
     after.feed(now.sink());
-    return new Comparison(old.finish(), now.finish(), 0.1);
+    return new Comparison(old.finish(), now.finish(), 0.1, lengthRatio);
   }
 
-  private static Fields compare(Trace before, Trace after) throws IOException {
+  private Fields compare(Trace before, Trace after) throws IOException {
     StringWriter json = new StringWriter();
     Comparison comparison = comparison(before, after);
     ComparisonWriter.json(comparison, Threshold.check(comparison, 0.1), json);
@@ -80,6 +83,7 @@ class CompareTest {
     Fields same = compare(release(1000, MS, 1000), release(1000, MS, 1000));
     assertThat(verdicts(same, "kernels")).containsExactlyInAnyOrder("blur noise", "sharpen noise");
     assertThat(same.list("regressions", String.class)).isEmpty();
+    assertThat(same.list("doubts", String.class)).isEmpty();
 
     Fields slower = compare(release(1000, MS, 1000), release(1000, 1400 * US, 1000));
     assertThat(verdicts(slower, "kernels")).containsExactly("blur slower", "sharpen noise");
@@ -125,15 +129,58 @@ class CompareTest {
   }
 
   @Test
-  void aLongerRunIsNoChangeButMoreLaunchesOfOneKernelAre() throws IOException {
-    Fields longer = compare(release(500, MS, 500), release(1500, MS, 1500));
-    assertThat(verdicts(longer, "kernels")).allMatch(verdict -> verdict.endsWith("noise"));
-    assertThat(longer.list("notes", String.class))
+  void moreLaunchesAreALongerRunOnlyWithEvidence() throws IOException {
+    Fields twice = compare(release(500, MS, 0), release(1000, MS, 0));
+    assertThat(verdicts(twice, "kernels")).containsExactly("blur more");
+    assertThat(twice.list("regressions", String.class)).hasSize(1);
+    assertThat(twice.list("notes", String.class))
+        .singleElement()
+        .asString()
+        .contains("--length-ratio");
+
+    Fields served = compare(requests(100), requests(300));
+    assertThat(verdicts(served, "kernels")).containsExactly("k noise");
+    assertThat(served.list("notes", String.class))
         .singleElement()
         .asString()
         .contains("3.00 times");
+
+    lengthRatio = 3.0;
+    Fields longer = compare(release(500, MS, 500), release(1500, MS, 1500));
+    assertThat(verdicts(longer, "kernels")).allMatch(verdict -> verdict.endsWith("noise"));
     assertThat(longer.list("regressions", String.class)).isEmpty();
 
+    lengthRatio = 0.5;
+    assertThat(compare(release(500, MS, 0), release(500, MS, 0)).list("doubts", String.class))
+        .singleElement()
+        .asString()
+        .startsWith("The time on the device may have grown");
+  }
+
+  private static Trace requests(int count) {
+    return new Trace().repeat(count, t -> t.request("GET /", () -> t.launch(1, "k", MS)));
+  }
+
+  @Test
+  void fewerLaunchesThatAreSlowerAreInDoubtUnlessTheLengthIsKnown() throws IOException {
+    Trace before = release(1000, MS, 0);
+    Trace after = release(250, 2 * MS, 0);
+    assertThat(compare(before, after).list("doubts", String.class).get(0)).startsWith("blur went");
+    lengthRatio = 1.0;
+    assertThat(compare(before, after).list("doubts", String.class)).isEmpty();
+  }
+
+  @Test
+  void aSlowdownOfTheLastFifthIsInDoubtAndOfTheLastHalfIsProven() throws IOException {
+    Fields late =
+        compare(release(1000, MS, 0), launches(release(800, MS, 0), 10, "blur", 200, 2300 * US));
+    assertThat(late.list("doubts", String.class).get(0)).startsWith("blur went");
+    Trace half = launches(release(500, MS, 0), 10, "blur", 500, 3 * MS);
+    assertThat(regressions(release(1000, MS, 0), half).get(0)).startsWith("blur went");
+  }
+
+  @Test
+  void moreLaunchesOfOneKernelFail() throws IOException {
     Fields busier = compare(release(500, MS, 500), release(500, MS, 1500));
     assertThat(verdicts(busier, "kernels")).containsExactly("sharpen more", "blur noise");
     assertThat(busier.list("regressions", String.class)).hasSize(1);
@@ -238,16 +285,28 @@ class CompareTest {
   }
 
   @Test
-  void theCountsOfASampledRunAreNotCompared() throws IOException {
-    Fields result = compare(release(500, MS, 500), release(500, MS, 100).sample("rate:5"));
-    assertThat(verdicts(result, "kernels")).allMatch(verdict -> verdict.endsWith("noise"));
+  void aSampleAloneGivesNoVerdict() throws IOException {
+    Trace sampled = release(500, 2 * MS, 100).sample("rate:5");
+    Fields result = compare(release(500, MS, 500), sampled);
+    assertThat(verdicts(result, "kernels")).isEmpty();
+    assertThat(lines(result)).isEmpty();
     assertThat(result.list("notes", String.class))
         .singleElement()
         .asString()
         .contains("after was sampled");
+    assertThat(Threshold.check(comparison(release(500, MS, 500), sampled), 0.1).obstacle())
+        .isEqualTo("after has only a sample of its spans, and no profile or metrics");
   }
 
-  private static List<String> regressions(Trace before, Trace after) throws IOException {
+  @Test
+  void keptSpansAreNotHeldAgainstTheMetrics() throws IOException {
+    Trace after = release(100, MS, 0).sample("rate:5").kernelMetric("blur", 500, 4 * MS, false);
+    Fields result = compare(release(500, MS, 0), after);
+    assertThat(result.text("source_after")).isEqualTo("metrics");
+    assertThat(verdicts(result, "kernels")).containsExactly("blur slower");
+  }
+
+  private List<String> regressions(Trace before, Trace after) throws IOException {
     return compare(before, after).list("regressions", String.class);
   }
 
@@ -294,12 +353,11 @@ class CompareTest {
   }
 
   @Test
-  void anotherMixOfRequestsFailsNothing() throws IOException {
-    assertThat(regressions(mix(3), mix(6))).isEmpty();
-    assertThat(compare(mix(3), mix(6)).list("notes", String.class))
-        .singleElement()
-        .asString()
-        .contains("mix");
+  void anotherMixOfRequestsProvesNothing() throws IOException {
+    Fields result = compare(mix(3), mix(6));
+    assertThat(result.list("regressions", String.class)).isEmpty();
+    assertThat(result.list("doubts", String.class).get(0)).startsWith("k went");
+    assertThat(result.list("notes", String.class).get(0)).contains("mix");
   }
 
   @Test

@@ -111,6 +111,17 @@ public final class Habits {
     }
   }
 
+  /**
+   * Outlasts the kept spans. From a fifth of the way on, each launch does {@code work} times more.
+   */
+  public void loop() {
+    int launches = Integer.getInteger("launches", 30_000);
+    for (int i = 0; i < launches; i++) {
+      launch(10_000 * (i < launches / 5 ? 1 : Integer.getInteger("work", 1)));
+      CL.clFinish(queue);
+    }
+  }
+
   /** Millions of live objects make each full collection take tens of milliseconds. */
   public void collect() {
     List<Object> live = new ArrayList<>();

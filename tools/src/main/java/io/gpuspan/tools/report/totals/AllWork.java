@@ -6,6 +6,7 @@ import io.gpuspan.tools.report.figures.Sums;
 import io.gpuspan.tools.report.spans.ProcessKey;
 import io.gpuspan.tools.report.spans.TracedProcess;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +26,7 @@ public final class AllWork {
   /** Each process's count goes on from its start, so only its greatest matters. */
   private final Map<ProcessKey, Map<String, Long>> dropped = new HashMap<>();
 
+  private final List<Totals> covering = new ArrayList<>();
   private @Nullable Totals chosen;
   private @Nullable TracedProcess uncovered;
   private boolean spansAreAll = true;
@@ -66,8 +68,9 @@ public final class AllWork {
               .orElse(null);
       if (without != null && !source.processes.isEmpty()) {
         uncovered = without;
-      } else if (!source.processes.isEmpty() && (chosen == null || count(source) > count(chosen))) {
-        chosen = source;
+      } else if (!source.processes.isEmpty()) {
+        covering.add(source);
+        chosen = chosen == null || count(source) > count(chosen) ? source : chosen;
       }
     }
     boolean hasMore = chosen != null && !isWindow && compare(chosen, runs);
@@ -102,6 +105,15 @@ public final class AllWork {
   /** Returns what stands in for the spans: null if they are all, or if nothing can. */
   public @Nullable Totals totals() {
     return spansAreAll ? null : chosen;
+  }
+
+  /**
+   * Returns the profile and the metrics, if they cover all work, whatever the spans do. One that
+   * has clearly less than the other has lost a file.
+   */
+  public List<Totals> complete() {
+    long most = chosen == null ? 0 : count(chosen);
+    return covering.stream().filter(source -> count(source) >= most - most / 100).toList();
   }
 
   /** Returns a process that lacks the profile or metrics which others have, if that matters. */
