@@ -5,6 +5,7 @@ import io.gpuspan.model.Event;
 import io.gpuspan.model.EventSink;
 import io.gpuspan.model.profile.Interval;
 import io.gpuspan.tools.read.run.ApplicationSpan;
+import io.gpuspan.tools.read.run.IntervalSink;
 import io.gpuspan.tools.read.run.MetricPoint;
 import io.gpuspan.tools.read.run.RunSink;
 import io.gpuspan.tools.read.run.Window;
@@ -43,9 +44,10 @@ record SinkRelay(EventSink sink, ThreadRelay relay, Window window) implements Ru
 
   @Override
   public void interval(Attributes resource, Interval interval) throws IOException {
-    if (window.contains(interval.startNs() / 2 + interval.endNs() / 2)) {
+    if (sink instanceof IntervalSink taker
+        && window.contains(interval.startNs() / 2 + interval.endNs() / 2)) {
       int rows = 1 + interval.work().size() + interval.calls().size() + interval.spreads().size();
-      toRunSink(run -> run.interval(resource, interval), 1000 * rows);
+      relay.add(() -> taker.interval(resource, interval), 1000 * rows);
     }
   }
 
