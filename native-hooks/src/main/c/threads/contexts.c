@@ -65,7 +65,7 @@ void gs_set_context(uint64_t thread, bool is_virtual, const gs_context *context)
   if (!gs_has_virtual_threads) gs_has_virtual_threads = true;
   _Atomic uint32_t *link = lock_and_find(thread);
   uint32_t number = *link;
-  if (context->span) {
+  if (context->span || context->account) {
     if (number || (number = add_entry(thread))) entries[number].context = *context;
   } else if (unlink_entry(link)) {
     gs_pool_return(&spares, number, number, link_of);

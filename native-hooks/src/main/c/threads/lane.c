@@ -117,7 +117,9 @@ static bool is_same(const gs_context *a, const gs_context *b) {
 __attribute__((noinline)) static void open_batch(gs_lane *lane) {
   close_batch(lane);
   uint64_t thread = gs_lane_thread(lane);
-  if (!lane->context.span) lane->context = (gs_context){.labels = lane->context.labels};
+  if (!lane->context.span) {
+    lane->context = (gs_context){.labels = lane->context.labels, .account = lane->context.account};
+  }
   gs_batch *batch = gs_batch_open(gs_lane_next_id(lane), &lane->context,
                                   thread & GS_VIRTUAL ? 0 : thread, lane->start);
   atomic_store_explicit(&lane->batch, batch, memory_order_release);
