@@ -31,6 +31,9 @@ public final class Comparison {
   private static final double LEAST_SHARE_OF_A_CALL = 0.25;
   private static final long LEAST_HOST_NS = 50_000;
 
+  /** Start-up's calls load libraries and read files, which takes another time in each run. */
+  private static final Difference.Floor OF_A_RARE_CALL = new Difference.Floor(1, 100_000_000);
+
   private static final double COUNT_TOLERANCE = 0.1;
   private static final int MAX_FAILURES = 5;
 
@@ -272,6 +275,7 @@ public final class Comparison {
             && sides.stream().anyMatch(side -> side.main() == side.onDevice);
     Function<Line.Times, Measure> measure =
         side -> isOnDevice || side.calls.count() == 0 ? side.onDevice : side.calls;
+    boolean isRare = sides.stream().allMatch(side -> side.calls.count() < Stretches.ENOUGH);
     Line line = requireNonNull(now != null ? now : old);
     Row row =
         new Row()
@@ -291,7 +295,7 @@ public final class Comparison {
         is == null ? null : measure.apply(is),
         isOnDevice
             ? new Difference.Floor(leastShare, LEAST_DEVICE_NS)
-            : new Difference.Floor(LEAST_SHARE_OF_A_CALL, LEAST_HOST_NS),
+            : isRare ? OF_A_RARE_CALL : new Difference.Floor(LEAST_SHARE_OF_A_CALL, LEAST_HOST_NS),
         counts);
   }
 

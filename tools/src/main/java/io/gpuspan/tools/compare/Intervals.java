@@ -17,7 +17,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Adds a profile's intervals to a {@link Source}. */
@@ -28,10 +27,6 @@ final class Intervals {
 
   /** Outliers with less of the time are taken off the total, which is finer than a histogram. */
   private static final double SLIGHT_SHARE = 0.05;
-
-  /** The names that PoCL, Intel and AMD give a processor. */
-  private static final Pattern CPU =
-      Pattern.compile("^(basic|pthread|cpu)\\b|\\b(CPU|Processor)\\b");
 
   private record Subject(Operation operation, String name) {
     static Subject of(Operation operation, @Nullable String name) {
@@ -81,9 +76,7 @@ final class Intervals {
     double ns = 0;
     for (Work some : work) {
       Work.Time time = some.time();
-      if (measure.count() == 0) {
-        measure.isOnCpu = CPU.matcher(some.device().label()).find();
-      }
+      measure.ranOn(some.device());
       measure.addToTotals(some.count(), time.ns(), time.maxNs(), time.errorNs());
       values += valuesIn(time, some.count());
       ns += (double) time.ns();

@@ -1,11 +1,18 @@
 package io.gpuspan.tools.compare;
 
+import io.gpuspan.model.DeviceIdentity;
 import io.gpuspan.tools.report.figures.Sums;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** What one source tells of a kernel, a direction of copy, a line or a kind of request. */
 final class Measure {
   /** How far off the middle of a histogram's step tends to be. */
   private static final double HALF_A_STEP = 0.05;
+
+  /** The names that PoCL, Intel and AMD give a processor. */
+  private static final Pattern CPU =
+      Pattern.compile("^(basic|pthread|cpu)\\b|\\b(CPU|Processor)\\b");
 
   /** Without the outliers that the source can single out. The totals have them all. */
   final Stretches times = new Stretches();
@@ -13,12 +20,10 @@ final class Measure {
   /** Its calls wait for other work, so their time is not their own. */
   boolean mayBeWaiting;
 
-  /** It ran on a CPU, where the operating system can interrupt it for milliseconds. */
-  boolean isOnCpu;
-
   /** How many of the times were read from a histogram. */
   double coarse;
 
+  private @Nullable Boolean isOnCpu;
   private long count;
   private long totalNs;
   private long maxNs;
@@ -35,6 +40,17 @@ final class Measure {
     totalNs = Sums.plus(totalNs, ns);
     maxNs = Math.max(maxNs, longestNs);
     variance += (double) errorNs * (double) errorNs;
+  }
+
+  void ranOn(DeviceIdentity device) {
+    if (isOnCpu == null) {
+      isOnCpu = CPU.matcher(device.label()).find();
+    }
+  }
+
+  /** There the operating system can interrupt a command for milliseconds. */
+  boolean isOnCpu() {
+    return isOnCpu != null && isOnCpu;
   }
 
   long count() {
@@ -63,7 +79,7 @@ final class Measure {
 
   /** Returns the part of the mean that the machine's other work may have caused. */
   double preemptedNs() {
-    return isOnCpu ? Math.max(0, meanNs() - times.meanNs()) : 0;
+    return isOnCpu() ? Math.max(0, meanNs() - times.meanNs()) : 0;
   }
 
   /** Returns the share by which the stretches may be off. */

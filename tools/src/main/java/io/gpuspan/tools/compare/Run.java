@@ -71,16 +71,23 @@ public final class Run implements Analysis {
     }
     boolean isOnDevice = span.layer == Layer.DEVICE;
     if (isOnDevice && span.operation == Operation.LAUNCH) {
-      spans.kernel(requireNonNull(span.kernel)).add(span.durationNs());
+      add(span, spans.kernel(requireNonNull(span.kernel)));
     } else if (isOnDevice && span.operation == Operation.COPY) {
-      spans.copy(requireNonNullElse(span.direction, "unknown")).add(span.durationNs());
+      add(span, spans.copy(requireNonNullElse(span.direction, "unknown")));
     }
     SourceLine site = span.origin.site();
     String call = span.origin.javaCall();
     if (site != null && call != null && (isOnDevice || span.isCalledFromJava())) {
       Line.Times line = spans.line(new Line(site, call, span.origin.kernel()));
-      (isOnDevice ? line.onDevice : line.calls).add(span.durationNs());
+      add(span, isOnDevice ? line.onDevice : line.calls);
       line.calls.mayBeWaiting |= !isOnDevice && Line.mayWait(span.operation);
+    }
+  }
+
+  private static void add(ReportSpan span, Measure measure) {
+    measure.add(span.durationNs());
+    if (span.layer == Layer.DEVICE) {
+      measure.ranOn(span.device());
     }
   }
 
@@ -128,8 +135,8 @@ public final class Run implements Analysis {
 
   private Source metrics(Totals totals) {
     Source metrics = new Source(Source.Kind.METRICS);
-    add(totals.bySubject(Operation.LAUNCH, null), metrics::kernel);
-    add(totals.bySubject(Operation.COPY, null), metrics::copy);
+    addMetrics(totals.bySubject(Operation.LAUNCH, null), metrics::kernel);
+    addMetrics(totals.bySubject(Operation.COPY, null), metrics::copy);
     if (complete.isEmpty()) {
       totals
           .calls(Totals.CallKey::error)
@@ -140,7 +147,7 @@ public final class Run implements Analysis {
     return metrics;
   }
 
-  private static void add(Map<String, Total> totals, Function<String, Measure> rows) {
+  private static void addMetrics(Map<String, Total> totals, Function<String, Measure> rows) {
     totals.forEach(
         (subject, total) -> {
           if (total.count() > 0) {

@@ -14,11 +14,13 @@ import org.jspecify.annotations.Nullable;
  */
 record Suspicion(@Nullable Difference usual, @Nullable Difference withOutliers) {
   static Suspicion of(Measure before, Measure after, Floor floor) {
-    double jitter = Math.max(before.times.jitter(), after.times.jitter());
-    Floor beyondJitter = floor.atLeast(Math.min(2 * jitter, Difference.LARGE_SHARE));
-    Floor large = floor.atLeast(Difference.LARGE_SHARE);
-    Floor doubled = floor.atLeast(Difference.WIDE_GAP - 1);
     Measure faster = before.meanNs() < after.meanNs() ? before : after;
+    double jitter = Math.max(before.times.jitter(), after.times.jitter());
+    // Elsewhere than on a CPU, such unsteady times are the program's own doing.
+    double noise = faster.isOnCpu() ? 2 * jitter : Math.min(2 * jitter, Difference.LARGE_SHARE);
+    Floor beyondJitter = floor.atLeast(noise);
+    Floor large = beyondJitter.atLeast(Difference.LARGE_SHARE);
+    Floor doubled = beyondJitter.atLeast(Difference.WIDE_GAP - 1);
     double marginNs = Math.hypot(before.marginNs(), after.marginNs()) + 2 * faster.preemptedNs();
     Difference many = unsure(before.meanOfOthersNs(), after.meanOfOthersNs(), large, marginNs);
     return new Suspicion(

@@ -27,6 +27,10 @@ public final class AllWork {
   private final Map<ProcessKey, Map<String, Long>> dropped = new HashMap<>();
 
   private final List<Totals> covering = new ArrayList<>();
+
+  /** The count of launches and copies that a source must beat. */
+  private long most;
+
   private @Nullable Totals chosen;
   private @Nullable TracedProcess uncovered;
   private boolean spansAreAll = true;
@@ -61,7 +65,7 @@ public final class AllWork {
                     total.sum()));
     List<TracedProcess> runs = all.stream().filter(run -> !run.isFromRecorder).toList();
     // The last words of a process that was killed may be behind its spans.
-    long most = isWindow ? -1 : runs.stream().mapToLong(run -> run.launchesAndCopies).sum() - 1;
+    most = isWindow ? -1 : runs.stream().mapToLong(run -> run.launchesAndCopies).sum() - 1;
     for (Totals source : List.of(profile, metrics.totals())) {
       TracedProcess without =
           runs.stream()
@@ -114,10 +118,9 @@ public final class AllWork {
 
   /**
    * Returns the profile and the metrics, if they cover all work, whatever the spans do. One that
-   * has clearly less than the other has lost a file.
+   * has clearly less than another has lost a file.
    */
   public List<Totals> complete() {
-    long most = chosen == null ? 0 : count(chosen);
     return covering.stream().filter(source -> count(source) >= most - most / 100).toList();
   }
 
