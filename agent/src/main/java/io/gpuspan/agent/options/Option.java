@@ -15,8 +15,8 @@ public enum Option {
   FILE(
       "a path; `%p` is the process id",
       "none",
-      "Writes spans as OTLP JSON lines. Nothing goes to the network unless an endpoint is also"
-          + " set."),
+      "Writes spans and the profile as OTLP JSON lines. Nothing goes to the network unless an"
+          + " endpoint is also set."),
   METRICS_FILE(
       "a path; `%p` is the process id",
       "none", "Writes metrics as OTLP JSON lines. Like `file`, it turns the default endpoint off."),

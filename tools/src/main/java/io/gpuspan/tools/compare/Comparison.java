@@ -180,6 +180,11 @@ public final class Comparison {
     return keys;
   }
 
+  /** Returns how much more work the later run was given, or NaN if it was given other work. */
+  public double scale() {
+    return scale;
+  }
+
   private List<Change> onDevice(
       Column column, Map<String, Measure> olds, Map<String, Measure> news) {
     Difference.Floor floor = new Difference.Floor(leastShare, LEAST_DEVICE_NS);
