@@ -38,7 +38,7 @@ record SinkRelay(EventSink sink, ThreadRelay relay, Window window) implements Ru
   @Override
   public void metric(MetricPoint point) throws IOException {
     if (window.equals(Window.ALL)) {
-      toRunSink(run -> run.metric(point), 40 * point.buckets().size() + roughSize(point.labels()));
+      toRunSink(run -> run.metric(point), roughSize(point.labels()));
     }
   }
 

@@ -82,17 +82,15 @@ class WholeRunTest {
     read("metrics.jsonl", METRICS);
     assertThat(points)
         .extracting(
-            MetricPoint::name, MetricPoint::isDelta, MetricPoint::value, MetricPoint::buckets)
+            MetricPoint::name, MetricPoint::isDelta, MetricPoint::value, MetricPoint::count)
         .containsExactly(
             tuple(
                 "gpu.kernel.duration",
                 true,
                 0.5,
-                List.of(
-                    new MetricPoint.Bucket(0.2, 2),
-                    new MetricPoint.Bucket(Double.POSITIVE_INFINITY, 1))),
-            tuple("gpu.copy.duration", false, 9.0, List.of(new MetricPoint.Bucket(16, 4))),
-            tuple("gpu.memory.usage", false, 4096.0, List.of()));
+                3L),
+            tuple("gpu.copy.duration", false, 9.0, 4L),
+            tuple("gpu.memory.usage", false, 4096.0, 0L));
   }
 
   @Test

@@ -192,8 +192,6 @@ final class Trace {
         Attributes.builder().put(Keys.KERNEL_NAME, kernel).put(Keys.DEVICE_NAME, "gpu0").build();
     long time = now++;
     double seconds = (double) eachNs / 1e9;
-    List<MetricPoint.Bucket> buckets =
-        List.of(new MetricPoint.Bucket(Math.scalb(2.0, Math.getExponent(seconds)), count));
     metrics.add(
         0,
         process ->
@@ -206,8 +204,7 @@ final class Trace {
                 isDelta,
                 seconds * (double) count,
                 count,
-                seconds,
-                buckets));
+                seconds));
     return this;
   }
 

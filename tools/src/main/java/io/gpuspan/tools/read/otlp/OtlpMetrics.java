@@ -21,29 +21,6 @@ final class OtlpMetrics {
     double value;
     long count;
     double max = Double.NaN;
-    final List<Long> counts = new ArrayList<>();
-    final List<Double> bounds = new ArrayList<>();
-    boolean isExponential;
-    long scale;
-    long offset;
-    long zeros;
-
-    List<MetricPoint.Bucket> buckets() {
-      List<MetricPoint.Bucket> buckets = new ArrayList<>();
-      buckets.add(new MetricPoint.Bucket(0, zeros));
-      for (int i = 0; i < counts.size(); i++) {
-        buckets.add(new MetricPoint.Bucket(upperBound(i), counts.get(i)));
-      }
-      buckets.removeIf(bucket -> bucket.count() <= 0);
-      return buckets;
-    }
-
-    private double upperBound(int bucket) {
-      if (isExponential) {
-        return Math.pow(2, Math.scalb((double) (offset + bucket + 1), (int) -scale));
-      }
-      return bucket < bounds.size() ? bounds.get(bucket) : Double.POSITIVE_INFINITY;
-    }
   }
 
   private final List<Point> points = new ArrayList<>();
@@ -79,8 +56,7 @@ final class OtlpMetrics {
                     isDelta,
                     p.value,
                     p.count,
-                    p.max,
-                    p.buckets()))
+                    p.max))
         .toList();
   }
 
@@ -106,16 +82,6 @@ final class OtlpMetrics {
       case "sum", "asDouble", "asInt" -> point.value = Double.parseDouble(json.getText());
       case "count" -> point.count = integer(json);
       case "max" -> point.max = Double.parseDouble(json.getText());
-      case "bucketCounts" -> elements(json, unused -> point.counts.add(integer(json)));
-      case "explicitBounds" ->
-          elements(json, unused -> point.bounds.add(Double.valueOf(json.getText())));
-      case "scale" -> point.scale = integer(json);
-      case "offset" -> point.offset = integer(json);
-      case "zeroCount" -> point.zeros = integer(json);
-      case "positive" -> {
-        point.isExponential = true;
-        members(json, part -> field(json, part, point));
-      }
       default -> {}
     }
   }

@@ -20,9 +20,4 @@ public record MetricPoint(
     boolean isDelta,
     double value,
     long count,
-    double max,
-    List<Bucket> buckets) {
-
-  /** So many values were at most this, and above the bucket before. */
-  public record Bucket(double upTo, long count) {}
-}
+    double max) {}

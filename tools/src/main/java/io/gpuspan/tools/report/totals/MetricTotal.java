@@ -8,33 +8,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Some series of one metric, added up. Times are in seconds, as they were exported. */
 public final class MetricTotal {
-  private static final int MAX_BUCKETS = 2_000;
-
-  private final NavigableMap<Double, Long> buckets = new TreeMap<>();
   private long count;
   private double sum;
   private double max = Double.NaN;
 
   void add(MetricPoint point) {
     add(point.count(), point.value(), point.max());
-    point.buckets().forEach(bucket -> addBucket(bucket.upTo(), bucket.count()));
   }
 
   void add(MetricTotal other) {
     add(other.count, other.sum, other.max);
-    other.buckets.forEach(this::addBucket);
   }
 
   private void add(long values, double theirSum, double theirMax) {
     count = Sums.plus(count, values);
     sum += Math.max(0, theirSum);
     max = Double.isNaN(max) || theirMax > max ? theirMax : max;
-  }
-
-  private void addBucket(double upTo, long values) {
-    if (buckets.size() < MAX_BUCKETS || buckets.containsKey(upTo)) {
-      buckets.merge(upTo, values, Sums::plus);
-    }
   }
 
   public long count() {
@@ -52,10 +41,5 @@ public final class MetricTotal {
 
   public @Nullable Long maxNs() {
     return max >= 0 ? Math.round(1e9 * max) : null;
-  }
-
-  /** Returns how many values each bucket has, by its upper bound. */
-  public NavigableMap<Double, Long> buckets() {
-    return buckets;
   }
 }

@@ -130,15 +130,7 @@ public final class RunMetrics {
     return hasDeltas;
   }
 
-  public boolean hasTotals() {
-    return !series.isEmpty();
-  }
-
-  /** Adds up a metric's series by the value of one label. */
-  public Map<String, MetricTotal> by(String metric, AttributeKey<String> label) {
-    return by(metric, (process, labels) -> subject(labels, label));
-  }
-
+  /** Adds up a metric's series by their process and labels. */
   public <K> Map<K, MetricTotal> by(String metric, BiFunction<ProcessKey, Attributes, K> group) {
     Map<K, MetricTotal> totals = new LinkedHashMap<>();
     series.forEach(
