@@ -177,9 +177,9 @@ public final class Comparison {
     return keys;
   }
 
-  /** Returns how much more work the later run was given, or NaN if it was given other work. */
+  /** Returns how much more work the later run was given, or NaN if that is not known. */
   public double scale() {
-    return scale;
+    return isLengthKnown ? scale : Double.NaN;
   }
 
   private List<Change> onDevice(

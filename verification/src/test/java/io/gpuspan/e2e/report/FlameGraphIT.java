@@ -31,8 +31,8 @@ class FlameGraphIT extends TimelinePage {
     List<String> lines = new ArrayList<>();
     long now = 0;
     for (String each : work) {
-      String[] parts = each.split(" ");
-      long id = lines.size() + 1;
+      String[] parts = each.split(" ", -1);
+      long id = lines.size() + 1L;
       String stack = "\tat a.Shop.%s(Shop.java:%s)\n\tat a.Shop.main(Shop.java:5)";
       TimelineSpan launch = call(id, "launch", "launch", now, now + 1);
       lines.add(launch.with("code.stacktrace", stack.formatted(parts[0], parts[1])).toString());
@@ -178,6 +178,7 @@ class FlameGraphIT extends TimelinePage {
     openDifference(
         run("train 20 gemm 200", "score 30 relu 200", "load 40 unpack 100"),
         run("train 25 gemm 700", "score 35 relu 100", "rank 50 sort 200"));
+    assertThat(browser.text("#notes")).contains("as measured");
     assertWidth("Shop.train", 0.7);
     assertThat(frames()).doesNotContain("unpack");
     assertThat(string(box("gemm") + ".style.backgroundColor")).contains("--failed) 100%");
