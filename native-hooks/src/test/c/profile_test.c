@@ -16,8 +16,8 @@ static void start_profile(uint64_t seed) {
   gs_this_thread.pace.random = seed;
 }
 
-// As a back end makes it. The thread then waits for it, unless it `goes_ahead`.
-static void run(const char *kernel, uint64_t ns, bool goes_ahead) {
+// As a back end does it.
+static gs_origin enqueue(const char *kernel, gs_name device) {
   gs_call call;
   gs_origin origin = {0};
   gs_name name = gs_intern(kernel);
@@ -26,10 +26,15 @@ static void run(const char *kernel, uint64_t ns, bool goes_ahead) {
   gs_will_enqueue(&call);
   bool is_timed = gs_wants_device_times(&call) && gs_expect_device_work(&origin);
   origin.tally =
-      gs_place_command(gs_tally_of(&call), (gs_command_kind){GS_OPENCL, GS_LAUNCH, name, 0});
+      gs_place_command(gs_tally_of(&call), (gs_command_kind){GS_OPENCL, GS_LAUNCH, name, device});
   gs_count_command(origin.tally, 0, is_timed);
   gs_end(&call);
-  run_kernel(origin, kernel, 0, ns);
+  return origin;
+}
+
+// The thread waits for it, unless it `goes_ahead`.
+static void run(const char *kernel, uint64_t ns, bool goes_ahead) {
+  run_kernel(enqueue(kernel, 0), kernel, 0, ns);
   pass_time(US + (goes_ahead ? 0 : ns));
 }
 
@@ -117,6 +122,46 @@ static void a_slow_first_run_stands_for_no_other(void) {
   CHECK(fabs(take("compiled").ns / (SECOND + 19999 * 10 * US) - 1) < 1e-6);
 }
 
+static void a_long_queue_is_valued_as_it_runs(void) {
+  start_profile(9);
+  enum { LAUNCHES = 40000, INTERVALS = 8 };
+  static gs_origin origins[LAUNCHES];
+  for (int i = 0; i < LAUNCHES; i++, pass_time(20 * US)) origins[i] = enqueue("queued", 0);
+  double truth = 0, estimate = 0;
+  for (int i = 0; i < LAUNCHES; i++) {
+    uint64_t ns = i < LAUNCHES / 4 ? 30 * US : 300 * US;
+    run_kernel(origins[i], "queued", 0, ns);
+    truth += (double)ns;
+    if ((i + 1) % (LAUNCHES / INTERVALS)) continue;
+    estimate += take("queued").ns;
+    CHECK(fabs(estimate / truth - 1) < 0.2);
+  }
+}
+
+// Most of their rows have nothing drawn in an interval.
+static void many_small_accounts_add_up(void) {
+  start_profile(10);
+  double truth = 0, estimate = 0;
+  for (int interval = 0; interval < 10; interval++, pass_time(SECOND)) {
+    for (int i = 0; i < 20000; i++) {
+      gs_set_context(1, false, &(gs_context){.account = 2 + i % 1000});
+      uint64_t ns = uniform() < 0.25 ? 12 * US : US;
+      run("mixed", ns, true);
+      truth += (double)ns;
+    }
+    estimate += take("mixed").ns;
+    CHECK(fabs(estimate / truth - 1) < 0.1);
+  }
+}
+
+// A lot is drawn before the device is known, so the second device's row has no first chances.
+static void a_row_with_nothing_timed_takes_its_kernels_mean(void) {
+  start_profile(11);
+  for (int i = 0; i < 5000; i++) run("twins", US, true);
+  for (int i = 0; i < 5; i++) run_kernel(enqueue("twins", GS_NAME("second")), "twins", 0, US);
+  CHECK(take("twins").ns == 5005 * US);
+}
+
 static double taken;
 
 static void run_many(int thread) {
@@ -200,6 +245,9 @@ int main(void) {
   RUN(estimates_have_no_bias_and_know_their_error);
   RUN(a_long_kernel_among_tiny_ones_is_always_timed);
   RUN(a_slow_first_run_stands_for_no_other);
+  RUN(a_long_queue_is_valued_as_it_runs);
+  RUN(many_small_accounts_add_up);
+  RUN(a_row_with_nothing_timed_takes_its_kernels_mean);
   RUN(counts_are_exact_while_threads_and_the_reader_race);
   RUN(a_full_table_gives_up_the_account_and_keeps_the_kernel);
   RUN(failed_calls_have_rows_of_their_own);

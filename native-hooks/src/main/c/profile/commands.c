@@ -1,10 +1,12 @@
 #include "profile/commands.h"
 
 #include "record/fields.h"
+#include "tables/hash.h"
 
 // A command with the weight w that was drawn stands for w - 1 untimed ones.
 typedef struct {
   double count, bytes, untimed;
+  double awaited, awaited_for;  // the change in those being timed, and in what they stand for
   double timed, timed_ns, max_ns;
   double waits, waits_ns;                 // weighted by w
   double drawn, stand_for, stand_for_ns;  // of those with a weight above 1
@@ -34,12 +36,21 @@ gs_tally gs_place_command(gs_tally tally, gs_command_kind kind) {
 
 static gs_row *row_of(gs_tally tally) { return gs_row_at(GS_COMMAND_ROWS, tally.row); }
 
+static void await(gs_command_sums *sums, gs_tally tally, int change) {
+  sums->awaited += change;
+  sums->awaited_for += change * ((1 << tally.rarity) - 1);
+}
+
 void gs_count_command(gs_tally tally, int64_t bytes, bool is_timed) {
   if (!tally.row) return;
   gs_command_sums *sums = (gs_command_sums *)gs_open_row(row_of(tally));
   sums->count++;
   if (bytes > 0) sums->bytes += (double)bytes;
-  if (!is_timed) sums->untimed++;
+  if (is_timed) {
+    await(sums, tally, 1);
+  } else {
+    sums->untimed++;
+  }
   gs_close_row(row_of(tally));
 }
 
@@ -62,14 +73,26 @@ static uint32_t step_of(uint64_t ns) {
   return (bits >> 20 << 1 | 1) << 19;
 }
 
+static void end_without_time(gs_tally tally, bool has_run) {
+  gs_command_sums *sums = (gs_command_sums *)gs_open_row(row_of(tally));
+  await(sums, tally, -1);
+  sums->untimed += has_run;
+  gs_close_row(row_of(tally));
+}
+
 void gs_time_command(gs_tally tally, const gs_record *record) {
   if (!tally.is_placed) tally = gs_count_record(tally, record, true);
-  if (!tally.row || record->error) return;
+  if (!tally.row) return;
+  if (record->error) {
+    end_without_time(tally, false);
+    return;
+  }
   uint64_t duration = record->end - record->start;
   double ns = (double)(int64_t)duration, weight = 1 << tally.rarity, others = weight - 1;
   int64_t wait = gs_get(record, &GS_QUEUE_WAIT);
   gs_row *row = row_of(tally);
   gs_command_sums *sums = (gs_command_sums *)gs_open_row(row);
+  await(sums, tally, -1);
   gs_add_duration(&sums->timed, duration);
   if (wait >= 0) {
     sums->waits += weight;
@@ -94,28 +117,52 @@ void gs_time_command(gs_tally tally, const gs_record *record) {
 }
 
 void gs_miss_command(gs_tally tally) {
-  if (!tally.row || !tally.is_placed) return;
-  ((gs_command_sums *)gs_open_row(row_of(tally)))->untimed++;
-  gs_close_row(row_of(tally));
+  if (tally.row && tally.is_placed) end_without_time(tally, true);
 }
 
-// What the reader remembers of a row. Untimed commands wait there until there is a mean for them.
+// What the reader remembers of a row. Untimed commands wait there until they are valued.
 static struct memory {
   double mean_ns, untimed;
-  bool has_mean;
+  int32_t awaited, awaited_for;
+  bool has_mean, is_drawn;
 } memories[GS_MAX_ROWS];
 
-// Those that were timed in any case may be unlike the rest, as a first run is. So they count only
-// where nothing has been drawn, and without their longest.
-static void learn_mean(struct memory *known, const gs_command_sums *sums) {
+// The latest mean of any row of a kernel, or of a direction of copies.
+enum { SUBJECT_BITS = 12 };
+static struct subject {
+  gs_name name;
+  bool has_mean;
+  float mean_ns;
+} subjects[1 << SUBJECT_BITS];
+
+static struct subject *subject_of(uint16_t row) {
+  gs_name name = gs_row_at(GS_COMMAND_ROWS, row)->key.words[2];
+  struct subject *subject = &subjects[gs_scatter(name, SUBJECT_BITS)];
+  if (subject->name != name) *subject = (struct subject){.name = name};
+  return subject;
+}
+
+// Those that were timed in any case may be unlike the rest. So they replace a mean of drawn ones
+// only if there is no rest, and count without their longest if that may be a kernel's first run.
+static void learn_mean(struct memory *known, struct subject *subject, const gs_command_sums *sums) {
+  if (!sums->timed || (!sums->drawn && known->is_drawn && known->untimed)) return;
   if (sums->drawn) {
     known->mean_ns = sums->stand_for_ns / sums->stand_for;
-  } else if (sums->timed > 1) {
+  } else if (sums->timed > 1 && !subject->has_mean) {
     known->mean_ns = (sums->timed_ns - sums->max_ns) / (sums->timed - 1);
-  } else if (sums->timed && !known->has_mean) {
-    known->mean_ns = sums->timed_ns;
+  } else {
+    known->mean_ns = sums->timed_ns / sums->timed;
   }
-  known->has_mean |= sums->timed > 0;
+  known->is_drawn = sums->drawn > 0;
+  known->has_mean = subject->has_mean = true;
+  subject->mean_ns = (float)known->mean_ns;
+}
+
+// An application can enqueue far ahead of the device. The untimed commands that a drawn one stands
+// for wait until it has run, or the head of the queue would stand for all of it.
+static double untimed_that_have_run(const struct memory *known, const gs_command_sums *sums) {
+  if (known->awaited_for <= 0) return known->untimed;
+  return known->untimed * sums->stand_for / (sums->stand_for + known->awaited_for);
 }
 
 // Of a ratio estimate. Fewer than two draws tell nothing of it, and it is put at the whole amount.
@@ -134,9 +181,14 @@ bool gs_take_estimate(uint16_t row, gs_estimate *estimate) {
   if (!gs_take_row(GS_COMMAND_ROWS, row, taken.all)) return false;
   const gs_command_sums *sums = &taken.sums;
   struct memory *known = &memories[row];
-  learn_mean(known, sums);
+  struct subject *subject = subject_of(row);
   known->untimed += sums->untimed;
-  double untimed = known->has_mean ? known->untimed : 0;
+  known->awaited += (int32_t)sums->awaited;
+  known->awaited_for += (int32_t)sums->awaited_for;
+  learn_mean(known, subject, sums);
+  bool borrows = !known->has_mean && known->awaited <= 0 && subject->has_mean;
+  if (borrows) known->mean_ns = subject->mean_ns;
+  double untimed = known->has_mean || borrows ? untimed_that_have_run(known, sums) : 0;
   known->untimed -= untimed;
   *estimate = (gs_estimate){
       .count = sums->count,
