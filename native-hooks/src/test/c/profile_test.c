@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "calls/adoption.h"
 #include "profile/gaps.h"
 #include "record/settings.h"
 #include "support/calls.h"
@@ -203,6 +204,40 @@ static void failed_calls_have_rows_of_their_own(void) {
   }
 }
 
+static unsigned at_a_line(gs_name *frames, unsigned most, bool in_hook) {
+  (void)most, (void)in_hook;
+  *frames = GS_NAME("line");
+  return 1;
+}
+
+static void ignore(gs_name frame) { (void)frame; }
+
+// As HIP's launch calls HSA, and as a thread of AMD's OpenCL later does for it.
+static void a_runtimes_own_calls_have_no_line_and_begin_no_gap(void) {
+  start_profile(12);
+  gs_jvm.frames = at_a_line;
+  gs_jvm.publish = ignore;
+  run("kernel", US, false);
+  gs_call outer;
+  gs_begin(&outer, GS_API, GS_HIP, GS_COPY, GS_NAME("outer"));
+  gs_shared_origin origin = gs_share_origin();
+  CHECK(gs_hold_origin(origin));
+  call("inner", GS_OTHER);
+  gs_end(&outer);
+  pass_time(MS);
+  gs_adopt(origin);
+  call("adopted", GS_OTHER);
+  gs_adopt(0);
+  pass_time(MS);
+  finish(0);
+  for (int row = 1; row <= gs_row_count(GS_CALL_ROWS); row++) {
+    const uint32_t *key = gs_row_at(GS_CALL_ROWS, row)->key.words;
+    CHECK(!key[0] == (key[2] == GS_NAME("inner") || key[2] == GS_NAME("adopted")));
+  }
+  double sums[GS_MOST_SUMS];
+  CHECK(gs_take_row(GS_GAP_ROWS, 1, sums) && sums[0] == 1 && sums[1] == 2 * MS);
+}
+
 static void in_trace(uint64_t trace) {
   gs_set_context(1, false, &(gs_context){1, trace, trace, trace ? GS_UNSAMPLED : 0, 0, 0});
 }
@@ -251,6 +286,7 @@ int main(void) {
   RUN(counts_are_exact_while_threads_and_the_reader_race);
   RUN(a_full_table_gives_up_the_account_and_keeps_the_kernel);
   RUN(failed_calls_have_rows_of_their_own);
+  RUN(a_runtimes_own_calls_have_no_line_and_begin_no_gap);
   RUN(the_wait_for_the_next_request_is_no_gap);
   RUN(a_sighting_counts_for_its_own_gap_alone);
   return summarise_tests();

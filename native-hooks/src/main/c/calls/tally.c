@@ -123,8 +123,13 @@ void gs_tally_end(gs_call *call, bool is_outermost_api) {
   if (is_outermost_api && is_work(record) && !gs_tracing(GS_DEVICE)) {
     gs_count_record(gs_tally_of(call), record, false);
   }
-  if (record->error || !call->tally.row) call->tally.row = row_for(names_of(lane), record);
-  if (!bounds_a_gap(call)) return;
+  if (record->error || !call->tally.row) {
+    names caller = names_of(lane);
+    // With a line and no Java call, it would pass for one of that line's own calls.
+    if (record->layer == GS_API && !is_outermost_api && !caller.java_call) caller.site = 0;
+    call->tally.row = row_for(caller, record);
+  }
+  if (!is_outermost_api || !bounds_a_gap(call)) return;  // an adopted call has let go by now
   gs_begin_gap(record->end, trace_of(lane), gs_lane_site(lane), lane->caller.java_thread,
                lane->caller.os_thread);
 }
