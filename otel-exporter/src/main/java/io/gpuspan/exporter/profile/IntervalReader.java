@@ -18,6 +18,7 @@ import io.gpuspan.model.profile.Interval.Calls;
 import io.gpuspan.model.profile.Work;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,8 +33,11 @@ public final class IntervalReader {
   private static final List<Layer> LAYERS = List.of(Layer.values());
   private static final List<Operation> OPERATIONS = List.of(Operation.values());
 
-  @SuppressWarnings("ArrayRecordComponent") // never compared or shared
-  private record Row(int number, int[] key, double[] sums) {
+  private static final class Row {
+    final int[] key = new int[ProfileSource.KEY_WORDS];
+    final double[] sums = new double[ProfileSource.SUMS];
+    int number;
+
     long sum(int index) {
       return Math.round(sums[index]);
     }
@@ -42,6 +46,9 @@ public final class IntervalReader {
   private final RecordSource source;
   private final ProfileSource profile;
   private final Set<Layer> layers;
+
+  /** Outlasts a reading that a full heap cuts short, since the core no longer has these sums. */
+  private final Map<Table, ArrayList<Row>> taken = new EnumMap<>(Table.class);
 
   public IntervalReader(RecordSource source, ProfileSource profile, Set<Layer> layers) {
     this.source = source;
@@ -58,8 +65,11 @@ public final class IntervalReader {
         pauses.add(0, new Interval.Pause(pause.start() + offset, pause.end() + offset));
       }
     }
-    return new Interval(
-        from + offset, until + offset, work(), calls(), spreads(), gaps(), pauses, dropped);
+    Interval interval =
+        new Interval(
+            from + offset, until + offset, work(), calls(), spreads(), gaps(), pauses, dropped);
+    taken.clear();
+    return interval;
   }
 
   private List<Work> work() {
@@ -86,7 +96,7 @@ public final class IntervalReader {
               row.sum(0),
               row.sum(1),
               new Work.Time(row.sum(2), errorNs, row.sum(4), row.sum(5), row.sum(6)),
-              stacks.getOrDefault(row.number, List.of())));
+              requireNonNullElse(stacks.remove(row.number), List.of())));
     }
     return work;
   }
@@ -170,7 +180,7 @@ public final class IntervalReader {
               row.sum(1),
               row.sum(3),
               row.sum(2),
-              sightings.getOrDefault(row.number, List.of())));
+              requireNonNullElse(sightings.remove(row.number), List.of())));
     }
     return gaps;
   }
@@ -180,12 +190,17 @@ public final class IntervalReader {
   }
 
   private List<Row> take(Table table) {
-    List<Row> rows = new ArrayList<>();
-    double[] sums = new double[ProfileSource.SUMS];
-    for (int row = 0; (row = profile.takeNext(table.ordinal(), row, sums)) != 0; ) {
-      rows.add(new Row(row, key(table, row), sums.clone()));
+    ArrayList<Row> rows = taken.computeIfAbsent(table, unseen -> new ArrayList<>());
+    for (int after = 0; ; ) {
+      Row row = new Row();
+      rows.ensureCapacity(rows.size() + 1);
+      row.number = after = profile.takeNext(table.ordinal(), after, row.sums);
+      if (after == 0) {
+        return rows;
+      }
+      profile.readKey(table.ordinal(), after, row.key);
+      rows.add(row);
     }
-    return rows;
   }
 
   private int[] key(Table table, int row) {
