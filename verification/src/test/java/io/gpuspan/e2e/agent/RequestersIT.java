@@ -1,6 +1,7 @@
 package io.gpuspan.e2e.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
@@ -8,6 +9,7 @@ import com.google.gson.JsonParser;
 import io.gpuspan.e2e.Folders;
 import io.gpuspan.e2e.Jdk;
 import io.gpuspan.e2e.Jvm;
+import io.gpuspan.e2e.Metrics;
 import io.gpuspan.e2e.OnEachJdk;
 import io.gpuspan.e2e.Result;
 import io.gpuspan.e2e.opencl.Libraries;
@@ -36,6 +38,20 @@ class RequestersIT {
         .isEqualTo(Map.of("GET /score", 9000, "POST /train", 18_000, NONE, 12));
     assertThat(launches(run, "tenant"))
         .isEqualTo(Map.of("a", 3000, "b", 6000, "c", 18_000, "no request", 7, NONE, 5));
+  }
+
+  @Test
+  void theMetricsHaveEachRequestAndKey() {
+    Metrics metrics = quietly(app(Jdk.JDK17, 0.1, "tenants", "links").withMetrics()).metrics();
+    Metrics launches = metrics.named("gpu.request.launches");
+
+    assertThat(launches.total()).isEqualTo(27_012 + 301);
+    assertThat(launches.with("gpuspan.request", "GET /score").with("tenant", "b").total())
+        .isEqualTo(6000);
+    assertThat(launches.with("gpuspan.request", "GET /a").total()).isEqualTo(130);
+    assertThat(launches.with("tenant", "no request").total()).isEqualTo(7);
+    assertThat(metrics.named("gpu.request.device_time").sum())
+        .isCloseTo(metrics.named("gpu.kernel.duration").sum(), withinPercentage(1));
   }
 
   @Test
