@@ -64,7 +64,9 @@ __attribute__((noinline)) static void prepare(gs_lane *lane, gs_java_frame *fram
   if (call->of_library) frame->flags |= GS_OF_LIBRARY;
   if (call->may_miss_gpu) frame->call_epoch = gs_listen_for_calls();
   if (frame->site) return;
-  gs_operation operation = call->of_library ? GS_LAUNCH : call->operation;
+  // The profile has a line's calls whether or not their batch is kept.
+  bool is_like_work = call->of_library || (gs_profiles && call->operation != GS_ALLOC);
+  gs_operation operation = is_like_work ? GS_LAUNCH : call->operation;
   frame->site = gs_find_site_in_advance(operation, &frame->start, false);
   if (lane->depth == 1) lane->start = frame->start;
 }

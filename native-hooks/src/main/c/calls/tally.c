@@ -1,5 +1,6 @@
 #include "calls/tally.h"
 
+#include "calls/gpu_use.h"
 #include "profile/gaps.h"
 #include "record/clock.h"
 #include "record/fields.h"
@@ -125,6 +126,10 @@ void gs_tally_end(gs_call *call, bool is_outermost_api) {
   }
   if (record->error || !call->tally.row) {
     names caller = names_of(lane);
+    // Java looks for the line of a call such as clSetKernelArg only after it has failed.
+    if (record->error && is_outermost_api && caller.java_call && !caller.site) {
+      caller.site = gs_find_site(true);
+    }
     // With a line and no Java call, it would pass for one of that line's own calls.
     if (record->layer == GS_API && !is_outermost_api && !caller.java_call) caller.site = 0;
     call->tally.row = row_for(caller, record);
@@ -143,6 +148,8 @@ void gs_tally_java_call(const gs_lane *lane, const gs_record *record, bool does_
   uint16_t row = row_for((names){lane->java_site, record->name}, record);
   add(row, record, false);
   if (!does_the_work || !is_work(record) || record->flags & GS_FELL_BACK) return;
+  // Aparapi's put only asks for an upload, which the next launch makes.
+  if (record->operation == GS_COPY && gs_sees_all_calls()) return;
   gs_command_kind kind = {0, record->operation, lane->frames[lane->java_depth - 1].kernel, 0};
   gs_tally tally = {.row = row, .account = lane->context.account};
   gs_count_command(gs_place_command(tally, kind), 0, false);
