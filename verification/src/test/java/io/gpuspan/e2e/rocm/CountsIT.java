@@ -11,6 +11,6 @@ class CountsIT {
   @MethodSource(Rocm.TESTED)
   void throughHip(Rocm rocm) {
     ReportJson.assertProfileAgreesWithSpans(
-        () -> rocm.app(HipSaxpy.class, Rocm.BUILT.resolve("kernels.hsaco")));
+        () -> rocm.app(HipSaxpy.class, Rocm.BUILT.resolve("saxpy-gfx900.hsaco")));
   }
 }
