@@ -217,6 +217,11 @@
                 <relocation>
                   <pattern>io.opentelemetry</pattern>
                   <shadedPattern>io.gpuspan.shaded.otel</shadedPattern>
+                  <!-- These two texts in Libraries name the application's packages. -->
+                  <excludes>
+                    <exclude>io.opentelemetry.context</exclude>
+                    <exclude>io.opentelemetry.javaagent</exclude>
+                  </excludes>
                 </relocation>
                 <relocation>
                   <pattern>okhttp3</pattern>

@@ -130,8 +130,10 @@ void gs_tally_end(gs_call *call, bool is_outermost_api) {
     if (record->error && is_outermost_api && caller.java_call && !caller.site) {
       caller.site = gs_find_site(true);
     }
-    // With a line and no Java call, it would pass for one of that line's own calls.
-    if (record->layer == GS_API && !is_outermost_api && !caller.java_call) caller.site = 0;
+    // With a line, it could pass for one of that line's own calls.
+    if (record->layer == GS_API && !is_outermost_api && !(record->error && caller.java_call)) {
+      caller.site = 0;
+    }
     call->tally.row = row_for(caller, record);
   }
   if (!is_outermost_api || !bounds_a_gap(call)) return;  // an adopted call has let go by now

@@ -5,8 +5,8 @@
 #include "sampling/budgets.h"
 #include "tables/hash.h"
 
-enum { TIMED_BITS = 19, STACK_BITS = 23, MOST_RARITY = 10 };  // the first two are of nanoseconds
-enum { SMOOTHING = 256, FIRST_TIMED = 3, ROW_BITS = 16 };
+enum { TIMED_BITS = 19, STACK_BITS = 21, LONGEST_BITS = 23 };  // of nanoseconds
+enum { MOST_RARITY = 10, SMOOTHING = 256, FIRST_TIMED = 3, ROW_BITS = 16 };
 
 // Threads race for both, and what collides shares a place. That costs precision, never a bias.
 static _Atomic uint32_t lately_ns[1 << GS_KIND_BITS];
@@ -15,7 +15,7 @@ static _Atomic uint8_t drawn[1 << ROW_BITS];
 #define LOAD(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
 #define STORE(variable, value) atomic_store_explicit(&(variable), value, memory_order_relaxed)
 
-static uint32_t bounded(uint64_t ns) { return ns < 1 << STACK_BITS ? ns : 1 << STACK_BITS; }
+static uint32_t bounded(uint64_t ns) { return ns < 1 << LONGEST_BITS ? ns : 1 << LONGEST_BITS; }
 
 // A mean, so that the commands of a burst have the same chance as its first.
 static uint32_t keep_pace(gs_pace *pace, uint64_t now) {
@@ -37,7 +37,7 @@ gs_lot gs_draw_lot(gs_pace *pace, uint64_t now, uint64_t what, uint32_t whose) {
   uint32_t spacing = keep_pace(pace, now), lately = LOAD(lately_ns[lot.kind]);
   int bits = 31 - __builtin_clz(spacing | lately | 1 << (TIMED_BITS - MOST_RARITY));
   lot.rarity = bits < TIMED_BITS ? TIMED_BITS - bits : 0;
-  lot.stack_rarity = STACK_BITS - bits;
+  lot.stack_rarity = bits < STACK_BITS ? STACK_BITS - bits : 0;
 
   _Atomic uint8_t *count = &drawn[gs_scatter(what + ((uint64_t)whose << 48), ROW_BITS)];
   uint8_t before = LOAD(*count);

@@ -14,7 +14,11 @@ record Span(
     String id, String parent, String name, long start, long end, Map<String, String> attributes) {
 
   static Stream<Span> parse(String line) {
-    return each(JsonParser.parseString(line).getAsJsonObject(), "resourceSpans")
+    JsonObject request = JsonParser.parseString(line).getAsJsonObject();
+    if (!request.has("resourceSpans")) {
+      return Stream.of(); // a line of the profile
+    }
+    return each(request, "resourceSpans")
         .flatMap(resource -> each(resource, "scopeSpans"))
         .flatMap(scope -> each(scope, "spans"))
         .map(Span::of);

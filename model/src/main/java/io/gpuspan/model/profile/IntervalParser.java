@@ -32,6 +32,8 @@ public final class IntervalParser {
   }
 
   /**
+   * Returns the interval that these make up.
+   *
    * @throws IllegalArgumentException if it is damaged
    * @throws UnsupportedOperationException if a later release has written it
    */

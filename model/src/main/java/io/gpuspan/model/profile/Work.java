@@ -40,6 +40,8 @@ public record Work(
   public record Time(long ns, long errorNs, long timed, long maxNs, long meanWaitNs) {}
 
   /**
+   * One way in which the commands were reached.
+   *
    * @param frames the application's own, innermost first
    * @param weight a rough estimate of its time, above 0. Add the weights up over many intervals,
    *     and divide the work's time in proportion to them

@@ -91,7 +91,7 @@ public final class IntervalReader {
               api == 0 ? null : Record.APIS.get(api),
               DeviceIdentity.parse(source.text(row.key[3])),
               source.site(call[0]),
-              name(call[1] != 0 ? call[1] : call[2]),
+              name(hasJavaSpan(call) ? call[1] : call[2]),
               Accounts.requesters(row.key[1]),
               row.sum(0),
               row.sum(1),
@@ -121,7 +121,7 @@ public final class IntervalReader {
       CallSite site = source.site(row.key[0]);
       String error = source.text(row.key[3]);
       boolean isFromJava =
-          layer == Layer.JAVA || (layer == Layer.API && site != null && row.key[1] == 0);
+          layer == Layer.JAVA || (layer == Layer.API && site != null && !hasJavaSpan(row.key));
       CallSite shown = isFromJava || error != null ? site : null;
       String name = requireNonNullElse(name(row.key[2]), "unknown");
       add(
@@ -133,6 +133,10 @@ public final class IntervalReader {
       }
     }
     return new ArrayList<>(all.values());
+  }
+
+  private boolean hasJavaSpan(int[] callKey) {
+    return callKey[1] != 0 && layers.contains(Layer.JAVA);
   }
 
   private void add(Calls calls, Map<List<?>, Calls> all) {

@@ -48,7 +48,7 @@ final class Lead {
     if (!findings.isEmpty()) {
       Finding first = findings.get(0);
       SourceLine site = first.site();
-      lead.add("First finding: %s%s. %s".formatted(first.title(), at(site), first.advice()));
+      lead.add("To change first, by finding 1%s: %s".formatted(at(site), first.advice()));
     }
     return lead;
   }

@@ -108,7 +108,7 @@ public final class Reporter implements RunSink {
           new RepeatedAllocationDetector(),
           new OutlierDetector(allWork),
           new TinyLaunchDetector(allWork),
-          new GcIdleDetector(),
+          new GcIdleDetector(allWork),
           new DeviceIdleDetector());
 
   private final List<Analysis> others;

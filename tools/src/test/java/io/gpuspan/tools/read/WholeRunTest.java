@@ -81,14 +81,9 @@ class WholeRunTest {
   void getsTheGpuMetricsOfEachKind() throws IOException {
     read("metrics.jsonl", METRICS);
     assertThat(points)
-        .extracting(
-            MetricPoint::name, MetricPoint::isDelta, MetricPoint::value, MetricPoint::count)
+        .extracting(MetricPoint::name, MetricPoint::isDelta, MetricPoint::value, MetricPoint::count)
         .containsExactly(
-            tuple(
-                "gpu.kernel.duration",
-                true,
-                0.5,
-                3L),
+            tuple("gpu.kernel.duration", true, 0.5, 3L),
             tuple("gpu.copy.duration", false, 9.0, 4L),
             tuple("gpu.memory.usage", false, 4096.0, 0L));
   }

@@ -102,6 +102,9 @@ class AllWorkIT {
         .containsExactly("GET / " + LongRuns.REQUESTS);
     assertThat(flood.notices()).anyMatch(line -> line.contains("summary_limit"));
     assertThat(report.cells("dropped", "name")).contains("summary_limit");
+    Result folded =
+        Jvm.command(Jdk.JDK17, "convert", flood.spansFile(), "--to", "folded", "-o", "-").run();
+    assertThat(folded.stdout()).contains("LongRuns.flood;").doesNotContain("io.opentelemetry");
   }
 
   @Test
@@ -125,6 +128,12 @@ class AllWorkIT {
         Files.readAllLines(Path.of("src/test/java/io/gpuspan/e2e/report/LongRuns.java"));
     assertThat(source.get(idle.getAsJsonObject("site").get("line").getAsInt() - 1))
         .contains("clEnqueueWriteBuffer");
+  }
+
+  @Test
+  void withoutJavaSpansALineHasTheRuntimesCalls() {
+    ReportJson.assertProfileAgreesWithSpans(
+        () -> Jvm.app(Jdk.JDK17, Saxpy.class).option("layers", "api+device"));
   }
 
   @ParameterizedTest

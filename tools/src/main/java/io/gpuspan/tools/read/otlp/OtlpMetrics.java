@@ -48,14 +48,7 @@ final class OtlpMetrics {
         .map(
             p ->
                 new MetricPoint(
-                    resource,
-                    name,
-                    p.labels,
-                    p.startNs,
-                    p.timeNs,
-                    isDelta,
-                    p.value,
-                    p.count,
+                    resource, name, p.labels, p.startNs, p.timeNs, isDelta, p.value, p.count,
                     p.max))
         .toList();
   }

@@ -1,7 +1,6 @@
 package io.gpuspan.tools.read.run;
 
 import io.gpuspan.model.Attributes;
-import java.util.List;
 
 /**
  * One series of a {@code gpu.*} metric at one export, in the metric's own unit.

@@ -8,6 +8,7 @@ import io.gpuspan.tools.report.figures.IntervalUnion;
 import io.gpuspan.tools.report.spans.ReportSpan;
 import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.TracedProcess;
+import io.gpuspan.tools.report.totals.AllWork;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
@@ -33,6 +34,7 @@ public final class GcIdleDetector implements Detector {
 
   private static final int MAX_UNSETTLED = 2_000;
 
+  private final AllWork allWork;
   private int made;
   private final BoundedGroups<TracedProcess, Timeline> runs =
       new BoundedGroups<>(() -> new Timeline(made++));
@@ -107,6 +109,10 @@ public final class GcIdleDetector implements Detector {
     }
   }
 
+  public GcIdleDetector(AllWork allWork) {
+    this.allWork = allWork;
+  }
+
   @Override
   public void accept(ReportSpan span) {
     if (span.timed && span.layer == Layer.DEVICE) {
@@ -121,7 +127,9 @@ public final class GcIdleDetector implements Detector {
     runs.values().forEach(timeline -> timeline.settle(Long.MAX_VALUE));
     // In a sampled run, work that was left out may have kept the device busy.
     return runs.entries().stream()
-        .filter(entry -> !entry.getKey().sampled() && entry.getValue().matters())
+        .filter(
+            entry ->
+                allWork.spansAreAll() && !entry.getKey().sampled() && entry.getValue().matters())
         .map(entry -> entry.getValue().finding())
         .toList();
   }

@@ -80,7 +80,7 @@ public final class AllWork {
         most = Math.max(most, count(source));
       }
     }
-    boolean hasMore = chosen != null && !isWindow && compare(chosen, runs);
+    boolean hasMore = chosen != null && compare(chosen, runs, isWindow);
     spansAreAll = !hasMore && !all.isEmpty() && runs.stream().noneMatch(TracedProcess::sampled);
   }
 
@@ -89,7 +89,7 @@ public final class AllWork {
   }
 
   /** Returns whether the source has work that has no span, and marks what was sampled. */
-  private boolean compare(Totals source, List<TracedProcess> runs) {
+  private boolean compare(Totals source, List<TracedProcess> runs, boolean isWindow) {
     boolean hasMore = false;
     for (Map.Entry<ProcessKey, Total> work :
         source.work(key -> key.isLaunchOrCopy() ? key.process() : null).entrySet()) {
@@ -100,7 +100,7 @@ public final class AllWork {
           dropped.getOrDefault(work.getKey(), Map.of()).values().stream().reduce(0L, Sums::plus);
       if (missing > 0 && work.getValue().hasTime()) {
         hasMore = true;
-        own.forEach(run -> run.leftWorkOut |= missing > lost);
+        own.forEach(run -> run.leftWorkOut |= missing > lost && !isWindow);
       }
     }
     return hasMore;

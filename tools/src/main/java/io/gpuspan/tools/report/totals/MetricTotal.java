@@ -2,8 +2,6 @@ package io.gpuspan.tools.report.totals;
 
 import io.gpuspan.tools.read.run.MetricPoint;
 import io.gpuspan.tools.report.figures.Sums;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Some series of one metric, added up. Times are in seconds, as they were exported. */
