@@ -125,6 +125,8 @@ final class Drain {
     for (RecordedBatch batch; (batch = source.nextUnfinished()) != null; ) {
       outputs.route(batch, now);
     }
+    // A pass that had to stop for lack of room is ended first. It does not reach later batches.
+    route(now, now - flushNs);
     route(now, now - flushNs);
     if (incidents != null) {
       incidents.finish();

@@ -152,6 +152,7 @@ public final class Pipeline implements Worker.Job {
       return Worker.DONE;
     }
     if (closing) {
+      Pins.ignore(); // the exit may have begun during the set-up
       running.finish(deadline);
       return Worker.DONE;
     }
