@@ -160,7 +160,7 @@ static void arrays_count_as_memory(void) {
 
 static void an_array_counts_only_what_the_driver_allocates(void) {
   start_on_double();
-  CUmipmappedArray array;
+  CUmipmappedArray arrays[4];
   CUDA_ARRAY3D_DESCRIPTOR square = {4, 4, 0, CU_AD_FORMAT_FLOAT, 1, 0};
   const struct {
     unsigned flags, levels, bytes;
@@ -171,10 +171,10 @@ static void an_array_counts_only_what_the_driver_allocates(void) {
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
     uint64_t before = memory_allocated(GS_CUDA);
     square.Flags = cases[i].flags;
-    CHECK(!CUDA(cuMipmappedArrayCreate)(&array, &square, cases[i].levels));
+    CHECK(!CUDA(cuMipmappedArrayCreate)(&arrays[i], &square, cases[i].levels));
     CHECK(memory_allocated(GS_CUDA) - before == cases[i].bytes);
-    free(array);
   }
+  for (int i = 0; i < 4; i++) free(arrays[i]);  // only now, so that no two have one address
 }
 
 static void a_batch_of_copies_has_their_sum(void) {

@@ -132,8 +132,12 @@ class AllWorkIT {
 
   @Test
   void withoutJavaSpansALineHasTheRuntimesCalls() {
-    ReportJson.assertProfileAgreesWithSpans(
-        () -> Jvm.app(Jdk.JDK17, Saxpy.class).option("layers", "api+device"));
+    Jvm jvm =
+        Jvm.app(Jdk.JDK17, Saxpy.class).option("layers", "api+device").option("sample", "off");
+    assertThat(
+            ReportJson.of(jvm.run().assertSuccess().spansFile())
+                .cells("call_sites", "name", "count"))
+        .contains("clEnqueueNDRangeKernel 1");
   }
 
   @ParameterizedTest
