@@ -2,7 +2,7 @@
 // of 1 in 2^rarity, which is fixed before it runs, so the weighted sums have no bias.
 //
 // The chance is such that a thread times about 2,000 commands a second, and every command of a
-// kind that has lately taken half a millisecond. Stacks are 4 times rarer.
+// kind that has lately taken half a millisecond. Beyond a budget, stacks are 16 times rarer.
 #ifndef GPUSPAN_PROFILE_CHANCE_H
 #define GPUSPAN_PROFILE_CHANCE_H
 
