@@ -124,6 +124,8 @@
             <configuration>
               <outputFile>${project.build.directory}/parts/private.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
+              <!-- It spares what a filter below includes, which may be reached by name. -->
+              <minimizeJar>true</minimizeJar>
               <artifactSet>
                 <excludes>
                   <exclude>org.jetbrains:annotations</exclude>
@@ -145,11 +147,26 @@
                     <exclude>io/opentelemetry/sdk/logs/**</exclude>
                     <exclude>io/opentelemetry/sdk/metrics/internal/data/**</exclude>
                     <exclude>io/opentelemetry/sdk/metrics/internal/state/**</exclude>
-                    <exclude>kotlin/collections/unsigned/**</exclude>
                     <exclude>kotlin/io/path/**</exclude>
-                    <exclude>kotlin/io/encoding/**</exclude>
-                    <exclude>picocli/AutoComplete*</exclude>
                   </excludes>
+                </filter>
+                <filter>
+                  <artifact>io.gpuspan:*</artifact>
+                  <includes>
+                    <include>**</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <artifact>io.opentelemetry:*</artifact>
+                  <includes>
+                    <include>**</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <artifact>com.squareup.okhttp3:*</artifact>
+                  <includes>
+                    <include>**</include>
+                  </includes>
                 </filter>
                 <!-- ASM, and what Advice needs when Templates drives it: under half of the whole. -->
                 <filter>
@@ -186,7 +203,8 @@
                 <filter>
                   <artifact>org.xerial:sqlite-jdbc</artifact>
                   <includes>
-                    <include>org/sqlite/**/*.class</include>
+                    <include>org/sqlite/*</include>
+                    <include>org/sqlite/*/*</include>
                     <include>org/sqlite/native/Linux/x86_64/*</include>
                     <include>org/sqlite/native/Linux/aarch64/*</include>
                     <include>sqlite-jdbc.properties</include>
@@ -195,7 +213,10 @@
                 <filter>
                   <artifact>net.java.dev.jna:jna</artifact>
                   <includes>
-                    <include>**/*.class</include>
+                    <include>com/sun/jna/*</include>
+                    <include>com/sun/jna/internal/*</include>
+                    <include>com/sun/jna/ptr/*</include>
+                    <include>com/sun/jna/win32/*</include>
                     <include>com/sun/jna/linux-x86-64/*</include>
                     <include>com/sun/jna/linux-aarch64/*</include>
                     <include>META-INF/LICENSE</include>
