@@ -2,6 +2,7 @@
 #include "metrics/exponential.h"
 #include "record/settings.h"
 #include "support/calls.h"
+#include "threads/contexts.h"
 
 enum { THREADS = 64, ROUNDS = 500 };
 
@@ -48,6 +49,25 @@ static void every_api_has_series_of_its_own(void) {
   for (int api = 1; api < GS_MAX_APIS; api++) {
     CHECK(count_of(series(GS_ERRORS, api, "refused")) == 1 && memory_allocated(api) == api);
   }
+}
+
+static gs_origin launch_for(uint64_t trace) {
+  gs_set_context(1, false, &(gs_context){1, trace, trace, GS_UNSAMPLED, 0, 0});
+  return launch("k");
+}
+
+static void only_the_wait_behind_other_requests_is_contention(void) {
+  start_counting();
+  gs_origin first = launch_for(7), its_download = launch_for(7);
+  pass_time(MS);
+  gs_origin other = launch_for(8), others_next = launch_for(8);
+  run_kernel(first, "k", 0, 5 * MS);
+  run_kernel(its_download, "k", 5 * MS, MS);
+  CHECK(series(GS_CONTENTION, GS_OPENCL, NULL)->values.sum_low == 0);
+  run_kernel(other, "k", 5 * MS, 10 * MS);
+  run_kernel(others_next, "k", 15 * MS, MS);
+  const gs_point *contention = series(GS_CONTENTION, GS_OPENCL, NULL);
+  CHECK(contention->values.sum_low == 2 * 5 * MS && count_of(contention) == 4);
 }
 
 static void a_bucket_includes_its_upper_bound(void) {
@@ -165,6 +185,7 @@ static void a_failure_counts_once_where_it_began(void) {
 int main(void) {
   RUN(counts_are_exact_with_64_threads);
   RUN(every_api_has_series_of_its_own);
+  RUN(only_the_wait_behind_other_requests_is_contention);
   RUN(a_bucket_includes_its_upper_bound);
   RUN(exponential_buckets_include_their_upper_bounds_too);
   RUN(sums_pass_64_bits);

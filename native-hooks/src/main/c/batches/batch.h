@@ -74,6 +74,7 @@ typedef struct {
   uint64_t id, start, batch_id;
   uint32_t batch;  // its number, or 0: the work then only counts in the metrics
   bool too_many;
+  uint16_t party;  // see metrics/contention.h
   gs_tally tally;
   gs_position position;
   gs_shared_origin shared;  // held until the work is written or withdrawn

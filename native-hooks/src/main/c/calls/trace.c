@@ -136,7 +136,7 @@ __attribute__((flatten, noinline)) void gs_end(gs_call *call) {
     count_failure(call);
     if (call->message) record->message_bytes = strnlen(call->message, GS_MAX_MESSAGE_BYTES);
   } else if (outermost_api && record->operation == GS_COPY && !gs_tracing(GS_DEVICE)) {
-    gs_count_work(record);
+    gs_count_work(record, 0);
   }
   if (lane) {
     if (lane->adopted) {
@@ -212,6 +212,8 @@ static void promise(gs_call *call, gs_origin *origin) {
   *origin = batch ? gs_batch_expect(batch, &call->record, call->too_many)
                   : (gs_origin){.start = call->record.start};
   origin->tally = gs_tally_of(call);
+  gs_lane *lane = call->lane;
+  if (lane) origin->party = lane->context.span ? lane->context.trace_low : gs_lane_thread(lane);
   if (call->shared && gs_hold_origin(call->shared)) origin->shared = call->shared;
 }
 

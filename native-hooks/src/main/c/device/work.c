@@ -20,7 +20,7 @@ void gs_write(const gs_origin *origin, gs_record *record) {
   if (origin->shared) gs_put_command_fields(origin->shared, record);
   gs_time_command(origin->tally, record);
   if (!record->error) {
-    gs_count_work(record);
+    gs_count_work(record, origin->party);
   } else {
     gs_tally_failure(origin->tally, record);
     if (!gs_origin_has_failure(origin->shared)) gs_count_error(record->api, record->error);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "metrics/busy.h"
+#include "metrics/contention.h"
 #include "metrics/exponential.h"
 #include "record/fields.h"
 #include "record/settings.h"
@@ -108,7 +109,7 @@ static void add_to_histogram(struct shard *shard, unsigned series, bool is_time,
                             memory_order_relaxed);
 }
 
-__attribute__((noinline)) void gs_count_work(const gs_record *record) {
+__attribute__((noinline)) void gs_count_work(const gs_record *record, uint16_t party) {
   bool copies = record->operation == GS_COPY, on_device = record->layer == GS_DEVICE;
   gs_name subject = gs_name_in(record, copies ? &GS_COPY_DIRECTION : &GS_KERNEL_NAME);
   gs_name device = gs_name_in(record, &GS_DEVICE_IDENTITY);
@@ -123,8 +124,11 @@ __attribute__((noinline)) void gs_count_work(const gs_record *record) {
   bool counts_busy = on_device && atomic_load_explicit(&gs_times_everything, memory_order_relaxed);
   unsigned busy = counts_busy ? series_of(GS_BUSY, 0, device, record->api) : 0;
   uint64_t busy_ns = busy ? gs_add_busy_time(record->api, device, record->start, record->end) : 0;
+  uint64_t behind_ns = busy ? gs_add_contender(record, device, party, wait < 0 ? 0 : wait) : 0;
+  unsigned behind = busy && waits ? series_of(GS_CONTENTION, 0, device, record->api) : 0;
   struct shard *shard = own_shard();
   gs_lock(&shard->lock);
+  if (behind) add_to_histogram(shard, behind, true, behind_ns);
   if (busy) add(&shard->series[busy], GS_TIME_BOUNDS, busy_ns);
   if (sizes) add_to_histogram(shard, sizes, false, bytes);
   if (waits) add_to_histogram(shard, waits, true, wait);

@@ -14,6 +14,7 @@ typedef enum {
   GS_BLOCKED,
   GS_BUILD_DURATION,
   GS_METHOD_DURATION,
+  GS_CONTENTION,
   GS_BUSY,       // only its sum means anything
   GS_ALLOCATED,  // only a sum
 } gs_metric;
@@ -39,8 +40,8 @@ typedef struct {
   gs_distribution values;
 } gs_point;
 
-// Counts a device record; or an api call's copy, if there is no device layer.
-void gs_count_work(const gs_record *record);
+// Counts a device record; or an api call's copy, if there is no device layer. See contention.h.
+void gs_count_work(const gs_record *record, uint16_t party);
 
 // Counts the time of a call that waited or built.
 void gs_count_call(const gs_record *record);

@@ -38,6 +38,7 @@ public record MetricPoint(
     BLOCKED,
     BUILD_DURATION,
     METHOD_DURATION,
+    CONTENTION,
     BUSY,
     ALLOCATED,
     FALLBACKS

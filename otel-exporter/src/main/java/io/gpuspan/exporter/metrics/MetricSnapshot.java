@@ -39,6 +39,7 @@ public final class MetricSnapshot {
     histogram("gpu.copy.duration", "s", "Copies' time on the device", Metric.COPY_DURATION);
     histogram("gpu.copy.size", "By", "Size of copies", Metric.COPY_SIZE);
     histogram("gpu.queue.wait", "s", "Time from enqueue to start", Metric.WAIT_DURATION);
+    histogram("gpu.queue.contention", "s", "Of that, time behind others' work", Metric.CONTENTION);
     histogram("gpu.wait.duration", "s", "Time that calls were blocked in waits", Metric.BLOCKED);
     histogram("gpu.build.duration", "s", "Time that builds took", Metric.BUILD_DURATION);
     histogram(
