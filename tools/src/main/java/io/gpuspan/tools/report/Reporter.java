@@ -14,8 +14,10 @@ import io.gpuspan.tools.report.findings.BlameDetector;
 import io.gpuspan.tools.report.findings.Detector;
 import io.gpuspan.tools.report.findings.DeviceIdleDetector;
 import io.gpuspan.tools.report.findings.DeviceNodeDetector;
+import io.gpuspan.tools.report.findings.FailedCallDetector;
 import io.gpuspan.tools.report.findings.FallbackDetector;
 import io.gpuspan.tools.report.findings.Finding;
+import io.gpuspan.tools.report.findings.FirstRunDetector;
 import io.gpuspan.tools.report.findings.GcIdleDetector;
 import io.gpuspan.tools.report.findings.IncidentDetector;
 import io.gpuspan.tools.report.findings.NoGpuWorkDetector;
@@ -24,7 +26,9 @@ import io.gpuspan.tools.report.findings.RebuildDetector;
 import io.gpuspan.tools.report.findings.RepeatedAllocationDetector;
 import io.gpuspan.tools.report.findings.RepeatedPinningDetector;
 import io.gpuspan.tools.report.findings.SlowCopyDetector;
+import io.gpuspan.tools.report.findings.Stakes;
 import io.gpuspan.tools.report.findings.StragglerDetector;
+import io.gpuspan.tools.report.findings.TinyCopyDetector;
 import io.gpuspan.tools.report.findings.TinyLaunchDetector;
 import io.gpuspan.tools.report.requests.Request;
 import io.gpuspan.tools.report.requests.RequestKinds;
@@ -76,6 +80,7 @@ public final class Reporter implements RunSink {
   private final SparkWork spark = new SparkWork();
 
   private final AllWork allWork = new AllWork(this::isHelper);
+  private final Stakes stakes = new Stakes();
   private final Requests requests = new Requests();
   private final RequestTables requestTables = new RequestTables(allWork);
   private final List<TableBuilder> tableBuilders =
@@ -98,6 +103,7 @@ public final class Reporter implements RunSink {
       List.of(
           new DeviceNodeDetector(),
           new IncidentDetector(),
+          new FailedCallDetector(),
           new BlameDetector(),
           new FallbackDetector(),
           new NoGpuWorkDetector(),
@@ -108,6 +114,8 @@ public final class Reporter implements RunSink {
           new RepeatedAllocationDetector(),
           new OutlierDetector(allWork),
           new TinyLaunchDetector(allWork),
+          new TinyCopyDetector(allWork),
+          new FirstRunDetector(),
           new GcIdleDetector(allWork),
           new DeviceIdleDetector());
 
@@ -138,7 +146,7 @@ public final class Reporter implements RunSink {
     helpers = new HelperSkipper(libraries);
     this.others = others;
     all =
-        Stream.of(List.of(spark, requests, requestTables), tableBuilders, detectors, others)
+        Stream.of(List.of(spark, requests, requestTables, stakes), tableBuilders, detectors, others)
             .<Analysis>flatMap(List::stream)
             .toList();
     direct = new AnalysesByLayer(all, false);
@@ -254,10 +262,7 @@ public final class Reporter implements RunSink {
     Map<Layer, Long> spans = new EnumMap<>(Layer.class);
     counts.forEach((layer, count) -> spans.put(layer, count[0]));
     List<Finding> findings =
-        detectors.stream()
-            .flatMap(detector -> detector.finish().stream())
-            .sorted(Finding.MOST_AT_STAKE_FIRST)
-            .toList();
+        detectors.stream().flatMap(stakes::weigh).sorted(Finding.MOST_AT_STAKE_FIRST).toList();
     boolean isSampled = seen.stream().anyMatch(TracedProcess::sampled);
     return new Report(
         processes, spans, isSampled, Lead.of(tables, findings), notes, tables, findings);

@@ -130,6 +130,20 @@ class AllWorkIT {
         .contains("clEnqueueWriteBuffer");
   }
 
+  @ParameterizedTest
+  @CsvSource({"scalars, tiny_copies", "shapes, slow_first_run", "ignored, failed_call"})
+  void aTroubleIsTheFirstFindingAtItsLine(String program, String id) throws IOException {
+    Jvm jvm = Jvm.app(Jdk.JDK17, LongRuns.class, program).withOpenTelemetry();
+    Result run = jvm.env("POCL_DEVICES", "basic").env("POCL_KERNEL_CACHE", 0).run().assertSuccess();
+    JsonObject first = ReportJson.of(run.spansFile()).rows("findings").get(0);
+    assertThat(first.get("id").getAsString()).isEqualTo(id);
+    assertThat(first.get("evidence").getAsString()).doesNotContain("_OTHER");
+    List<String> source =
+        Files.readAllLines(Path.of("src/test/java/io/gpuspan/e2e/report/LongRuns.java"));
+    assertThat(source.get(first.getAsJsonObject("site").get("line").getAsInt() - 1))
+        .endsWith("@" + program);
+  }
+
   @Test
   void withoutJavaSpansALineHasTheRuntimesCalls() {
     Jvm jvm =

@@ -13,6 +13,7 @@ import java.time.Instant;
 import org.jocl.CL;
 import org.jocl.Pointer;
 import org.jocl.cl_command_queue;
+import org.jocl.cl_context;
 import org.jocl.cl_device_id;
 import org.jocl.cl_event;
 import org.jocl.cl_kernel;
@@ -77,6 +78,33 @@ public final class LongRuns {
         CL.clSetKernelArg(tick, 9, 8, Pointer.to(buffer));
       }
       run(tick, null);
+    }
+  }
+
+  void scalars() {
+    cl_kernel tick = kernel("tick", 1);
+    for (int i = 0; i < 50_000; i++) {
+      if (i % 1000 == 0) {
+        run(tick, null);
+      }
+      CL.clEnqueueReadBuffer(queue, buffer, true, 4L * i, 4, host, 0, null, null); // @scalars
+    }
+  }
+
+  void shapes() {
+    cl_kernel tick = kernel("tick", 1);
+    for (int i = 0; i < 25; i++) {
+      long[] size = {1 + i / 5};
+      CL.clEnqueueNDRangeKernel(queue, tick, 1, null, size, size, 0, null, null); // @shapes
+      CL.clFinish(queue);
+    }
+  }
+
+  void ignored() {
+    CL.setExceptionsEnabled(false);
+    for (int i = 0; i < 3; i++) {
+      CL.clCreateBuffer(new cl_context(), 0, 64, null, null); // @ignored
+      CL.clEnqueueReadBuffer(queue, new cl_mem(), true, 0, 4, host, 0, null, null);
     }
   }
 

@@ -7,4 +7,9 @@ import java.util.List;
 public interface Detector extends Analysis {
   /** Returns what was found, each with what is at stake. */
   List<Finding> finish();
+
+  /** Whether its findings only save time, and so are shown only if that is worth it. */
+  default boolean isAboutSpeed() {
+    return false;
+  }
 }

@@ -123,6 +123,11 @@ public final class GcIdleDetector implements Detector {
   }
 
   @Override
+  public boolean isAboutSpeed() {
+    return true;
+  }
+
+  @Override
   public List<Finding> finish() {
     runs.values().forEach(timeline -> timeline.settle(Long.MAX_VALUE));
     // In a sampled run, work that was left out may have kept the device busy.

@@ -152,6 +152,11 @@ public final class OutlierDetector implements Detector {
 
   /** A kernel's worst size and device speak for its others. */
   @Override
+  public boolean isAboutSpeed() {
+    return true;
+  }
+
+  @Override
   public List<Finding> finish() {
     Map<List<Object>, List<Runs>> sizes = new LinkedHashMap<>();
     for (Map.Entry<Key, Runs> entry : kernels.entries()) {

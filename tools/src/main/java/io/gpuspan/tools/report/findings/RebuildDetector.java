@@ -68,6 +68,11 @@ public final class RebuildDetector implements Detector {
   }
 
   @Override
+  public boolean isAboutSpeed() {
+    return true;
+  }
+
+  @Override
   public List<Finding> finish() {
     List<Finding> findings = new ArrayList<>();
     // Creating, compiling and linking are steps of one build; the costliest speaks for them all.

@@ -4,15 +4,19 @@ import io.gpuspan.model.Layer;
 import io.gpuspan.model.Operation;
 import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.figures.SourceLine;
+import io.gpuspan.tools.report.spans.JavaCaller;
 import io.gpuspan.tools.report.spans.ReportSpan;
 import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.TracedProcess;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Finds buffers that are allocated between launches. Many allocations in a row are only set-up. */
+/**
+ * Finds buffers that are freed and allocated again. Allocations that stay are set-up, or a pool's.
+ */
 @Sees({Layer.JAVA, Layer.API})
 public final class RepeatedAllocationDetector implements Detector {
   private static final Finding.Kind KIND =
@@ -22,10 +26,17 @@ public final class RepeatedAllocationDetector implements Detector {
           + " freeing device memory often stalls the device as well.";
   private static final String APARAPI_ADVICE =
       "Keep the same arrays in the kernel's fields: Aparapi allocates a buffer for each new one.";
+  private static final String POOLED_ADVICE =
+      "The library keeps a pool, and had to give memory back to make room. Use less memory at once or"
+          + " fewer different sizes, and do not empty its cache.";
+
+  /** The runtime serves these from a pool of its own. */
+  private static final Pattern FROM_A_POOL = Pattern.compile("(Malloc|MemAlloc)(Async|FromPool)");
+
   private static final int MIN_ROUNDS = 10;
 
   private final BoundedGroups<Key, Occurrences> allocations = new BoundedGroups<>(Occurrences::new);
-  private final Map<TracedProcess, Long> launchesAndFrees = new HashMap<>();
+  private final Map<TracedProcess, Long> frees = new HashMap<>();
 
   /** Without a Java line, an equal size is the sign that it is the same buffer. */
   private record Key(
@@ -33,17 +44,22 @@ public final class RepeatedAllocationDetector implements Detector {
 
   @Override
   public void accept(ReportSpan span) {
-    if (span.error != null) {
+    if (span.error != null || FROM_A_POOL.matcher(span.name).find()) {
       return;
     }
     if (span.operation == Operation.ALLOC && !span.pins) {
       SourceLine site = span.origin.site();
       allocations
           .of(new Key(span.run, span.layer, span.name, site, site == null ? span.memoryBytes : 0))
-          .addAfter(span, launchesAndFrees.getOrDefault(span.run, 0L));
-    } else if (span.operation == Operation.LAUNCH || span.operation == Operation.FREE) {
-      launchesAndFrees.merge(span.run, 1L, Long::sum);
+          .addAfter(span, frees.getOrDefault(span.run, 0L));
+    } else if (span.operation == Operation.FREE) {
+      frees.merge(span.run, 1L, Long::sum);
     }
+  }
+
+  @Override
+  public boolean isAboutSpeed() {
+    return true;
   }
 
   @Override
@@ -53,16 +69,20 @@ public final class RepeatedAllocationDetector implements Detector {
         .filter(calls -> calls.example().run.isBestView(calls.example()))
         .map(
             calls ->
-                KIND.at(
-                        calls.example(),
-                        evidence(calls),
-                        calls.example().origin.isAparapi() ? APARAPI_ADVICE : ADVICE)
+                KIND.at(calls.example(), evidence(calls), advice(calls.example().origin))
                     .costing(calls.repeatsNs()))
         .toList();
   }
 
+  private static String advice(JavaCaller caller) {
+    boolean isPyTorch =
+        String.valueOf(caller.range()).startsWith("aten::")
+            || String.valueOf(caller.javaCall()).startsWith("Predictor.");
+    return caller.isAparapi() ? APARAPI_ADVICE : isPyTorch ? POOLED_ADVICE : ADVICE;
+  }
+
   private static String evidence(Occurrences calls) {
-    return "%s allocated memory %s, with launches or frees in between."
+    return "%s allocated memory %s, with frees in between."
         .formatted(calls.example().name, calls.describe());
   }
 }

@@ -45,6 +45,11 @@ public final class RepeatedPinningDetector implements Detector {
   }
 
   @Override
+  public boolean isAboutSpeed() {
+    return true;
+  }
+
+  @Override
   public List<Finding> finish() {
     // A runtime's call and the driver's call within it are one pin; the costlier speaks for both.
     Set<Place> reported = new HashSet<>();

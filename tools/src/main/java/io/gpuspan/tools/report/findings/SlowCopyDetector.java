@@ -51,6 +51,7 @@ public final class SlowCopyDetector implements Detector {
   private static final long LARGE_EXCESS_NS = 100_000_000;
 
   private static final double MIN_SHARE_OF_DEVICE_TIME = 0.25;
+  private static final double MOST_COPIES = 0.8;
 
   private final BoundedGroups<ProcessKey, Spans> byRun = new BoundedGroups<>(Spans::new);
   private final BoundedGroups<Key, Spans> byKernel = new BoundedGroups<>(Spans::new);
@@ -142,6 +143,11 @@ public final class SlowCopyDetector implements Detector {
   }
 
   @Override
+  public boolean isAboutSpeed() {
+    return true;
+  }
+
+  @Override
   public List<Finding> finish() {
     List<Finding> findings = new ArrayList<>();
     Totals totals = allWork.totals();
@@ -192,13 +198,17 @@ public final class SlowCopyDetector implements Detector {
   private void judge(
       ProcessKey process, Stream<Balance> whole, Stream<Balance> kernels, List<Finding> findings) {
     Balance run = whole.findAny().orElse(null);
-    if (run == null) {
+    if (run == null
+        || TinyCopyDetector.areTiny(run.copies.count, run.copies.bytes, run.launches.count)) {
       return;
     }
     List<Balance> blamed = kernels.filter(kernel -> kernel.isToBlameIn(run)).toList();
-    blamed.forEach(kernel -> findings.add(finding(process, kernel, "")));
-    if (blamed.isEmpty() && run.copiesDominate()) {
+    // Downloads that come in traces of their own are tied to no kernel.
+    double blamedNs = blamed.stream().mapToDouble(kernel -> (double) kernel.copies.ns).sum();
+    if (run.copiesDominate() && blamedNs < MOST_COPIES * (double) run.copies.ns) {
       findings.add(finding(process, run, run.launches.count == 1 ? "" : "all kernels, such as "));
+    } else {
+      blamed.forEach(kernel -> findings.add(finding(process, kernel, "")));
     }
   }
 

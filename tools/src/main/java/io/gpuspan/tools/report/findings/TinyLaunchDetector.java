@@ -63,16 +63,35 @@ public final class TinyLaunchDetector implements Detector {
     final Durations onDevice = new Durations();
     final Durations calls = new Durations();
     final ExampleSpan costliest = new ExampleSpan();
+    long firstNs = Long.MAX_VALUE;
+    long lastNs;
+
+    long hostNs(long launches) {
+      return calls.count() > 0
+          ? Math.min(calls.percentile(50), calls.total() / calls.count()) * launches
+          : Math.max(0, lastNs - firstNs - onDevice.total());
+    }
   }
 
   private record Launches(
-      ReportSpan example, long callNs, long count, long totalNs, long medianNs, long maxNs) {
+      ReportSpan example,
+      long callNs,
+      long hostNs,
+      long count,
+      long totalNs,
+      long medianNs,
+      long maxNs) {
     long overheadNs() {
       return Math.max(USUAL_OVERHEAD_NS, Math.min(callNs, MAX_OVERHEAD_NS));
     }
 
     long allOverheadNs() {
       return overheadNs() * count;
+    }
+
+    /** Only the calls have been measured, or without them, the time that lies between the runs. */
+    long measuredNs() {
+      return Math.min(allOverheadNs(), hostNs);
     }
 
     boolean areTiny() {
@@ -111,6 +130,8 @@ public final class TinyLaunchDetector implements Detector {
       Spans launches = kernels.of(new Key(span.run, requireNonNull(span.kernel)));
       launches.onDevice.add(span.durationNs());
       launches.costliest.add(span);
+      launches.firstNs = Math.min(launches.firstNs, span.startNs);
+      launches.lastNs = Math.max(launches.lastNs, span.endNs);
       long callNs = span.origin.launchCallNs();
       if (callNs != ReportSpan.ABSENT) {
         // A runtime may run the kernel before its call returns, and that time is no overhead.
@@ -118,6 +139,11 @@ public final class TinyLaunchDetector implements Detector {
         launches.calls.add(ranInside ? callNs - span.durationNs() : callNs);
       }
     }
+  }
+
+  @Override
+  public boolean isAboutSpeed() {
+    return true;
   }
 
   @Override
@@ -163,11 +189,26 @@ public final class TinyLaunchDetector implements Detector {
                 .getOrDefault(example.kernel, new Total());
         Long median = total.percentile(50);
         if (median != null) {
-          all.add(new Launches(example, callNs, total.count(), total.ns(), median, total.maxNs()));
+          all.add(
+              new Launches(
+                  example,
+                  callNs,
+                  spans.hostNs(total.count()),
+                  total.count(),
+                  total.ns(),
+                  median,
+                  total.maxNs()));
         }
       } else if (!example.run.sampled()) {
         all.add(
-            new Launches(example, callNs, own.count(), own.total(), own.percentile(50), own.max()));
+            new Launches(
+                example,
+                callNs,
+                spans.hostNs(own.count()),
+                own.count(),
+                own.total(),
+                own.percentile(50),
+                own.max()));
       }
     }
     return all;
@@ -198,6 +239,6 @@ public final class TinyLaunchDetector implements Detector {
             ADVICE
                 + (hasGraphs ? GRAPH_ADVICE : "")
                 + (example.origin.site() != null ? JAVA_ADVICE : ""))
-        .costing(overheadNs(tiny));
+        .costing(tiny.stream().mapToLong(Launches::measuredNs).sum());
   }
 }

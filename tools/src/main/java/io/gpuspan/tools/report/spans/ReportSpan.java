@@ -69,6 +69,8 @@ public final class ReportSpan {
     on(Keys.UNTIMED, Boolean.class, (span, it) -> span.timed = !it);
     on(Keys.EVIDENCE, String.class, (span, it) -> span.evidence = clip(it, MAX_EVIDENCE));
     on(Keys.GRID_SIZE, List.class, (span, it) -> span.workItems = product(it));
+    on(Keys.WORKGROUP_SIZE, List.class, (span, it) -> span.workgroup = it.hashCode());
+    on(Keys.BLOCKED_BY, Object.class, (span, it) -> span.wasBlocked = true);
     on(Keys.SUMMARY_LAUNCHES, Object.class, (span, it) -> span.isSummary = true);
     on(SparkKeys.TASK_ID, Object.class, (span, it) -> span.isOfSparkTask = true);
   }
@@ -99,6 +101,12 @@ public final class ReportSpan {
 
   /** The size of a launch's grid, or 0. */
   public double workItems;
+
+  /** Equal for workgroups of one size. */
+  public int workgroup;
+
+  /** Whether it mostly waited behind other work. */
+  public boolean wasBlocked;
 
   public @Nullable Long programHash;
   public @Nullable Long sourceHash;

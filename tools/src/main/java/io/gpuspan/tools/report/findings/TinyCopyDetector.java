@@ -1,0 +1,144 @@
+package io.gpuspan.tools.report.findings;
+
+import io.gpuspan.model.Layer;
+import io.gpuspan.model.Operation;
+import io.gpuspan.model.Units;
+import io.gpuspan.model.profile.Interval;
+import io.gpuspan.model.profile.Work;
+import io.gpuspan.tools.report.figures.BoundedGroups;
+import io.gpuspan.tools.report.figures.SourceLine;
+import io.gpuspan.tools.report.figures.Sums;
+import io.gpuspan.tools.report.spans.ProcessKey;
+import io.gpuspan.tools.report.spans.ReportSpan;
+import io.gpuspan.tools.report.spans.Sees;
+import io.gpuspan.tools.report.spans.TimingSource;
+import io.gpuspan.tools.report.totals.AllWork;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Finds a line whose many small copies cost the host more than all the kernels take. */
+@Sees({Layer.API, Layer.DEVICE})
+public final class TinyCopyDetector implements Detector {
+  private static final Finding.Kind KIND =
+      new Finding.Kind("tiny_copies", "Many small copies cost more than the kernels");
+  private static final String ADVICE =
+      "Copy the whole range in one call, or gather the values into one buffer first. A small copy"
+          + " costs nearly as much as one of a hundred kilobytes.";
+
+  private static final int MIN_COPIES = 100;
+  private static final int MIN_FOR_EACH_LAUNCH = 4;
+  private static final int MOST_MEAN_BYTES = 16 << 10;
+
+  private final AllWork allWork;
+  private final Tally spans = new Tally();
+  private final Tally profile = new Tally();
+
+  private record Line(ProcessKey process, @Nullable SourceLine site, String call) {}
+
+  private static final class Sum {
+    long count;
+    long bytes;
+    long ns;
+    long spanId;
+
+    void add(long more, long theirBytes, long theirNs) {
+      count = Sums.plus(count, more);
+      bytes = Sums.plus(bytes, theirBytes);
+      ns = Sums.plus(ns, theirNs);
+    }
+  }
+
+  private static final class Tally {
+    /** Their time is that of the calls. */
+    final BoundedGroups<Line, Sum> copies = new BoundedGroups<>(Sum::new);
+
+    final BoundedGroups<ProcessKey, Sum> kernels = new BoundedGroups<>(Sum::new);
+  }
+
+  public TinyCopyDetector(AllWork allWork) {
+    this.allWork = allWork;
+  }
+
+  static boolean areTiny(long copies, long bytes, long launches) {
+    return copies >= MIN_COPIES
+        && copies / MIN_FOR_EACH_LAUNCH >= launches
+        && bytes > 0
+        && bytes / copies <= MOST_MEAN_BYTES;
+  }
+
+  @Override
+  public boolean isAboutSpeed() {
+    return true;
+  }
+
+  @Override
+  public void accept(ReportSpan span) {
+    if (span.isTimedRun()) {
+      spans.kernels.of(span.run.key).add(1, 0, span.durationNs());
+    } else if (span.operation == Operation.COPY
+        && TimingSource.of(span) == TimingSource.RUNTIME
+        && span.error == null) {
+      String call = span.origin.javaCall();
+      Sum copies =
+          spans.copies.of(
+              new Line(span.run.key, span.origin.site(), call != null ? call : span.name));
+      copies.add(1, Math.max(0, span.copyBytes), span.durationNs());
+      copies.spanId = span.id;
+    }
+  }
+
+  @Override
+  public void accept(ProcessKey process, Interval interval) {
+    for (Work work : interval.work()) {
+      if (work.operation() == Operation.LAUNCH) {
+        profile.kernels.of(process).add(work.count(), 0, work.time().ns());
+      } else if (work.operation() == Operation.COPY && work.call() != null) {
+        profile
+            .copies
+            .of(new Line(process, SourceLine.of(work.site()), work.call()))
+            .add(work.count(), work.bytes(), 0);
+      }
+    }
+    for (Interval.Calls calls : interval.calls()) {
+      if (calls.isFromJava() && calls.error() == null) {
+        // The call may be no copy, and then this adds to nothing that is kept.
+        profile
+            .copies
+            .get(new Line(process, SourceLine.of(calls.site()), calls.name()))
+            .add(0, 0, calls.ns());
+      }
+    }
+  }
+
+  @Override
+  public List<Finding> finish() {
+    Tally tally = allWork.spansAreAll() ? spans : profile;
+    List<Finding> findings = new ArrayList<>();
+    for (Map.Entry<Line, Sum> entry : tally.copies.entries()) {
+      Line line = entry.getKey();
+      Sum copies = entry.getValue();
+      Sum kernels = tally.kernels.get(line.process);
+      // A blocking copy may have waited for the kernels, all of them.
+      long ownNs = copies.ns - kernels.ns;
+      if (areTiny(copies.count, copies.bytes, kernels.count)
+          && kernels.ns > 0
+          && ownNs > kernels.ns) {
+        String evidence =
+            "%s made %s of %s on average, and took %s. All %s took %s on the device."
+                .formatted(
+                    line.call,
+                    Units.count(copies.count, "copy", "copies"),
+                    Units.bytes(copies.bytes / copies.count),
+                    Units.time(copies.ns),
+                    Units.count(kernels.count, "launch", "launches"),
+                    Units.time(kernels.ns));
+        findings.add(
+            KIND.at(line.process, line.site, spans.copies.get(line).spanId, evidence, ADVICE)
+                .costing(ownNs));
+      }
+    }
+    return findings;
+  }
+}
