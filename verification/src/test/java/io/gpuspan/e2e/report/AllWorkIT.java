@@ -108,6 +108,12 @@ class AllWorkIT {
   }
 
   @Test
+  void aLoopThatPacesItselfIsNotStarved() {
+    assertThat(ReportJson.of(run("paced").spansFile()).cells("findings", "id"))
+        .doesNotContain("device_idle");
+  }
+
+  @Test
   void failuresBeyondTheirSpansCount() {
     assertThat(ReportJson.of(run("failing").spansFile()).cells("errors", "name", "error", "count"))
         .containsExactlyInAnyOrder(

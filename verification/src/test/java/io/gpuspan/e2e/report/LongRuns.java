@@ -112,6 +112,14 @@ public final class LongRuns {
     feed(LongRuns::decode);
   }
 
+  void paced() throws InterruptedException {
+    cl_kernel tick = kernel("tick", 1);
+    for (int i = 0; i < 40; i++) {
+      run(tick, null);
+      Thread.sleep(30);
+    }
+  }
+
   void blocked() {
     feed(LongRuns::fetch);
   }

@@ -92,6 +92,7 @@ public final class DeviceIdleDetector implements Detector {
     interval
         .work()
         .forEach(work -> idleness.addWork(interval.startNs(), interval.endNs(), work.time().ns()));
+    interval.work().forEach(idleness::addOrigins);
     for (Interval.Gaps counted : interval.gaps()) {
       Idleness.Gaps gaps =
           idleness.between(new Idleness.Sides(nameOf(counted.before()), nameOf(counted.after())));
@@ -132,6 +133,7 @@ public final class DeviceIdleDetector implements Detector {
     sweep(0);
     List<Finding> findings = new ArrayList<>();
     for (Map.Entry<ProcessKey, Idleness> profile : profiles.entries()) {
+      profile.getValue().forgetPacing();
       judge(profile.getKey(), profile.getValue(), LEAST_IN_PROFILE_NS, findings);
     }
     for (Map.Entry<ProcessKey, Log> log : logs.entries()) {

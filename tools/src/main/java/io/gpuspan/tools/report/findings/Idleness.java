@@ -1,15 +1,20 @@
 package io.gpuspan.tools.report.findings;
 
+import io.gpuspan.model.CallSite;
+import io.gpuspan.model.Operation;
 import io.gpuspan.model.Units;
 import io.gpuspan.model.profile.Interval;
+import io.gpuspan.model.profile.Work;
 import io.gpuspan.tools.report.figures.Figures;
 import io.gpuspan.tools.report.figures.SourceLine;
 import io.gpuspan.tools.report.figures.Sums;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class Idleness {
   private static final int MAX_KINDS = 2_000;
   private static final int MAX_SIGHTINGS = 100;
+  private static final int MAX_ORIGINS = 10_000;
 
   // One long pause, or a warm-up that has many different ones, is no reason to change a program.
   private static final double MIN_IDLE_SHARE = 0.5;
@@ -98,6 +104,8 @@ final class Idleness {
   private long firstNs = Long.MAX_VALUE;
   private long lastNs = Long.MIN_VALUE;
   private long deviceNs;
+  private final Set<String> enqueuingMethods = new HashSet<>();
+  private final Set<String> copyingLines = new HashSet<>();
 
   Gaps between(Sides sides) {
     boolean hasRoom = kinds.size() < MAX_KINDS || kinds.containsKey(sides);
@@ -110,6 +118,35 @@ final class Idleness {
     firstNs = Math.min(firstNs, startNs);
     lastNs = Math.max(lastNs, endNs);
     deviceNs = Sums.plus(deviceNs, ns);
+  }
+
+  void addOrigins(Work work) {
+    CallSite site = work.site();
+    if (site != null && enqueuingMethods.size() + copyingLines.size() < MAX_ORIGINS) {
+      enqueuingMethods.add(site.function());
+      work.stacks()
+          .forEach(
+              stack -> stack.frames().forEach(frame -> enqueuingMethods.add(frame.function())));
+      if (work.operation() == Operation.COPY) {
+        copyingLines.add(site.location());
+      }
+    }
+  }
+
+  /**
+   * A loop that itself waits between its launches, and then has no input to copy, is not starved.
+   */
+  void forgetPacing() {
+    kinds
+        .values()
+        .removeIf(
+            gaps -> {
+              Interval.Sighting seen = gaps.sighting();
+              return seen != null
+                  && seen.wasBlocked()
+                  && enqueuingMethods.contains(seen.line().function())
+                  && !copyingLines.contains(gaps.sides.after);
+            });
   }
 
   /** Where commands were outstanding, all the device's time may have fallen into the gaps. */
