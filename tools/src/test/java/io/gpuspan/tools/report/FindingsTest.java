@@ -118,9 +118,9 @@ class FindingsTest {
     void findsAPinBesideEachCopyInAnHsaLog() throws IOException {
       String round =
           """
-          %1$d000:%1$d100 7:7 hsa_amd_memory_lock_to_pool(0x7f00, 1048576, 0, 0, {handle=1}) = 0
-          %1$d200:%1$d300 7:7 hsa_amd_memory_async_copy(0x1, {handle=2}, 0x7f00, {handle=3}, 64) = 0
-          %1$d400:%1$d500 7:7 hsa_amd_memory_unlock(0x7f00) = 0
+          %1$d000000:%1$d100000 7:7 hsa_amd_memory_lock_to_pool(0x7f00, 1048576, 0, 0, {handle=1}) = 0
+          %1$d200000:%1$d300000 7:7 hsa_amd_memory_async_copy(0x1, {handle=2}, 0x7f00, {handle=3}, 64) = 0
+          %1$d400000:%1$d500000 7:7 hsa_amd_memory_unlock(0x7f00) = 0
           """;
       Reporter reporter = new Reporter();
       Reading.of(IntStream.range(0, 12).mapToObj(i -> round.formatted(1000 + i)).collect(joining()))
@@ -403,6 +403,7 @@ class FindingsTest {
                   t.build(2, 5);
                   t.copy(3, "host_to_device", MIB, 50 * MS);
                   t.launch(4, "blur", MS);
+                  t.call(5, Operation.FREE, "clReleaseMemObject", US);
                 });
     List<Finding> findings = Trace.report(trace).findings();
     assertThat(findings)

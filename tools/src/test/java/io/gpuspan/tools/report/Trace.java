@@ -254,7 +254,7 @@ final class Trace {
   }
 
   Span pin(Span call) {
-    return new Span(call, Layer.DRIVER, Operation.ALLOC, "AMDKFD_IOC_ALLOC_MEMORY_OF_GPU", 2 * US)
+    return new Span(call, Layer.DRIVER, Operation.ALLOC, "AMDKFD_IOC_ALLOC_MEMORY_OF_GPU", 200 * US)
         .with(Keys.MEMORY_PINNED, true)
         .with(Keys.MEMORY_BYTES, 4 * MIB);
   }

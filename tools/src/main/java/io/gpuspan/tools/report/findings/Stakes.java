@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 @Sees({Layer.JAVA, Layer.API, Layer.DEVICE, Layer.DRIVER, Layer.JVM})
 public final class Stakes implements Analysis {
   // A saving is worth it if it is large, or else noticeable and a share of the GPU's work.
-  private static final long LARGE_NS = 100_000_000;
+  private static final long LARGE_NS = 50_000_000;
   private static final long LEAST_NS = 100_000;
   private static final double LEAST_SHARE = 0.01;
 
@@ -46,7 +46,7 @@ public final class Stakes implements Analysis {
   public void accept(ReportSpan span) {
     Measured process = processes.of(span.run.name);
     if (span.timed) {
-      process.reach(span.startNs, span.endNs);
+      process.reach(span.startNs - Math.max(0, span.queueWaitNs), span.endNs);
     }
     TimingSource source = TimingSource.of(span);
     if (source != null && span.operation != Operation.BUILD && span.operation != Operation.OTHER) {
