@@ -32,7 +32,7 @@ class WorthTest {
 
   @Test
   void aSavingMustBeNoticeableAndAShareOfTheWork() {
-    assertThat(findings(allocating("cudaMalloc", US, 20 * US))).isEmpty();
+    assertThat(findings(allocating("cudaMalloc", US, 200 * US))).isEmpty();
     assertThat(findings(allocating("cudaMalloc", 50 * US, 20 * MS))).isEmpty();
     assertThat(findings(allocating("cudaMalloc", 50 * US, MS)))
         .map(Finding::id)
@@ -62,10 +62,10 @@ class WorthTest {
   }
 
   @Test
-  void tinyLaunchesStakeOnlyTheTimeInTheirCalls() {
+  void tinyLaunchesStakeOnlyTheTimeBetweenThem() {
     assertThat(findings(new Trace().repeat(1000, trace -> trace.launch(1, "k", US))))
         .map(found -> found.stake().ns())
-        .containsExactly(1000 * 4 * US);
+        .containsExactly(999 * 5 * US);
   }
 
   @Test

@@ -96,8 +96,9 @@ public final class Habits {
   }
 
   public void allocate() {
+    Pointer zeros = Pointer.to(new byte[32 << 20]);
     for (int i = 0; i < 30; i++) {
-      cl_mem scratch = CL.clCreateBuffer(context, CL_MEM_READ_WRITE, 4096, null, null);
+      cl_mem scratch = CL.clCreateBuffer(context, CL.CL_MEM_COPY_HOST_PTR, 32 << 20, zeros, null);
       CL.clSetKernelArg(kernel, 0, Sizeof.cl_mem, Pointer.to(scratch));
       launch(1);
       CL.clFinish(queue);

@@ -63,13 +63,13 @@ public final class TinyLaunchDetector implements Detector {
     final Durations onDevice = new Durations();
     final Durations calls = new Durations();
     final ExampleSpan costliest = new ExampleSpan();
-    long firstNs = Long.MAX_VALUE;
-    long lastNs;
+    long lastEndNs = Long.MAX_VALUE;
 
-    long hostNs(long launches) {
-      return calls.count() > 0
-          ? Math.min(calls.percentile(50), calls.total() / calls.count()) * launches
-          : Math.max(0, lastNs - firstNs - onDevice.total());
+    /** The time between its runs, of each gap no more than a launch usually costs. */
+    long betweenNs;
+
+    long inCallsNs(long launches) {
+      return Math.min(calls.percentile(50), calls.total() / Math.max(1, calls.count())) * launches;
     }
   }
 
@@ -89,7 +89,6 @@ public final class TinyLaunchDetector implements Detector {
       return overheadNs() * count;
     }
 
-    /** Only the calls have been measured, or without them, the time that lies between the runs. */
     long measuredNs() {
       return Math.min(allOverheadNs(), hostNs);
     }
@@ -130,8 +129,8 @@ public final class TinyLaunchDetector implements Detector {
       Spans launches = kernels.of(new Key(span.run, requireNonNull(span.kernel)));
       launches.onDevice.add(span.durationNs());
       launches.costliest.add(span);
-      launches.firstNs = Math.min(launches.firstNs, span.startNs);
-      launches.lastNs = Math.max(launches.lastNs, span.endNs);
+      launches.betweenNs += Math.max(0, Math.min(span.startNs - launches.lastEndNs, USUAL_OVERHEAD_NS));
+      launches.lastEndNs = span.endNs;
       long callNs = span.origin.launchCallNs();
       if (callNs != ReportSpan.ABSENT) {
         // A runtime may run the kernel before its call returns, and that time is no overhead.
@@ -193,7 +192,7 @@ public final class TinyLaunchDetector implements Detector {
               new Launches(
                   example,
                   callNs,
-                  spans.hostNs(total.count()),
+                  Math.min(spans.inCallsNs(total.count()), callsNs(totals, example)),
                   total.count(),
                   total.ns(),
                   median,
@@ -204,7 +203,7 @@ public final class TinyLaunchDetector implements Detector {
             new Launches(
                 example,
                 callNs,
-                spans.hostNs(own.count()),
+                Math.max(spans.betweenNs, spans.inCallsNs(own.count())),
                 own.count(),
                 own.total(),
                 own.percentile(50),
@@ -212,6 +211,13 @@ public final class TinyLaunchDetector implements Detector {
       }
     }
     return all;
+  }
+
+  /** The calls that have spans are mostly those of the warm-up, and slower than the rest. */
+  private static long callsNs(Totals totals, ReportSpan example) {
+    Total calls =
+        totals.calls(key -> key.isFromJava() ? key.name() : null).get(example.origin.javaCall());
+    return calls == null ? Long.MAX_VALUE : calls.ns();
   }
 
   private static long overheadNs(List<Launches> tiny) {
