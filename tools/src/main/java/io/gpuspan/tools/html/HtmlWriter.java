@@ -31,6 +31,7 @@ public final class HtmlWriter implements RunSink {
   private final PageFrame frame = new PageFrame();
   private final ShortNames shortNames = new ShortNames();
   private final RequestSelection requests = new RequestSelection();
+  private final SplitEncoder splits = new SplitEncoder();
   private final MemoryReadings memory = new MemoryReadings();
   private final JsonGenerator json;
   private final SpanEncoder spans;
@@ -106,9 +107,11 @@ public final class HtmlWriter implements RunSink {
 
   @Override
   public void finish() throws IOException {
-    Report report = reporter.report();
+    Report report = reporter.report(splits::add);
     long requestsLeftOut = requests.write(spans, report.tables(), MAX_SPANS - count);
     json.writeEndArray();
+    json.writeFieldName("splits");
+    splits.write(json, requests.onThePage());
     json.writeFieldName("gauges");
     memory.write(json, frame);
     json.writeBooleanField("hasAllSpans", reporter.allWork().spansAreAll() && !report.sampled());

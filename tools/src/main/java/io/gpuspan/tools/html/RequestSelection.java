@@ -3,6 +3,7 @@ package io.gpuspan.tools.html;
 import io.gpuspan.model.TraceIds;
 import io.gpuspan.tools.read.run.ApplicationSpan;
 import io.gpuspan.tools.report.figures.Column;
+import io.gpuspan.tools.report.requests.Request;
 import io.gpuspan.tools.report.tables.Table;
 import io.gpuspan.tools.sort.ExternalSorter;
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.LongStream;
 
 /**
@@ -25,6 +27,7 @@ final class RequestSelection {
   /** Hashes, since the ids of a full page's traces would take a quarter of the heap. */
   private final LongStream.Builder gpuTraces = LongStream.builder();
 
+  private final LongStream.Builder writtenSpans = LongStream.builder();
   private long written;
   private long text;
   private long leftOut;
@@ -55,12 +58,23 @@ final class RequestSelection {
               written++;
               text += span.attributes().values().stream().mapToInt(String::length).sum();
               encoder.write(span);
+              writtenSpans.add(hash(span.traceId(), span.id()));
             } else {
               leftOut++;
             }
           });
     }
     return leftOut;
+  }
+
+  /** Call it once, after {@link #write}. */
+  Predicate<Request> onThePage() {
+    long[] hashes = writtenSpans.build().sorted().toArray();
+    return request -> Arrays.binarySearch(hashes, hash(request.traceId(), request.spanId())) >= 0;
+  }
+
+  private static long hash(String traceId, long spanId) {
+    return TraceIds.mix(TraceIds.hash(traceId)) + spanId;
   }
 
   private static Set<String> tracesNamedIn(List<Table> tables) {

@@ -41,6 +41,7 @@ class Address {
       frame: flames?.zoomed.index,
       folded: timeline.lanes.flatMap((lane, index) => (lane.isFolded ? index : [])).join('_'),
       scroll: Math.round(scroller.scrollTop),
+      away: selected && !showsFlames && !timeline.showsWhole(selected.track),
     };
     return new URLSearchParams(Object.entries(fields).filter(([, value]) => value)).toString();
   }
@@ -72,7 +73,11 @@ class Address {
       timeline.measure.clear();
     }
     timeline.select(trace.find(...parts('span')));
-    if (timeline.selected) page.matches.countFrom(timeline.selected);
+    if (timeline.selected) {
+      page.matches.countFrom(timeline.selected);
+      // This window may be shorter than the one in which the span was on show.
+      if (!fields.has('away')) timeline.scrollTo(timeline.selected.track);
+    }
     if (page.flames) page.flames.zoomed = at(page.flames.nodes, fields.get('frame')) ?? page.flames.root;
     page.showFlames(fields.has('show') ? fields.get('show') === 'flames' : page.opensWithFlames);
   }
@@ -88,5 +93,6 @@ class Address {
     const row = at(tables.named(key)?.rows, index);
     if (row) page.pick({ table: tables.named(key), row });
     else page.search(fields.get('find') ?? '');
+    tables.lines?.get(row)?.scrollIntoView({ block: 'nearest' });
   }
 }

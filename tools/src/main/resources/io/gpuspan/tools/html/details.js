@@ -26,7 +26,7 @@ function times(span, caused) {
   const finished = caused.filter((work) => work.timed && !work.kind.isUnfinished);
   const total = finished.reduce((sum, work) => sum + work.duration, 0);
   return span.timed && definitions([
-    ['start', formatMoment(span.start, 1)],
+    [span.isOutstanding ? 'enqueued' : 'start', formatMoment(span.start, 1)],
     [span.kind.isUnfinished ? 'reported' : 'end', formatMoment(span.end, 1)],
     finished.length > 0 && ['on the device', `${counted(finished.length, 'span', 'spans')}, total ${format.nanoseconds(total)}`],
   ], { id: 'times' });
@@ -59,14 +59,31 @@ function callPath(span, timeline) {
   return span.parent && el('ol', { id: 'path' }, ...steps);
 }
 
-function showDetails(span, timeline) {
-  const hadFocus = $('details').contains(document.activeElement);
-  fill('details', ...(span ? describe(span, timeline) : []));
-  if (span) $('details').parentElement.scrollTop = 0;
-  if (hadFocus) timeline.canvas.focus(); // the link that had it is gone
+/** Leads from work that hung to its launch, and from a launch or an incident to such work. */
+function unfinishedWork(span, timeline) {
+  const item = (other, role) => el('li', {}, link(other.label, () => timeline.reveal(other)), faint(role));
+  const outstanding = timeline.caused.filter((work) => work.isOutstanding);
+  const items = [
+    span.launch && item(span.launch, 'its launch'),
+    ...groupsOf(outstanding, (work) => work.launch ?? work).slice(0, MAX_PATH).map(([work]) => item(work, 'its unfinished work')),
+  ].filter(Boolean);
+  return items.length > 0 && el('ol', { id: 'unfinished' }, ...items);
 }
 
-function describe(span, timeline) {
+function rowLinks(span, page) {
+  const links = page.tables.rowsOf(span).map((picked) => link(picked.table.title, () => page.showRow(picked)));
+  return links.length > 0 && el('p', { id: 'rows' }, faint('its row in'), ...links);
+}
+
+function showDetails(span, page) {
+  const hadFocus = $('details').contains(document.activeElement);
+  fill('details', ...(span ? describe(span, page) : []));
+  if (span) $('details').parentElement.scrollTop = 0;
+  if (hadFocus) page.timeline.canvas.focus(); // the link that had it is gone
+}
+
+function describe(span, page) {
+  const { timeline } = page;
   const { kind } = span;
   const kernel = kind.texts['gpu.kernel.name'] ?? span.name;
   const attributes = span.attributes()
@@ -78,8 +95,11 @@ function describe(span, timeline) {
     faint(headline(span)),
     times(span, timeline.caused),
     problem(span),
+    span.split && describeSplit(span),
     javaLine(span),
     callPath(span, timeline),
+    unfinishedWork(span, timeline),
+    rowLinks(span, page),
     place && el('div', { id: 'record', className: 'block' }, faint(place), el('code', {}, span.attribute('gpuspan.log.record'))),
     definitions([kind.isOfApplication && ['service', kind.processName], ...attributes, ['trace', span.traceId]]),
     textBlock('whole-name', 'whole name', kernel !== kind.shortName ? kernel : span.name !== span.label && span.name),

@@ -19,7 +19,7 @@ class FlameGraph {
     [this.root] = nodes;
     this.zoomed = this.root;
     this.earlier = [];
-    this.query = '';
+    this.query = null;
     this.boxes = new Map();
     this.onchange = () => {};
     $('flame-back').onclick = () => this.back();
@@ -134,12 +134,12 @@ class FlameGraph {
   }
 
   search(text) {
-    this.query = text.trim().toLowerCase();
+    this.query = text.trim() ? containing(text.trim()) : null;
     this.mark();
   }
 
   matches(node) {
-    const has = (text) => text.toLowerCase().includes(this.query);
+    const has = (text) => this.query.test(text);
     return node !== this.root && (has(node.name) || has(node.label) || [...node.lines?.keys() ?? []].some(has));
   }
 
@@ -152,7 +152,7 @@ class FlameGraph {
   }
 
   mark() {
-    this.boxes.forEach((box, node) => box.classList.toggle('faded', this.query !== '' && !this.matches(node)));
+    this.boxes.forEach((box, node) => box.classList.toggle('faded', this.query !== null && !this.matches(node)));
     const found = this.outermostMatches();
     const ns = found.reduce((sum, node) => sum + this.widthOf(node), 0);
     const time = `: ${format.nanoseconds(ns)}, ${format.share(ns / this.widthOf(this.root))} of all`;

@@ -30,7 +30,7 @@ function listenToKeys(page) {
     0: () => view.showAll(),
     arrowleft: sideways(-1),
     arrowright: sideways(1),
-    f: withSelected((span) => timeline.frameSpan(span, 0.8, false)),
+    f: withSelected((span) => timeline.zoomTo(span)),
     m: withSelected((span) => span.timed && timeline.measure.mark(span)),
     c: withSelected(({ track: { lane } }) => timeline.fold(lane, !lane.isFolded)),
     t: () => page.hideTables(!page.hidesTables),

@@ -10,6 +10,7 @@ const { report } = data;
 const shortNames = new Map(data.shortNames);
 const trace = decodeTrace(data.rows, data.gauges, shortNames);
 const { spans } = trace;
+attachSplits(data.splits, trace);
 const view = new View(trace.length);
 const timeline = new Timeline(spans, memoryCurves(trace, report.sampled), view);
 
@@ -36,6 +37,14 @@ const page = {
     this.tables.mark(picked);
     this.matches.set(spansOfRow(picked.table.key, picked.row));
     this.flames?.search('');
+  },
+
+  /** Goes from the selected span to one of its rows. */
+  showRow(picked) {
+    this.hideTables(false);
+    this.pick(picked);
+    this.matches.countFrom(timeline.selected);
+    this.tables.showPicked();
   },
 
   /** A profile alone puts nothing on the timeline. */
@@ -91,7 +100,7 @@ $('zoom-out').onclick = () => view.zoom(2);
 $('zoom-all').onclick = () => view.showAll();
 $('toggle-tables').onclick = () => page.hideTables(!page.hidesTables);
 $('toggle-flames').onclick = () => page.showFlames(!page.showsFlames);
-timeline.onselect = (span) => showDetails(span, timeline);
+timeline.onselect = (span) => showDetails(span, page);
 page.tables.onpick = (picked) => {
   if (spans.length > 0) page.showFlames(false);
   page.pick(picked);
@@ -111,4 +120,5 @@ showFindings(report, spans, (span) => {
 showHelp(false);
 new Pointer(timeline);
 listenToKeys(page);
+/* exported address */
 const address = new Address(page);

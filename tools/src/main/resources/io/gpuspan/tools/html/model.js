@@ -3,6 +3,7 @@
 const FIRST_OWN_VALUE = 5;
 const MAX_DEPTH = 256; // also ends the walk up a damaged trace whose parents form a loop
 const MAX_LABEL = 200;
+const CLOCK_SLACK_NS = 1e6; // an incident and a batch each set their times against the wall clock
 
 class Span {
   constructor(kind, traceId, row) {
@@ -15,6 +16,9 @@ class Span {
     this.children = null;
     this.caller = null; // the span that names the Java line behind this one
     this.track = null;
+    this.launch = null; // of outstanding work, whose parent is an incident: the call that enqueued it
+    this.outstanding = null; // the other way round
+    this.split = null; // of a request: where its time went
   }
 
   get id() { return this.row[3]; }
@@ -23,6 +27,8 @@ class Span {
   get layer() { return this.kind.layer; }
   get duration() { return this.row[2]; }
   get timed() { return this.kind.texts['gpuspan.untimed'] !== 'true'; }
+  /** Such work begins where it was enqueued. Nothing tells whether it ever ran. */
+  get isOutstanding() { return this.kind.isUnfinished && this.layer === 'device'; }
 
   attribute(key) {
     const index = this.kind.ownKeys.indexOf(key);
@@ -40,12 +46,14 @@ class Span {
     return spans;
   }
 
-  /** All spans beneath this one, in order of their start. */
-  descendants() {
+  /** The kernels and copies that this span caused, in order of their start. */
+  deviceWork() {
     const spans = new Set([this]);
-    for (const span of spans) span.children?.forEach((child) => spans.add(child));
-    spans.delete(this);
-    return [...spans].sort((a, b) => a.start - b.start);
+    for (const span of spans) {
+      span.children?.forEach((child) => spans.add(child));
+      span.outstanding?.forEach((work) => spans.add(work));
+    }
+    return [...spans].filter((span) => span !== this && span.layer === 'device').sort((a, b) => a.start - b.start);
   }
 
   /** The Java line behind this span, written as in the report's tables. */
@@ -55,6 +63,7 @@ class Span {
   }
 
   describeDuration() {
+    if (this.isOutstanding) return 'unfinished, run time unknown';
     if (this.kind.isUnfinished) return `unfinished after ${format.nanoseconds(this.duration)}`;
     return this.timed || this.duration > 0 ? format.nanoseconds(this.duration) : 'untimed';
   }
@@ -93,6 +102,17 @@ function decodeKind(row, index, shortNames) {
   return kind;
 }
 
+/** The call that began when outstanding work was enqueued, if it has a span. */
+function launchOf(work, spans) {
+  const isAlike = (call) => ['api', 'java'].includes(call.layer) && call.kind.process === work.kind.process
+    && ['gpu.operation', 'gpu.kernel.name', 'gpu.copy.direction']
+      .every((key) => work.attribute(key) === undefined || call.attribute(key) === work.attribute(key))
+    && (!work.kind.source || !call.caller || call.location() === work.location());
+  const [first, last] = [-CLOCK_SLACK_NS, CLOCK_SLACK_NS].map((slack) => firstIndex(spans, 0, (span) => span.start > work.start + slack));
+  const distance = (call) => Math.abs(call.start - work.start);
+  return spans.slice(first, last).filter(isAlike).sort((a, b) => distance(a) - distance(b) || a.layer.localeCompare(b.layer))[0] ?? null;
+}
+
 /**
  * Returns the spans, in order of their start and linked to their parents, with their kinds and the
  * gauges. Time is moved to begin at 0.
@@ -128,6 +148,10 @@ function decodeTrace(rows, gauges, shortNames) {
   }
   for (const span of spans) {
     span.caller = span.kind.source ? span : span.parent?.caller ?? span.lineage().find(({ kind }) => kind.source) ?? null;
+  }
+  for (const work of spans.filter((span) => span.isOutstanding)) {
+    work.launch = launchOf(work, spans);
+    if (work.launch) (work.launch.outstanding ??= []).push(work);
   }
   return { spans, kinds, gauges, length, find: (trace, id) => traces.get(trace)?.get(id) ?? null };
 }

@@ -239,8 +239,8 @@ class Painter {
     for (const span of onShow) this.outline(span, 'accent', 1);
     // A graph launches hundreds of kernels at once, so a call gets one arrow to each track.
     const firsts = groupsOf(onShow, (span) => `${span.row[4]} ${span.track.top}`).map(([first]) => first);
-    if (firsts.length <= MAX_ARROWS) firsts.forEach((span) => this.paintFlow(span.parent, span));
-    if (selected.layer === 'device' && selected.parent) this.paintFlow(selected.parent, selected);
+    if (firsts.length <= MAX_ARROWS) firsts.forEach((span) => this.paintFlow(span.launch ?? span.parent, span));
+    if (selected.layer === 'device' && (selected.launch ?? selected.parent)) this.paintFlow(selected.launch ?? selected.parent, selected);
     this.outline(selected, 'ink', 2);
     const { x, y, width } = this.timeline.boxOf(selected);
     if (width <= 28 && x >= GUTTER && x <= this.width && !selected.track.lane.isFolded) {

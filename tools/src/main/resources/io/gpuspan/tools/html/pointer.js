@@ -16,7 +16,7 @@ class Pointer {
     canvas.onpointerleave = () => this.hover(null);
     canvas.ondblclick = ({ offsetX, offsetY }) => {
       const span = timeline.spanAt(offsetX, offsetY);
-      if (span) timeline.frameSpan(span, 0.8, false);
+      if (span) timeline.zoomTo(span);
     };
   }
 
@@ -35,13 +35,17 @@ class Pointer {
     this.hover(null);
   }
 
-  /** The time under the pointer, or that of a span's edge close by, since a pixel is not exact. */
+  /** A pixel is not exact, so an edge close by wins: that of the span under the pointer, or else of any on show. */
   snappedTime({ offsetX, offsetY }) {
     const { timeline } = this;
-    const span = timeline.spanAt(offsetX, offsetY);
+    const pointed = timeline.spanAt(offsetX, offsetY);
     const time = timeline.timeAt(offsetX);
-    const [edge] = span ? [span.start, span.end].sort((a, b) => Math.abs(a - time) - Math.abs(b - time)) : [];
-    return Math.abs(edge - time) <= timeline.timeIn(SNAP_PIXELS) ? edge : clamp(time, 0, timeline.view.last);
+    const edgeOf = (spans) => spans.flatMap(({ start, end }) => [start, end])
+      .filter((edge) => Math.abs(edge - time) <= timeline.timeIn(SNAP_PIXELS))
+      .sort((a, b) => Math.abs(a - time) - Math.abs(b - time))[0];
+    return (pointed ? edgeOf([pointed]) : undefined)
+      ?? edgeOf(timeline.visibleTracks().flatMap((track) => track.spansAround(time)))
+      ?? clamp(time, 0, timeline.view.last);
   }
 
   press(event) {

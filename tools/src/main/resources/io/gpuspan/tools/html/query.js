@@ -2,8 +2,6 @@
 
 const [KERNEL_MATCH, NAME_MATCH, DEVICE_MATCH, OTHER_MATCH] = [1, 2, 3, 4]; // the order of matches
 
-const containing = (text) => new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i');
-
 /** Returns a function that gives a span's rank among the matches, or 0 if it does not match. */
 function compileQuery(query, kinds) {
   const pattern = containing(query);

@@ -2,6 +2,8 @@
 
 const hasName = (span, name) => span.name === name || (span.kind.listedAs === name && span.label === span.kind.shortName);
 const isTheRequest = (row, span) => span.traceId === row.trace_id && span.id === row.span_id;
+// A row's figures may come from the calls, but work that hung belongs to it all the same.
+const isSeenBy = (row, span) => span.layer === row.layer || span.isOutstanding;
 
 const IN_ROW = {
   requests: (row, span) => span.kind.isOfApplication && hasName(span, row.name) && span.kind.processName === row.service,
@@ -9,9 +11,9 @@ const IN_ROW = {
   slowest_requests: isTheRequest,
   totals: (row, span) => (row.name !== 'in summaries' && span.layer === 'device')
     || (row.name !== 'with spans' && span.attribute('gpu.summary.launches') !== undefined),
-  kernels: (row, span) => span.layer === row.layer && span.attribute('gpu.operation') === 'launch'
+  kernels: (row, span) => isSeenBy(row, span) && span.attribute('gpu.operation') === 'launch'
     && span.kind.listedAs === row.name,
-  copies: (row, span) => span.layer === row.layer && span.attribute('gpu.operation') === 'copy'
+  copies: (row, span) => isSeenBy(row, span) && span.attribute('gpu.operation') === 'copy'
     && (span.attribute('gpu.copy.direction') ?? 'unknown') === row.direction,
   call_sites: (row, span) => ['java', 'api'].includes(span.layer) && hasName(span, row.name)
     && span.location() === row.site?.location,
@@ -30,8 +32,10 @@ const IN_ROW = {
     && span.attribute('spark.executor.id') === row.executor,
 };
 
+const isInRow = (table, row, span) => IN_ROW[table]?.(row, span) ?? false;
+
 /** Returns a test for the spans to keep vivid: a row's own, and for one request all of its trace. */
 function spansOfRow(table, row) {
   if (row.trace_id) return (span) => (isTheRequest(row, span) ? 1 : span.traceId === row.trace_id && 2);
-  return (span) => IN_ROW[table]?.(row, span) ?? false;
+  return (span) => isInRow(table, row, span) && (span.isOutstanding ? 1 : 2);
 }

@@ -70,22 +70,38 @@ class Tables {
 
   named(key) { return this.tables.find((table) => table.key === key); }
 
+  /** Shows a table from its first row on. The picked row is there even if it is beyond the limit. */
   show(table, order = null) {
+    $('table').scrollTo(table === this.current ? $('table').scrollLeft : 0, 0);
     this.current = table;
     this.order = order;
     this.tables.forEach((each) => each.tab.setAttribute('aria-selected', each === table));
     const rows = order ? sortedBy(order.column, order.descending, table.rows) : table.rows;
     const largestTotal = rows.reduce((largest, row) => Math.max(largest, row.total_ns ?? 0), 0);
-    this.lines = new Map(rows.slice(0, MAX_ROWS).map((row) => [row, this.line(table, row, largestTotal)]));
+    const shown = rows.filter((row, index) => index < MAX_ROWS || row === this.picked?.row);
+    this.lines = new Map(shown.map((row) => [row, this.line(table, row, largestTotal)]));
     const body = el('tbody', {}, ...this.lines.values());
     moveFocusWithin(body, { ArrowUp: -1, ArrowDown: 1 });
-    const hidden = rows.length - MAX_ROWS;
+    const hidden = rows.length - shown.length;
     $('table').style.setProperty('--columns', table.columns.length);
     fill('table',
       el('table', {}, el('thead', {}, el('tr', {}, ...table.columns.map((column) => this.heading(column)))), body),
       CAPTIONS[table.key] && el('p', { className: 'faint' }, CAPTIONS[table.key]),
       hidden > 0 && el('p', { className: 'faint' }, `${counted(hidden, 'more row', 'more rows')}; sort to see others.`));
     this.mark(this.picked);
+  }
+
+  /** Returns the rows that a span belongs to, at most one of each table. */
+  rowsOf(span) {
+    return this.tables.map((table) => ({ table, row: table.rows.find((row) => isInRow(table.key, row, span)) }))
+      .filter(({ row }) => row);
+  }
+
+  /** Opens the table of the picked row, and goes to the row. */
+  showPicked() {
+    const { table, row } = this.picked;
+    this.show(table, table === this.current ? this.order : null);
+    this.lines.get(row).focus();
   }
 
   mark(picked) {

@@ -15,6 +15,13 @@ const link = (text, onclick) => el('button', { className: 'link', onclick }, tex
 const cut = (text, most) => (text.length <= most ? text : `${text.slice(0, most)}…`);
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 
+/** A pattern for a searched text. Blur.java:4 is one line, and neither Blur.java:42 nor BoxBlur.java:4. */
+function containing(text) {
+  const before = /^[\w$]+\.\w+:\d+$/.test(text) ? '(?<![\\w$])' : '';
+  const after = /:\d+$/.test(text) ? '(?!\\d)' : '';
+  return new RegExp(before + text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&') + after, 'i');
+}
+
 /** A key may break after a dot, which reads better than a break within a word. */
 const breakable = (key) => key.split(/(?<=\.)/).flatMap((part) => [part, el('wbr', {})]);
 

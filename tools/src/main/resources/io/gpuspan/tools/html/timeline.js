@@ -69,6 +69,11 @@ class Timeline {
     return this.lanes.slice(first, last);
   }
 
+  visibleTracks() {
+    return this.visibleLanes().flatMap((lane) => lane.tracks)
+      .filter(({ top }) => top + TRACK_HEIGHT > this.scrollTop && this.yOf(top) < this.canvas.clientHeight);
+  }
+
   laneAt(y) {
     this.readLayout();
     return y < RULER_HEIGHT ? undefined : this.visibleLanes().find((lane) => y < this.yOf(lane.bottom));
@@ -98,14 +103,20 @@ class Timeline {
 
   select(span) {
     this.selected = span;
-    this.caused = span?.descendants().filter((other) => other.layer === 'device') ?? [];
+    this.caused = span?.deviceWork() ?? [];
     this.onselect(span);
     this.changed();
   }
 
-  /** Selects a span and zooms to it. */
+  /** Selects a span, and zooms to it and its context. */
   reveal(span) {
     this.frameSpan(span, 0.3, true);
+    this.follow(span);
+  }
+
+  /** Selects a span, and zooms to it alone. */
+  zoomTo(span) {
+    this.frameSpan(span, 0.8, false);
     this.follow(span);
   }
 
@@ -134,13 +145,20 @@ class Timeline {
 
   /** Selects a span, and moves only as far as is needed to see it. */
   follow(span) {
-    const { view, scroller } = this;
+    const { view } = this;
     if (span.track.lane.isFolded) this.fold(span.track.lane, false);
     if (span.end < view.from || span.start > view.to) view.show(span.start - view.length / 2, view.length);
-    const y = span.track.top - scroller.scrollTop;
-    const room = this.canvas.clientHeight - RULER_HEIGHT;
-    if (y < TITLE_HEIGHT || y + TRACK_HEIGHT > room) scroller.scrollTop = span.track.top - room * 0.7;
+    this.scrollTo(span.track);
     this.select(span);
+  }
+
+  showsWhole(track) {
+    const y = track.top - this.scroller.scrollTop;
+    return y >= 0 && y + (track.lane.isFolded ? FOLDED_HEIGHT : TRACK_HEIGHT) <= this.canvas.clientHeight - RULER_HEIGHT;
+  }
+
+  scrollTo(track) {
+    if (!this.showsWhole(track)) this.scroller.scrollTop = track.top - (this.canvas.clientHeight - RULER_HEIGHT) * 0.7;
   }
 
   /** Selects the next span in the track of the selected one, or with -1 the one before. */

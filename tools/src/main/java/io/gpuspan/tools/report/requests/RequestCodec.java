@@ -8,12 +8,12 @@ import java.util.Map;
 import java.util.function.ToLongFunction;
 
 /** Keeps requests while they wait to be sorted by one of their figures. */
-final class RequestCodec implements Sortable<Request> {
+public final class RequestCodec implements Sortable<Request> {
   private static final List<Request.Coverage> COVERAGES = List.of(Request.Coverage.values());
 
   private final ToLongFunction<Request> order;
 
-  RequestCodec(ToLongFunction<Request> order) {
+  public RequestCodec(ToLongFunction<Request> order) {
     this.order = order;
   }
 

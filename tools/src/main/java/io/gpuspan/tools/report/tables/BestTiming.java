@@ -13,6 +13,7 @@ final class BestTiming {
   private @Nullable TimingSource best;
   private Timing timing = new Timing();
   private DeviceUse use = new DeviceUse();
+  private long lastEndNs = Long.MIN_VALUE;
 
   void add(ReportSpan span, TimingSource vantage) {
     if (best == null || vantage.compareTo(best) < 0) {
@@ -23,6 +24,7 @@ final class BestTiming {
     if (vantage == best) {
       timing.add(span);
       use.add(span);
+      lastEndNs = Math.max(lastEndNs, span.endNs);
     }
   }
 
@@ -30,8 +32,14 @@ final class BestTiming {
     return use.movedNothing();
   }
 
-  Row fill(Row row) {
-    return use.fill(timing.fill(row))
-        .with(Column.MEASURED_ON, best == null ? null : best.layer.label());
+  /**
+   * Work that was enqueued from {@code hungSinceNs} on may never have run. The microseconds of its
+   * call would pass for its time, so the row then has none.
+   */
+  Row fill(Row row, long hungSinceNs) {
+    use.fill(timing.fill(row)).with(Column.MEASURED_ON, best == null ? null : best.layer.label());
+    return best != TimingSource.DEVICE && lastEndNs >= hungSinceNs
+        ? row.without(Column.TOTAL, Column.P50, Column.P99, Column.MAX)
+        : row;
   }
 }

@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One row for each direction of copy. */
-@Sees({Layer.JAVA, Layer.API, Layer.DEVICE})
+@Sees({Layer.BATCH, Layer.JAVA, Layer.API, Layer.DEVICE})
 public final class CopyTable implements TableBuilder {
   private final AllWork allWork;
   private BoundedGroups<String, BestTiming> directions = new BoundedGroups<>(BestTiming::new);
@@ -36,12 +36,17 @@ public final class CopyTable implements TableBuilder {
   // One vantage serves all rows: a layer that knows no direction would else count a copy again.
   private @Nullable TimingSource best;
 
+  private long hungSinceNs = Long.MAX_VALUE;
+
   public CopyTable(AllWork allWork) {
     this.allWork = allWork;
   }
 
   @Override
   public void accept(ReportSpan span) {
+    if (span.isUnfinished) {
+      hungSinceNs = Math.min(hungSinceNs, span.startNs);
+    }
     TimingSource vantage = TimingSource.of(span);
     if (span.operation != Operation.COPY || span.error != null || vantage == null) {
       return;
@@ -63,7 +68,10 @@ public final class CopyTable implements TableBuilder {
     }
     Stream<Row> rows =
         new Overlay<>(
-                allWork, directions, name -> new Row().with(DIRECTION, name), BestTiming::fill)
+                allWork,
+                directions,
+                name -> new Row().with(DIRECTION, name),
+                (timing, row) -> timing.fill(row, hungSinceNs))
             .add(all -> all.bySubject(Operation.COPY, null), Overlay::fillCommands)
             .rows();
     if (directions.values().stream().anyMatch(BestTiming::movedNothing)) {

@@ -38,6 +38,7 @@ import java.util.stream.Stream;
 public final class KernelTable implements TableBuilder {
   private final AllWork allWork;
   private final BoundedGroups<String, Kernel> kernels = new BoundedGroups<>(Kernel::new);
+  private long hungSinceNs = Long.MAX_VALUE;
 
   private static final class Kernel {
     final BestTiming launches = new BestTiming();
@@ -52,6 +53,9 @@ public final class KernelTable implements TableBuilder {
 
   @Override
   public void accept(ReportSpan span) {
+    if (span.isUnfinished) {
+      hungSinceNs = Math.min(hungSinceNs, span.startNs);
+    }
     if (span.kernel != null && span.incident != null) {
       kernels.of(span.kernel).didNotFinish = true;
       return;
@@ -74,7 +78,7 @@ public final class KernelTable implements TableBuilder {
   public Table finish(List<String> notes) {
     TableBuilder.noteOverflow(kernels, "kernels", notes);
     Stream<Row> rows =
-        new Overlay<>(allWork, kernels, name -> new Row().with(KERNEL, name), KernelTable::fill)
+        new Overlay<>(allWork, kernels, name -> new Row().with(KERNEL, name), this::fill)
             .add(all -> all.bySubject(Operation.LAUNCH, null), Overlay::fillCommands)
             .add(KernelTable::costliestLines, (site, row) -> row.with(SITE, site))
             .rows()
@@ -101,12 +105,9 @@ public final class KernelTable implements TableBuilder {
         rows);
   }
 
-  private static void fill(Kernel kernel, Row row) {
-    kernel.copies.fillCopies(kernel.launches.fill(row.with(SITE, kernel.site.site())));
-    // The microseconds of its launch call would pass for the time of a kernel that hung.
-    if (kernel.didNotFinish && !Layer.DEVICE.label().equals(row.get(MEASURED_ON))) {
-      row.without(TOTAL, P50, P99, MAX);
-    }
+  private void fill(Kernel kernel, Row row) {
+    kernel.launches.fill(row, kernel.didNotFinish ? Long.MIN_VALUE : hungSinceNs);
+    kernel.copies.fillCopies(row.with(SITE, kernel.site.site()));
   }
 
   private static Map<String, SourceLine> costliestLines(Totals all) {
