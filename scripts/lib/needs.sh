@@ -38,6 +38,7 @@ need_pprof() {
 
 need_linters() {
   need_packages clang-format:clang-format shellcheck:shellcheck git:git
+  need_eslint
 }
 
 need_test_tools() {
@@ -47,10 +48,9 @@ need_test_tools() {
     strace:strace
     ss:iproute2
     mesa-vulkan-drivers libegl1 libegl-mesa0 libze1
-    chromium:chromium
-    chromedriver:chromium-driver
   )
   need_packages "${packages[@]}"
+  need_browsers
   need_opencl_for_tests
   need_jdks_for_tests
   need_platforms_for_tests

@@ -2,10 +2,9 @@ package io.gpuspan.e2e.report;
 
 import com.google.gson.Gson;
 import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-import com.sun.security.auth.module.UnixSystem;
 import io.gpuspan.e2e.Child;
-import io.gpuspan.e2e.Folders;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -16,14 +15,14 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Headless Chromium, with a real mouse and keyboard, through {@code chromedriver} on the PATH. */
-final class Browser implements AutoCloseable {
+/** A headless browser with a real mouse and keyboard, through WebDriver. */
+abstract class Browser implements AutoCloseable {
   static final String BACKSPACE = "\uE003";
   static final String TAB = "\uE004";
   static final String ENTER = "\uE007";
@@ -32,52 +31,46 @@ final class Browser implements AutoCloseable {
   static final String DOWN = "\uE015";
 
   private static final String SHIFT = "\uE008";
-  private static final Gson GSON = new Gson();
+  static final Gson GSON = new Gson();
 
-  private final HttpClient http =
-      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-  private final Child driver = Child.start(Map.of(), "chromedriver", "--port=0");
-  private String session;
+  final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private final Child driver;
+  private String session = "";
 
   record Point(int x, int y) {}
 
-  Browser() {
+  Browser(Object... driverCommand) {
+    driver = Child.start(Map.of(), driverCommand);
+  }
+
+  /** Opens a session once the driver has printed its port, and returns the capabilities. */
+  final JsonObject connect(String beforePort, Map<String, ?> wanted) {
     try {
-      String port = driver.awaitLine("ChromeDriver was started successfully on port ");
-      session = "http://127.0.0.1:" + port.replace(".", "").strip() + "/session";
-      Map<String, ?> wanted =
-          Map.of(
-              "goog:chromeOptions", Map.of("args", flags()),
-              "goog:loggingPrefs", Map.of("browser", "WARNING"),
-              "timeouts", Map.of("script", 120_000));
-      JsonElement started = post("", Map.of("capabilities", Map.of("alwaysMatch", wanted)));
-      session += "/" + started.getAsJsonObject().get("sessionId").getAsString();
+      Pattern port = Pattern.compile(Pattern.quote(beforePort) + "(\\d+)\\D");
+      driver.awaitThat("the driver listens", () -> port.matcher(driver.stdout()).find());
+      String number = port.matcher(driver.stdout()).results().findFirst().orElseThrow().group(1);
+      session = "http://127.0.0.1:" + number + "/session";
+      JsonObject started =
+          post("", Map.of("capabilities", Map.of("alwaysMatch", wanted))).getAsJsonObject();
+      session += "/" + started.get("sessionId").getAsString();
+      return started.getAsJsonObject("capabilities");
     } catch (RuntimeException | AssertionError e) {
       driver.close();
       throw e;
     }
   }
 
-  private static List<String> flags() {
-    List<String> flags =
-        new ArrayList<>(
-            List.of(
-                "--headless",
-                "--disable-gpu",
-                "--disable-quic",
-                "--no-first-run",
-                "--disable-background-networking",
-                "--disable-component-update",
-                "--disable-sync",
-                "--disable-dev-shm-usage",
-                "--host-resolver-rules=MAP * ~NOTFOUND",
-                "--window-size=1440,900",
-                "--user-data-dir=" + Folders.fresh("chromium")));
-    if (new UnixSystem().getUid() == 0) {
-      flags.add("--no-sandbox");
-    }
-    return flags;
-  }
+  /** Sets the size of the page itself, without the window's frame. */
+  abstract void setScreen(int width, int height);
+
+  /** Makes the system prefer "light" or "dark", and waits until the page has been told. */
+  abstract void setColorScheme(String scheme);
+
+  /** Returns the warnings and errors on the console since the last call. */
+  abstract List<JsonElement> complaints();
+
+  /** Evaluates a promise among the page's own variables, and returns its value. */
+  abstract JsonElement await(String promise);
 
   void open(String address) {
     post("/url", Map.of("url", address));
@@ -87,26 +80,11 @@ final class Browser implements AutoCloseable {
     post("/refresh", Map.of());
   }
 
-  /** Sets the size of the page itself, without the window's frame. */
-  void setScreen(int width, int height) {
-    emulate(
-        "setDeviceMetricsOverride",
-        Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
-  }
-
-  /** Makes the system prefer "light" or "dark", and waits until the page has been told. */
-  void setColorScheme(String scheme) {
-    Object preference = Map.of("name", "prefers-color-scheme", "value", scheme);
-    emulate("setEmulatedMedia", Map.of("features", List.of(preference)));
-    evaluate("null");
-  }
-
   /** Evaluates an expression in the page, once what is pending has been painted. */
   JsonElement evaluate(String expression) {
-    String script =
-        "return new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
-            + (".then(() => " + expression + ")");
-    return post("/execute/sync", Map.of("script", script, "args", List.of()));
+    return await(
+        "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
+            + (".then(() => " + expression + ")"));
   }
 
   String text(String selector) {
@@ -166,11 +144,6 @@ final class Browser implements AutoCloseable {
     act("wheel", Map.of("type", "scroll", "x", at.x(), "y", at.y(), "deltaX", 0, "deltaY", pixels));
   }
 
-  /** Returns the warnings and errors on the console since the last call. */
-  List<JsonElement> complaints() {
-    return post("/se/log", Map.of("type", "browser")).getAsJsonArray().asList();
-  }
-
   void saveScreenshot(Path file) throws IOException {
     String png = send(request("/screenshot").GET()).getAsString();
     Files.write(file, Base64.getDecoder().decode(png));
@@ -192,17 +165,13 @@ final class Browser implements AutoCloseable {
     return Map.of("type", action, "value", key);
   }
 
-  private void emulate(String command, Map<String, ?> parameters) {
-    post("/goog/cdp/execute", Map.of("cmd", "Emulation." + command, "params", parameters));
-  }
-
   private void act(String device, Object... steps) {
     post(
         "/actions",
         Map.of("actions", List.of(Map.of("type", device, "id", device, "actions", steps))));
   }
 
-  private JsonElement post(String path, Map<String, ?> body) {
+  final JsonElement post(String path, Map<String, ?> body) {
     return send(request(path).POST(BodyPublishers.ofString(GSON.toJson(body))));
   }
 

@@ -111,6 +111,13 @@ class FlameGraphIT extends TimelinePage {
   }
 
   @Test
+  void aSearchForALineFindsNoLongerNumber() throws IOException {
+    open(run("train 4 gemm 100", "score 41 relu 300"));
+    browser.press("v/Shop.java:4");
+    assertThat(texts("#flame button:not(.faded)")).containsExactly("Shop.train");
+  }
+
+  @Test
   void theKeysReachEveryFrame() throws IOException {
     open(run("train 20 gemm 600", "score 30 gemm 400"));
     browser.press("v");
@@ -130,7 +137,7 @@ class FlameGraphIT extends TimelinePage {
   void aTablesRowLeadsBackToTheTimeline() throws IOException {
     openShop();
     assertThat(browser.text("#lead")).contains("By kernel: gemm");
-    browser.click("#table tbody tr");
+    browser.click("#table tbody tr td");
     assertThat(browser.text("#details h3")).isEqualTo("gemm");
     browser.click(centreOf(named("relu")));
     assertThat(browser.text("#details h3")).isEqualTo("relu");

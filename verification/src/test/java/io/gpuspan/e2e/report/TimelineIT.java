@@ -54,7 +54,7 @@ class TimelineIT extends TimelinePage {
     assertThat(String.join("\n", lanes()))
         .containsPattern("(?m)^main · .*(\\n.*)*\\| queue \\d+ \\| queue \\d+$");
 
-    browser.click("#table tbody tr");
+    browser.click("#table tbody tr td");
     Point kernel = centreOf("timeline.selected");
     browser.press(ESCAPE);
     assertThat(browser.text("#details")).doesNotContain("square");
@@ -92,7 +92,7 @@ class TimelineIT extends TimelinePage {
       assertThat(texts("#table td:first-child")).containsExactly("hipMalloc", "launchBlur");
     }
 
-    browser.click("#table tbody tr");
+    browser.click("#table tbody tr td");
     browser.click(
         browser.point(
             "(({x, y}) => ({x: x + 20, y: y + 32}))($('lanes').getBoundingClientRect())"));
@@ -136,6 +136,100 @@ class TimelineIT extends TimelinePage {
     assertThat(browser.text("#interval")).isEqualTo("interval 450 µs from 100.0 µs to 550.0 µs");
     browser.press(ESCAPE);
     assertThat(browser.text("#interval")).isEmpty();
+  }
+
+  @Test
+  void aDragSnapsToTheEndsOfSpansThatAreNotUnderThePointer() throws IOException {
+    openLines(
+        call(1, "launch", "launch", 0, 10_000),
+        kernel(2, "blur", 20_000, 30_000),
+        kernel(3, "sharpen", 31_710, 100_000).with("gpu.queue.id", 2));
+    for (int y : List.of(10, 32)) { // the ruler, and a lane's title
+      Point from = onLanes("timeline.xOf(30e6) + 2", y);
+      Point to = onLanes("timeline.xOf(31.71e6) - 2", y);
+      if (y == 10) {
+        browser.drag(from, to);
+      } else {
+        browser.shiftDrag(from, to);
+      }
+      assertThat(browser.text("#interval b")).isEqualTo("interval 1.71 ms");
+      browser.press(ESCAPE);
+    }
+    browser.drag(onLanes("timeline.xOf(30e6) + 2", 10), onLanes("timeline.xOf(60e6)", 10));
+    assertThat(number("timeline.measure.interval.to")).isCloseTo(60e6, within(0.2e6));
+  }
+
+  @Test
+  void theSelectedSpanComesIntoViewInAShorterWindow() throws IOException {
+    open(
+        IntStream.rangeClosed(1, 12)
+            .mapToObj(i -> kernel(i, "k" + i, i, 50).with("gpu.queue.id", i)));
+    String isInView =
+        "((box) => box.y >= RULER_HEIGHT && box.y + box.height <= $('lanes').clientHeight)"
+            + "(timeline.boxOf(timeline.selected))";
+    browser.click(centreOf(named("k12")));
+    String shared = savedAddress();
+    browser.open("about:blank");
+    browser.setScreen(1280, 420);
+    browser.open(shared);
+    assertThat(string(isInView)).isEqualTo("true");
+
+    // One who has scrolled away stays away, until F.
+    browser.evaluate("$('timeline').scrollTop = 0");
+    savedAddress();
+    browser.reload();
+    assertThat(string(isInView)).isEqualTo("false");
+    browser.press("f");
+    assertThat(string(isInView)).isEqualTo("true");
+    browser.press("cf");
+    assertThat(string(isInView + " && !timeline.lanes[0].isFolded")).isEqualTo("true");
+  }
+
+  @Test
+  void aTableOpensAtItsFirstRowsAndASpanLeadsToItsOwn() throws IOException {
+    open(
+        IntStream.range(0, 520)
+            .boxed()
+            .flatMap(
+                i ->
+                    Stream.of(
+                        call(2 * i + 1, "other", "call" + i, i, 1000),
+                        kernel(2 * i + 2, "kernel" + i, i, 1000))));
+    for (Runnable change :
+        List.<Runnable>of(
+            () -> showTable("Runtime and driver calls"), () -> browser.click("#table th button"))) {
+      assertThat(number("($('table').scrollTop = 1e6, $('table').scrollTop)")).isPositive();
+      change.run();
+      assertThat(number("$('table').scrollTop")).isZero();
+    }
+
+    browser.type("#search", "kernel519" + ENTER);
+    browser.click("#rows button");
+    assertThat(browser.text("#table tr:focus[aria-current=true] td")).isEqualTo("kernel519");
+    assertThat(browser.text("#details h3")).isEqualTo("kernel519");
+  }
+
+  @Test
+  void aSearchForALineFindsThatLineAlone() throws IOException {
+    openLines(
+        at("Transpose.java", 4, call(1, "launch", "four", 0, 10)),
+        kernel(2, "beneath", 10, 20).under(1),
+        at("Transpose.java", 41, call(3, "launch", "fortyOne", 20, 30)),
+        at("FastTranspose.java", 4, call(4, "launch", "otherFile", 30, 40)),
+        call(5, "sync", "inAStack", 40, 50)
+            .with("code.stacktrace", "\tat Transpose.run(Transpose.java:43)"));
+    assertThat(find("Transpose.java:4")).containsExactly("beneath", "four");
+    assertThat(find("transpose.java:43")).containsExactly("inAStack");
+    assertThat(find("Transpose.java:")).hasSize(5);
+  }
+
+  @Test
+  void anErrorInThePageFailsItsTest() throws IOException {
+    openSmallTrace();
+    browser.evaluate("void ($('zoom-in').onclick = Tables)");
+    browser.click("#zoom-in");
+    browser.evaluate("null");
+    assertThat(browser.complaints().toString()).contains("TypeError");
   }
 
   @Test
@@ -248,7 +342,7 @@ class TimelineIT extends TimelinePage {
     TimelineSpan kernel = kernel(1, "k".repeat(400), 0, 10);
     IntStream.range(0, 14).forEach(i -> kernel.with("gpu.attribute_" + i, i));
     openLines(kernel);
-    browser.click("#table tbody tr");
+    browser.click("#table tbody tr td");
 
     assertThat(number("innerHeight")).isEqualTo(720);
     assertThat(
@@ -279,10 +373,18 @@ class TimelineIT extends TimelinePage {
     String name = "</script><!--<b id=\"bold\">f<float>(&amp;) {{data}} $1 größe";
     open(launch(0, name));
     assertThat(browser.text("#table tbody td")).isEqualTo(name);
-    browser.click("#table tbody tr");
+    browser.click("#table tbody tr td");
     browser.click(centreOf("timeline.selected"));
     assertThat(browser.text("#details h3")).isEqualTo(name);
     assertThat(browser.evaluate("$('bold')").isJsonNull()).isTrue();
+  }
+
+  private static Point onLanes(String x, int y) {
+    return browser.point("({x: %s, y: $('lanes').getBoundingClientRect().y + %d})".formatted(x, y));
+  }
+
+  private static TimelineSpan at(String file, int line, TimelineSpan span) {
+    return span.with("code.file.path", file).with("code.line.number", line);
   }
 
   /** Searches, and returns the names that are listed. */

@@ -7,8 +7,14 @@ import static io.gpuspan.e2e.report.TimelineSpan.own;
 import static io.gpuspan.e2e.report.TimelineSpan.span;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gpuspan.demo.Incidents;
+import io.gpuspan.e2e.Child;
+import io.gpuspan.e2e.Folders;
+import io.gpuspan.e2e.Jdk;
+import io.gpuspan.e2e.Jvm;
 import io.gpuspan.e2e.report.Browser.Point;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -31,18 +37,102 @@ class TimelineLanesIT extends TimelinePage {
     assertThat(strings("spans.map((span) => span.name)")).doesNotContain("GET /health").hasSize(5);
 
     showTable("Slowest requests");
-    browser.click("#table tbody tr");
+    browser.click("#table tbody tr td");
     assertThat(browser.text("#details"))
         .contains("request · 600 µs", "size=<i>9", "1 span, total 400 µs", "%032x".formatted(3));
     browser.click(centreOf("timeline.caused[0]"));
     assertThat(texts("#path button")).containsExactly("GET /blur", "render");
 
     showTable("Where a request's time went");
-    browser.click("#table tbody tr");
+    browser.click("#table tbody tr td");
     assertThat(browser.text("#details")).contains("request · 100 µs");
     showTable("Requests");
-    browser.click("#table tbody tr");
+    browser.click("#table tbody tr td");
     assertThat(browser.text("#matches")).isEqualTo("1 of 2");
+  }
+
+  @Test
+  void everyRequestShowsTheSplitOfItsTime() throws IOException {
+    // The first is neither a percentile nor among the slowest, so no table has its split.
+    Stream<TimelineSpan> others =
+        IntStream.range(2, 40)
+            .boxed()
+            .flatMap(
+                i ->
+                    Stream.of(
+                            own(1, "GET /blur", 1000, 2000 + i),
+                            kernel(2, "blur", 1100, 1200).under(1))
+                        .map(span -> span.inTrace(i)));
+    Stream<TimelineSpan> first =
+        Stream.of(
+            own(1, "GET /blur", 0, 1000),
+            call(2, "launch", "launch", 100, 110).under(1),
+            kernel(3, "blur", 200, 600).under(2).with("gpu.queue.wait_ns", 100_000),
+            span(4, "device", "copy", 600, 750).under(1).with("gpu.operation", "copy"));
+    open(Stream.concat(first, others));
+    assertThat(string("report.request_time.some((row) => row.trace_id === spans[0].traceId)"))
+        .isEqualTo("false");
+    browser.click(centreOf("spans[0]"));
+    assertThat(texts("#split tr"))
+        .containsExactly(
+            "kernels\t400 µs\t40.0%",
+            "copies\t150 µs\t15.0%",
+            "queue wait\t100 µs\t10.0%",
+            "rest\t350 µs\t35.0%",
+            "before\t100 µs\t10.0%",
+            "after\t250 µs\t25.0%");
+
+    showTable("Slowest requests");
+    browser.click("#table tbody tr td");
+    assertThat(texts("#table [aria-current=true] td")).containsAll(texts("#split td:nth-child(2)"));
+    assertThat(browser.text("#split")).contains("kernels\t100 µs", "rest\t939 µs");
+  }
+
+  @Test
+  void aHungKernelItsRowAndItsLaunchLeadToEachOther() {
+    Path recorder = Folders.fresh("recorder").resolve("hang.gpuspan");
+    try (Child hung =
+        Jvm.app(Jdk.JDK17, Incidents.class, "hang")
+            .option("stall", "1s")
+            .option("recorder", recorder)
+            .start()) {
+      hung.awaitThat("it has stalled", () -> hung.stderr().contains("stalled"));
+      open(recorder);
+    }
+    // The other kernel is queued behind it, and never ran.
+    assertThat(texts("#table td:first-child")).containsExactlyInAnyOrder("spin", "tally");
+    assertThat(browser.text("#table")).doesNotContainPattern("\\d [nµm]?s");
+
+    browser.click(centreOf(named("spin")));
+    assertThat(browser.text("#details")).contains("unfinished, run time unknown", "enqueued");
+    String line = browser.text("#java-line code");
+    browser.click("#rows button");
+    assertThat(browser.text("#table [aria-current=true] td")).isEqualTo("spin");
+    browser.press(Browser.ESCAPE + Browser.ENTER);
+    assertThat(browser.text("#details h3")).isEqualTo("spin");
+
+    browser.click("#unfinished button");
+    assertThat(browser.text("#details h3")).isEqualTo("clEnqueueNDRangeKernel");
+    assertThat(browser.text("#java-line code")).isEqualTo(line);
+    browser.click("#unfinished button");
+    assertThat(browser.text("#details h3")).isEqualTo("spin");
+  }
+
+  @Test
+  void aHungCopyLeadsToItsOwnCallAndHasNoTime() throws IOException {
+    openLines(
+        upload(call(1, "copy", "earlier", 0, 10)),
+        upload(call(2, "copy", "hipMemcpyAsync", 100, 110)),
+        span(3, "batch", "GPU stall", 100, 9000)
+            .with("gpuspan.incident", "stalled")
+            .with("gpuspan.unfinished", true),
+        upload(span(4, "device", "hung", 100, 9000).under(3).with("gpu.operation", "copy"))
+            .with("gpuspan.unfinished", true));
+    showTable("Copies");
+    assertThat(browser.text("#table")).doesNotContainPattern("\\d [nµm]?s|B/s");
+    browser.click("#table tbody tr td");
+    assertThat(browser.text("#details h3")).isEqualTo("hung");
+    assertThat(texts("#unfinished button")).containsExactly("hipMemcpyAsync");
   }
 
   @Test
@@ -58,11 +148,11 @@ class TimelineLanesIT extends TimelinePage {
 
     showTable("Runtime and driver calls");
     assertThat(texts("#table td:first-child")).containsExactly("cudaDeviceSynchronize");
-    browser.click("#table tbody tr");
+    browser.click("#table tbody tr td");
     browser.click(centreOf(named("level 19")));
     assertThat(browser.text("#details h3")).isEqualTo("level 19");
     showTable("Ranges");
-    browser.click("#table tbody tr");
+    browser.click("#table tbody tr td");
     assertThat(browser.text("#details h3")).isEqualTo("level 0");
   }
 
@@ -159,10 +249,10 @@ class TimelineLanesIT extends TimelinePage {
     assertThat(browser.text("#times")).contains("300 spans, total 300 µs");
 
     assertThat(browser.text("#table td")).isEqualTo("fill<float>");
-    browser.click("#table tbody tr");
+    browser.click("#table tbody tr td");
     assertThat(browser.text("#details h3")).isEqualTo("fill<float>");
     assertThat(browser.text("#whole-name code")).isEqualTo(whole);
-    browser.click("#table tbody tr:nth-child(2)");
+    browser.click("#table tbody tr:nth-child(2) td");
     assertThat(browser.text("#matches")).isEqualTo("1 of 100");
     assertThat(browser.text("#whole-name code")).isEqualTo(huge);
   }
@@ -185,6 +275,10 @@ class TimelineLanesIT extends TimelinePage {
                 .formatted(us));
     browser.hover(point);
     return browser.text("#tooltip");
+  }
+
+  private static TimelineSpan upload(TimelineSpan span) {
+    return span.with("gpu.copy.direction", "host_to_device").with("gpu.copy.bytes", 1 << 20);
   }
 
   private static TimelineSpan sized(long id, String operation, String name, long endUs, long size) {

@@ -14,35 +14,45 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Opens pages on a screen of 1280×720. Each test leaves a screenshot under {@code target/e2e}. */
+/**
+ * Opens pages in each browser, on a screen of 1280×720. Each test leaves a screenshot under {@code
+ * target/e2e}.
+ */
+@ParameterizedClass(name = "{0}")
+@ValueSource(strings = {"chromium", "firefox"})
 abstract class TimelinePage {
   static Browser browser;
 
-  @BeforeAll
-  static void startBrowser() {
-    browser = new Browser();
-    browser.setScreen(1280, 720);
+  @Parameter String browserName;
+
+  @BeforeParameterizedClassInvocation
+  static void startBrowser(String name) {
+    browser = name.equals("firefox") ? new Firefox() : new Chromium();
   }
 
-  @AfterAll
+  @AfterParameterizedClassInvocation(injectArguments = false)
   static void stopBrowser() {
     browser.close();
   }
 
   @BeforeEach
   void beginInTheLight() {
+    browser.setScreen(1280, 720);
     browser.setColorScheme("light");
   }
 
   @AfterEach
   void thePageLoggedNoErrors(TestInfo test) throws IOException {
-    String name = test.getTestMethod().orElseThrow().getName();
+    String name = browserName + "-" + test.getTestMethod().orElseThrow().getName();
     browser.saveScreenshot(Folders.fresh("screenshot").resolve(name + ".png"));
     assertThat(browser.complaints()).isEmpty();
   }
