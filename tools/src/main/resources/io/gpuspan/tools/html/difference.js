@@ -64,7 +64,11 @@ function makeGraph() {
 
 const refusals = sides.filter(({ flames }) => flames.refusal).map(({ name, flames }) => `For ${name}, ${flames.refusal}.`);
 const graph = refusals.length === 0 ? makeGraph() : null;
-const title = sides.map(({ name }) => name).join(' → ');
+// The folders that both paths share would leave no room for what tells them apart.
+const paths = sides.map(({ name }) => name.split('/'));
+const shared = paths[BEFORE].findIndex((part, index) => part !== paths[AFTER][index]);
+const title = paths.map((parts) => parts.slice(Math.min(shared, parts.length - 1)).join('/')).join(' → ');
+$('summary').title = sides.map(({ name }) => name).join(' → ');
 document.title = `${title} · gpuspan`;
 fill('summary', title);
 if (graph) {

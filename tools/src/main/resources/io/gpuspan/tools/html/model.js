@@ -109,7 +109,8 @@ function launchOf(work, spans) {
       .every((key) => work.attribute(key) === undefined || call.attribute(key) === work.attribute(key))
     && (!work.kind.source || !call.caller || call.location() === work.location());
   const [first, last] = [-CLOCK_SLACK_NS, CLOCK_SLACK_NS].map((slack) => firstIndex(spans, 0, (span) => span.start > work.start + slack));
-  const distance = (call) => Math.abs(call.start - work.start);
+  const id = work.attribute('gpu.correlation_id'); // the calls of a flight recorder have none
+  const distance = (call) => (id !== undefined && call.attribute('gpu.correlation_id') === id ? -1 : Math.abs(call.start - work.start));
   return spans.slice(first, last).filter(isAlike).sort((a, b) => distance(a) - distance(b) || a.layer.localeCompare(b.layer))[0] ?? null;
 }
 

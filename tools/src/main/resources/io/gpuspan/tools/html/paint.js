@@ -121,7 +121,7 @@ class Painter {
     this.box('rule', 0, RULER_HEIGHT - 1, this.width, 1);
     for (const { x, label } of ticks) {
       this.box('rule', x, 4, 1, RULER_HEIGHT - 4);
-      this.text('faint', label, x + 4, RULER_HEIGHT / 2);
+      if (x + 4 + this.widthOf(label) <= this.width) this.text('faint', label, x + 4, RULER_HEIGHT / 2);
     }
     if (!this.timeline.timed) this.text('faint', 'in order of appearance', GUTTER, RULER_HEIGHT / 2);
   }
@@ -154,13 +154,13 @@ class Painter {
     label('0', lane.bottom - LANE_GAP - 14);
   }
 
-  /** Visits the spans on show, skipping those that lie within a pixel already drawn. */
+  /** Visits the spans on show, skipping those that lie within a pixel already drawn. It says which overlap earlier ones. */
   eachVisible(track, visit) {
     const { timeline } = this;
     let index = track.firstEndingAfter(timeline.view.from);
     while (index < track.spans.length && track.spans[index].start <= timeline.view.to) {
       const box = timeline.boxOf(track.spans[index]);
-      visit(track.spans[index], box);
+      visit(track.spans[index], box, track.reach[index - 1] > track.spans[index].start);
       const isSliver = box.width < 2;
       index = isSliver ? track.firstEndingAfter(timeline.timeAt(box.x + box.width), index + 1) : index + 1;
     }
@@ -177,7 +177,12 @@ class Painter {
     const { matchesByTrack } = this.timeline;
     const y = this.timeline.yOf(track.top);
     if (y > this.height || y < 0) return;
-    if (matchesByTrack) this.eachVisible(track, (span, box) => this.paintSpan(span, box, true));
+    if (matchesByTrack) {
+      this.eachVisible(track, (span, box, overlaps) => {
+        if (overlaps) this.box('paper', box.x, box.y, box.width, box.height); // or faded spans would add up to a vivid one
+        this.paintSpan(span, box, true);
+      });
+    }
     const vivid = matchesByTrack ? matchesByTrack.get(track) : track;
     if (vivid) this.eachVisible(vivid, (span, box) => this.paintSpan(span, box, false));
   }

@@ -186,6 +186,7 @@ class FlameGraphIT extends TimelinePage {
         run("train 20 gemm 200", "score 30 relu 200", "load 40 unpack 100"),
         run("train 25 gemm 700", "score 35 relu 100", "rank 50 sort 200"));
     assertThat(browser.text("#notes")).contains("as measured");
+    assertThat(browser.text("#summary")).matches("flames[^/]*/trace → flames[^/]*/trace");
     assertWidth("Shop.train", 0.7);
     assertThat(frames()).doesNotContain("unpack");
     assertThat(string(box("gemm") + ".style.backgroundColor")).contains("--failed) 100%");

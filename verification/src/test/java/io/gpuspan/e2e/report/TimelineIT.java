@@ -204,6 +204,11 @@ class TimelineIT extends TimelinePage {
     }
 
     browser.type("#search", "kernel519" + ENTER);
+    // Hundreds of faded kernels share the last line, and must not add up to a vivid one.
+    Point faded = pointOn(named("kernel400"), 0.1);
+    String red =
+        "$('lanes').getContext('2d').getImageData(%d, %d - $('lanes').getBoundingClientRect().y, 1, 1).data[0]";
+    assertThat(number(red.formatted(faded.x(), faded.y()))).isGreaterThan(200);
     browser.click("#rows button");
     assertThat(browser.text("#table tr:focus[aria-current=true] td")).isEqualTo("kernel519");
     assertThat(browser.text("#details h3")).isEqualTo("kernel519");

@@ -122,11 +122,16 @@ class TimelineLanesIT extends TimelinePage {
   void aHungCopyLeadsToItsOwnCallAndHasNoTime() throws IOException {
     openLines(
         upload(call(1, "copy", "earlier", 0, 10)),
-        upload(call(2, "copy", "hipMemcpyAsync", 100, 110)),
+        upload(call(2, "copy", "hipMemcpyAsync", 94, 99)).with("gpu.correlation_id", 7),
+        upload(call(5, "copy", "nearerByTheClock", 101, 105)).with("gpu.correlation_id", 8),
         span(3, "batch", "GPU stall", 100, 9000)
             .with("gpuspan.incident", "stalled")
             .with("gpuspan.unfinished", true),
-        upload(span(4, "device", "hung", 100, 9000).under(3).with("gpu.operation", "copy"))
+        upload(
+                span(4, "device", "hung", 100, 9000)
+                    .under(3)
+                    .with("gpu.correlation_id", 7)
+                    .with("gpu.operation", "copy"))
             .with("gpuspan.unfinished", true));
     showTable("Copies");
     assertThat(browser.text("#table")).doesNotContainPattern("\\d [nµm]?s|B/s");

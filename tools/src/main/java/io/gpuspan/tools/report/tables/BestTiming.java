@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  * The timing of work that shows on several layers, taken from the best {@link TimingSource} alone.
  */
 final class BestTiming {
+  /** An incident and a batch each set their times against the wall clock. */
+  private static final long CLOCK_SLACK_NS = 100_000;
+
   private @Nullable TimingSource best;
   private Timing timing = new Timing();
   private DeviceUse use = new DeviceUse();
@@ -38,7 +41,7 @@ final class BestTiming {
    */
   Row fill(Row row, long hungSinceNs) {
     use.fill(timing.fill(row)).with(Column.MEASURED_ON, best == null ? null : best.layer.label());
-    return best != TimingSource.DEVICE && lastEndNs >= hungSinceNs
+    return best != TimingSource.DEVICE && lastEndNs + CLOCK_SLACK_NS >= hungSinceNs
         ? row.without(Column.TOTAL, Column.P50, Column.P99, Column.MAX)
         : row;
   }
