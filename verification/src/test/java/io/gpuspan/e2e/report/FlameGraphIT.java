@@ -111,6 +111,13 @@ class FlameGraphIT extends TimelinePage {
   }
 
   @Test
+  void aSearchForALineFindsNoLongerNumber() throws IOException {
+    open(run("train 4 gemm 100", "score 41 relu 300"));
+    browser.press("v/Shop.java:4");
+    assertThat(texts("#flame button:not(.faded)")).containsExactly("Shop.train");
+  }
+
+  @Test
   void theKeysReachEveryFrame() throws IOException {
     open(run("train 20 gemm 600", "score 30 gemm 400"));
     browser.press("v");
@@ -130,7 +137,7 @@ class FlameGraphIT extends TimelinePage {
   void aTablesRowLeadsBackToTheTimeline() throws IOException {
     openShop();
     assertThat(browser.text("#lead")).contains("By kernel: gemm");
-    browser.click("#table tbody tr");
+    browser.click("#table tbody tr td");
     assertThat(browser.text("#details h3")).isEqualTo("gemm");
     browser.click(centreOf(named("relu")));
     assertThat(browser.text("#details h3")).isEqualTo("relu");
@@ -179,6 +186,7 @@ class FlameGraphIT extends TimelinePage {
         run("train 20 gemm 200", "score 30 relu 200", "load 40 unpack 100"),
         run("train 25 gemm 700", "score 35 relu 100", "rank 50 sort 200"));
     assertThat(browser.text("#notes")).contains("as measured");
+    assertThat(browser.text("#summary")).matches("flames[^/]*/trace → flames[^/]*/trace");
     assertWidth("Shop.train", 0.7);
     assertThat(frames()).doesNotContain("unpack");
     assertThat(string(box("gemm") + ".style.backgroundColor")).contains("--failed) 100%");
