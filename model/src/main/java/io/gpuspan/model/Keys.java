@@ -29,6 +29,10 @@ public final class Keys {
 
   public static final AttributeKey<Long> COPY_BYTES = longKey("gpu.copy.bytes");
   public static final AttributeKey<String> COPY_DIRECTION = stringKey("gpu.copy.direction");
+
+  /** On a copy that is a migration of unified memory: its cause. */
+  public static final AttributeKey<String> COPY_MIGRATION = stringKey("gpu.copy.migration");
+
   public static final AttributeKey<Long> MEMORY_BYTES = longKey("gpu.memory.bytes");
 
   /** True on a driver call that pins host memory. */

@@ -3,6 +3,7 @@ package io.gpuspan.model;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
+import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -12,6 +13,9 @@ public final class Notices {
   private static final PrintStream STDERR =
       new PrintStream(new FileOutputStream(FileDescriptor.err), true);
   private static final Set<String> SAID = ConcurrentHashMap.newKeySet();
+
+  /** Unicode files these as letters or marks, though they have no glyph. */
+  private static final String FILLERS = "\u034f\u115f\u1160\u3164\uffa0";
 
   private Notices() {}
 
@@ -32,14 +36,27 @@ public final class Notices {
     STDERR.print(text);
   }
 
-  /** Replaces control characters, so that foreign text stays one inert line in a terminal. */
+  /** Blanks what {@link #isHidden}, so that foreign text stays one inert line in a terminal. */
   public static String printable(String text) {
     char[] chars = text.toCharArray();
     for (int i = 0; i < chars.length; i++) {
-      if (Character.isISOControl(chars[i])) {
-        chars[i] = ' ';
+      if (isHidden(text.codePointAt(i))) {
+        Arrays.fill(chars, i, text.offsetByCodePoints(i, 1), ' ');
       }
     }
     return new String(chars);
+  }
+
+  /** Whether a character is not shown itself, but may move, reverse or disguise other text. */
+  public static boolean isHidden(int character) {
+    if (character < 0x7f) {
+      return character < ' ';
+    }
+    int type = Character.getType(character);
+    return type == Character.CONTROL
+        || type == Character.FORMAT
+        || type == Character.LINE_SEPARATOR
+        || type == Character.PARAGRAPH_SEPARATOR
+        || FILLERS.indexOf(character) >= 0;
   }
 }

@@ -6,6 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import io.gpuspan.exporter.otlp.Field.ProtoType;
+import io.gpuspan.model.Notices;
+import java.util.HexFormat;
 
 /** A line of OTLP JSON, with its line break. */
 public final class Json extends Encoding {
@@ -127,7 +129,23 @@ public final class Json extends Encoding {
   byte[] encodeText(String text) {
     StringBuilder quoted = new StringBuilder(text.length() + 2).append('"');
     JsonStringEncoder.getInstance().quoteAsString(text, quoted);
-    return quoted.append('"').toString().getBytes(UTF_8);
+    return withoutHidden(quoted.append('"').toString()).getBytes(UTF_8);
+  }
+
+  /** JSON allows those characters as they are, but these lines may be shown in a terminal. */
+  private static String withoutHidden(String json) {
+    StringBuilder escaped = null;
+    int copied = 0;
+    for (int i = 0; i < json.length(); i++) {
+      if (Notices.isHidden(json.codePointAt(i))) {
+        escaped = (escaped == null ? new StringBuilder() : escaped).append(json, copied, i);
+        copied = json.offsetByCodePoints(i, 1);
+        for (int unit = i; unit < copied; unit++) {
+          escaped.append("\\u").append(HexFormat.of().toHexDigits(json.charAt(unit)));
+        }
+      }
+    }
+    return escaped == null ? json : escaped.append(json, copied, json.length()).toString();
   }
 
   @Override

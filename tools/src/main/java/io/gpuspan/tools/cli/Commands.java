@@ -60,7 +60,12 @@ public final class Commands {
         .put(
             UsageMessageSpec.SECTION_KEY_FOOTER_HEADING,
             help -> help.commandSpec().parent() == null ? AGENT_OPTIONS + agentOptions : "");
-    return commands.execute(arguments);
+    try {
+      return commands.execute(arguments);
+    } catch (OutOfMemoryError e) {
+      say(commands.getErr(), "out of memory; give Java more, as in java -Xmx2g -jar ...");
+      return ExitCode.SOFTWARE;
+    }
   }
 
   /** Prints one line on standard error. */

@@ -52,6 +52,7 @@ final class CompareCommand implements Callable<Integer> {
   private @Nullable Path flames;
 
   private final DifferencePage difference = new DifferencePage();
+  private boolean skippedMostOfAFile;
 
   @Option(
       names = "--length-ratio",
@@ -76,11 +77,15 @@ final class CompareCommand implements Callable<Integer> {
         file.commit();
       }
     }
-    if (result != null && !result.regressions().isEmpty()) {
+    // What is missing from the earlier run would pass for a regression.
+    if (result != null && !result.regressions().isEmpty() && !skippedMostOfAFile) {
       return REGRESSION;
     }
     if (result != null && result.obstacle() != null) {
       throw new IOException("the threshold cannot be checked: " + result.obstacle());
+    }
+    if (skippedMostOfAFile) {
+      return ExitCode.SOFTWARE;
     }
     return result == null || result.doubts().isEmpty() ? ExitCode.OK : IN_DOUBT;
   }
@@ -89,7 +94,9 @@ final class CompareCommand implements Callable<Integer> {
     Run run = new Run(side.toString(), options.libraries);
     RunSink sink = flames == null ? run.sink() : difference.alongside(run.sink(), side);
     try {
-      new Logs(Logs.filesIn(List.of(side)), null, null).readInto(sink, Progress.onStandardError());
+      skippedMostOfAFile |=
+          !new Logs(Logs.filesIn(List.of(side)), null, null)
+              .readInto(sink, Progress.onStandardError());
     } catch (UnusableLogException e) {
       String message = String.valueOf(e.getMessage());
       throw message.startsWith(side.toString()) ? e : new IOException(side + ": " + message, e);

@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -82,9 +81,9 @@ final class ConvertCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     try (OutputFile file = OutputFile.open(output, inputs.files())) {
-      inputs.readInto(target.writer(file.stream()));
+      int status = inputs.readInto(target.writer(file.stream()));
       file.commit();
+      return status;
     }
-    return ExitCode.OK;
   }
 }

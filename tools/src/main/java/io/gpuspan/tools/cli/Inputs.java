@@ -15,6 +15,7 @@ import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -26,7 +27,7 @@ final class Inputs {
       paramLabel = "FILE",
       arity = "1..*",
       description =
-          "The agent's spans, metrics or flight recorder; the application's spans; or a profile from Nsight Systems, PyTorch, rocprof, roctracer or strace. Plain or gzipped."
+          "The agent's spans, metrics or flight recorder; the application's spans; a trace from Jaeger or Tempo; or a profile from Nsight Systems, PyTorch, rocprof, roctracer or strace. Plain or gzipped."
               + " Give the files of one run together, or their folder. - is standard input.")
   private List<Path> files = List.of();
 
@@ -65,13 +66,18 @@ final class Inputs {
     return Logs.filesIn(files);
   }
 
-  /** Streams every event into the sink and finishes it, with progress on standard error. */
-  void readInto(EventSink sink) throws IOException {
+  /**
+   * Streams every event into the sink and finishes it, with progress on standard error. Returns the
+   * command's status, which is a failure if most of a file was skipped.
+   */
+  int readInto(EventSink sink) throws IOException {
     Window window = new Window(nanos(since, Long.MIN_VALUE), nanos(until, Long.MAX_VALUE));
     if (window.sinceNs() >= window.untilNs()) {
       throw new IOException("--since must be before --until");
     }
-    new Logs(files(), start, service).readInto(sink, Progress.onStandardError(), window);
+    return new Logs(files(), start, service).readInto(sink, Progress.onStandardError(), window)
+        ? ExitCode.OK
+        : ExitCode.SOFTWARE;
   }
 
   private static long nanos(@Nullable Instant time, long otherwise) {

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -31,9 +30,9 @@ final class ReportCommand implements Callable<Integer> {
     Reporter reporter =
         new Reporter(
             options.libraries, by == null ? List.of() : List.of(new GroupTable(by.strip())));
-    inputs.readInto(reporter);
+    int status = inputs.readInto(reporter);
     Report report = reporter.report();
     options.print(out -> JsonReport.write(report, out), top -> TextReport.of(report, top));
-    return ExitCode.OK;
+    return status;
   }
 }

@@ -7,7 +7,6 @@ import java.net.URISyntaxException;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -30,10 +29,10 @@ final class SendCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     OtlpSender sender = new OtlpSender(endpoint);
-    inputs.readInto(sender);
+    int status = inputs.readInto(sender);
     System.out.printf(
         Locale.ROOT, "Sent %,d span%s.%n", sender.sent(), sender.sent() == 1 ? "" : "s");
-    return ExitCode.OK;
+    return status;
   }
 
   static final class Endpoint implements ITypeConverter<String> {

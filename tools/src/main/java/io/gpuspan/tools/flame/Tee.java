@@ -47,8 +47,8 @@ public record Tee(RunSink sink, FlameSink flames) implements RunSink {
   }
 
   @Override
-  public void readInPart(String file) throws IOException {
-    sink.readInPart(file);
+  public void readInPart(String note) throws IOException {
+    sink.readInPart(note);
   }
 
   @Override

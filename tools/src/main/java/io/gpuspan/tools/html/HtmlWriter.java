@@ -90,8 +90,8 @@ public final class HtmlWriter implements RunSink {
   }
 
   @Override
-  public void readInPart(String file) {
-    reporter.readInPart(file);
+  public void readInPart(String note) {
+    reporter.readInPart(note);
   }
 
   @Override

@@ -2,6 +2,9 @@ package io.gpuspan.tools.html;
 
 import com.fasterxml.jackson.core.SerializableString;
 import com.fasterxml.jackson.core.io.CharacterEscapes;
+import com.fasterxml.jackson.core.io.SerializedString;
+import io.gpuspan.model.Notices;
+import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps {@code <} out of JSON, so that no name can end the script element that holds it. */
@@ -17,6 +20,9 @@ final class ScriptEscapes extends CharacterEscapes {
 
   @Override
   public @Nullable SerializableString getEscapeSequence(int character) {
-    return null;
+    // A page may be written to a terminal too. Half of a pair cannot be judged alone.
+    return Notices.isHidden(character) || Character.isSurrogate((char) character)
+        ? new SerializedString("\\u" + HexFormat.of().toHexDigits((char) character))
+        : null;
   }
 }

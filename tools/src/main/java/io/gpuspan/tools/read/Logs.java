@@ -86,60 +86,73 @@ public record Logs(List<Path> files, @Nullable Instant start, @Nullable String s
    * through. Other tracers' records follow when all files have been read, in the order of time. The
    * sink is called by one thread at a time, which need not be the caller.
    *
+   * @return false if most of a file was skipped, of which the listener and the sink have been told
    * @throws UnusableLogException if a file cannot be used, or none holds any GPU work
    */
-  public void readInto(EventSink sink, ReadListener listener) throws IOException {
-    readInto(sink, listener, Window.ALL);
+  public boolean readInto(EventSink sink, ReadListener listener) throws IOException {
+    return readInto(sink, listener, Window.ALL);
   }
 
   /** The same for the spans that start in a window, and the intervals whose middle is in it. */
-  public void readInto(EventSink sink, ReadListener listener, Window window) throws IOException {
+  public boolean readInto(EventSink sink, ReadListener listener, Window window) throws IOException {
+    boolean succeeded;
     try (Timeline timeline = new Timeline();
         ThreadRelay thread = new ThreadRelay()) {
       SinkRelay relay = new SinkRelay(sink, thread, window);
       if (!window.equals(Window.ALL)) {
         relay.coversOnly(window);
       }
-      readFiles(timeline, sink, relay, listener);
+      succeeded = readFiles(timeline, sink, relay, listener);
       relay.onlyRecordsFollow();
       timeline.play(start, new ParentLinker(relay, this::resource), listener);
       thread.flush();
     }
     sink.finish();
+    return succeeded;
   }
 
-  private void readFiles(Timeline timeline, EventSink sink, RunSink relay, ReadListener listener)
+  private boolean readFiles(Timeline timeline, EventSink sink, RunSink relay, ReadListener listener)
       throws IOException {
     boolean keepsOrigins = sink instanceof RunSink run && run.wantsOrigins();
     RepeatedSpans repeats = new RepeatedSpans();
     long found = 0;
+    boolean succeeded = true;
     for (Iterator<Path> paths = distinctFiles(listener).iterator(); paths.hasNext(); ) {
       Path path = paths.next();
       repeats.nextFile(!paths.hasNext());
       try (Lines lines = new Lines(path)) {
         RecorderFile recorder = RecorderFile.in(path, lines);
         LogFile file = new LogFile(lines, timeline, listener, keepsOrigins);
+        OtlpJson otlp = new OtlpJson(file, relay, sink instanceof RunSink, repeats);
         if (recorder != null) {
           file.passedOn(RecorderSpans.write(recorder, relay, listener));
-        } else if (!Profiles.read(path, lines, file)) {
+        } else if (!Profiles.read(path, lines, file, otlp)) {
           file.readLines(
               List.of(
-                  new OtlpJson(file, relay, sink instanceof RunSink, repeats),
+                  otlp,
                   new Strace(file),
                   new RoctracerText(file),
                   new RocprofText(file),
                   new RocprofCsv(file)));
         }
         found += file.finish();
-        if (file.isReadInPart()) {
-          relay.readInPart(String.valueOf(path.getFileName()));
+        String damage =
+            file.damage(path.equals(Lines.STANDARD_INPUT) ? lines.name() : "" + path.getFileName());
+        if (damage != null) {
+          relay.readInPart(damage);
+          if (file.isMostlySkipped()) {
+            succeeded = false;
+            listener.note(damage);
+          }
         }
       }
     }
     if (found == 0) {
       throw new UnusableLogException(
-          "found no GPU work in the input. gpuspan reads " + LogFile.FORMATS);
+          "found no GPU work in the input"
+              + (succeeded ? ". gpuspan reads " + LogFile.FORMATS : " that could be read"));
     }
+    return succeeded;
   }
 
   /** Leaves out a file that was named before, or is a copy of one that was. */

@@ -8,7 +8,9 @@ import io.gpuspan.tools.read.input.Lines;
 import io.gpuspan.tools.read.input.LogFile;
 import io.gpuspan.tools.read.kineto.KinetoTrace;
 import io.gpuspan.tools.read.nsys.NsysExport;
+import io.gpuspan.tools.read.otlp.OtlpJson;
 import io.gpuspan.tools.read.rocprof.Rocpd;
+import io.gpuspan.tools.read.rocprof.RocprofEvents;
 import io.gpuspan.tools.read.rocprof.RocprofJson;
 import io.gpuspan.tools.sort.ScratchFile;
 import java.io.IOException;
@@ -26,7 +28,7 @@ final class Profiles {
   private Profiles() {}
 
   /** Returns false, having read nothing, if the input is none of them. */
-  static boolean read(Path path, Lines input, LogFile file) throws IOException {
+  static boolean read(Path path, Lines input, LogFile file, OtlpJson otlp) throws IOException {
     InputStream database = input.bytesStartingWith(SQLITE);
     if (database != null) {
       readDatabase(path, input, database, file);
@@ -40,8 +42,13 @@ final class Profiles {
     if (RocprofJson.isOne(names)) {
       file.beginProfile();
       JsonDocument.read(input, file, json -> RocprofJson.read(json, file));
+    } else if (RocprofEvents.isOne(names, input)) {
+      file.beginProfile();
+      RocprofEvents.read(input, file);
     } else if (KinetoTrace.isOne(names)) {
       JsonDocument.read(input, file, json -> new KinetoTrace(file, file.beginProfile()).read(json));
+    } else if (OtlpJson.isDocument(names, input)) {
+      JsonDocument.read(input, file, json -> otlp.readDocument(json.parser()));
     } else {
       return false;
     }

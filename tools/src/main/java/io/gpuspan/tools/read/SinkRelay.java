@@ -62,8 +62,8 @@ record SinkRelay(EventSink sink, ThreadRelay relay, Window window) implements Ru
   }
 
   @Override
-  public void readInPart(String file) throws IOException {
-    toRunSink(run -> run.readInPart(file), 0);
+  public void readInPart(String note) throws IOException {
+    toRunSink(run -> run.readInPart(note), 0);
   }
 
   private void toRunSink(NextStage<RunSink> call, int size) throws IOException {

@@ -203,8 +203,8 @@ public final class Reporter implements RunSink {
   }
 
   @Override
-  public void readInPart(String file) {
-    notesOfDamage.add(file + " is cut off or damaged, and was read only in part.");
+  public void readInPart(String note) {
+    notesOfDamage.add(note);
   }
 
   public List<String> notesOfDamage() {

@@ -2,6 +2,7 @@ package io.gpuspan.tools.write;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.gpuspan.model.Notices;
 import io.gpuspan.tools.flame.FlameSink;
 import io.gpuspan.tools.flame.FlameTree;
 import io.gpuspan.tools.report.figures.Sums;
@@ -16,8 +17,6 @@ import java.util.regex.Pattern;
 
 /** Folded stacks, as flamegraph.pl and speedscope read them: {@code a.A.run;a.B.go;blur 1500}. */
 public final class FoldedWriter extends FlameSink {
-  private static final Pattern NOT_IN_A_LINE = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}]");
-
   /** Readers would take the number for the first of two weights. */
   private static final Pattern BEFORE_LAST_NUMBER = Pattern.compile(" (?=[\\d.]+$)");
 
@@ -68,7 +67,7 @@ public final class FoldedWriter extends FlameSink {
 
   /** The format has no escapes. */
   private static String inert(String name) {
-    String text = NOT_IN_A_LINE.matcher(name).replaceAll(" ").replace(';', ':').strip();
+    String text = Notices.printable(name).replace(';', ':').strip();
     return text.isEmpty() ? "unknown" : text;
   }
 }

@@ -58,6 +58,7 @@ public final class PerfettoWriter implements EventSink {
 
   public PerfettoWriter(OutputStream out) throws IOException {
     json = new JsonFactory().createGenerator(out);
+    json.setHighestNonEscapedChar(127); // It may be shown in a terminal.
     json.setPrettyPrinter(new EventPerLine());
     json.writeStartObject();
     json.writeStringField("displayTimeUnit", "ns");

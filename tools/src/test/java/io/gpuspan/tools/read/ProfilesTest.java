@@ -276,4 +276,40 @@ class ProfilesTest {
     Reading.of(log + "99999999 7:7 2:0:\"\"\n").replay(reporter);
     assertThat(TextReport.of(reporter.report(), 5)).containsPattern("forward .* 3,000 +3.00 ms");
   }
+
+  @Test
+  void nsightsDevicesAreNamedWithoutATableOfProcesses() throws IOException, SQLException {
+    String unmapped = NSYS + ";\nDROP TABLE TARGET_INFO_CUDA_DEVICE;\n";
+    Reading one = Reading.of(database(unmapped + "DELETE FROM TARGET_INFO_GPU WHERE id = 0"));
+    Reading two =
+        Reading.of(
+            database(
+                unmapped
+                    + "ALTER TABLE TARGET_INFO_GPU ADD cuDevice;\n"
+                    + "UPDATE TARGET_INFO_GPU SET cuDevice = 1 - id"));
+
+    assertThat(DeviceIdentity.of(one.one("gemm(float *)").attributes()))
+        .isEqualTo(new DeviceIdentity("Large", 0L, "GPU-bb", "0000:3b:00.0"));
+    assertThat(DeviceIdentity.of(two.one("gemm(float *)").attributes()))
+        .isEqualTo(new DeviceIdentity("Large", 0L, null, null));
+  }
+
+  @Test
+  void nsightsMigrationsAreMarked() throws IOException, SQLException {
+    Reading log =
+        Reading.of(
+            database(
+                NSYS
+                    + ";\nALTER TABLE CUPTI_ACTIVITY_KIND_MEMCPY ADD migrationCause;\n"
+                    + "INSERT INTO CUPTI_ACTIVITY_KIND_MEMCPY VALUES (860, 870, 0, 0, 7 << 24, 4096, 11, 2)"));
+
+    assertThat(log.attributes("migration host→device"))
+        .containsEntry("gpu.copy.migration", "coherence")
+        .containsEntry("gpu.copy.direction", "host_to_device");
+    assertThat(log.attributes("copy device→device")).doesNotContainKey("gpu.copy.migration");
+    Reporter reporter = new Reporter();
+    log.replay(reporter);
+    assertThat(TextReport.of(reporter.report(), 15))
+        .contains("host_to_device (unified memory migration)");
+  }
 }

@@ -23,6 +23,7 @@ public final class Reading implements EventSink, ReadListener {
 
   public final List<Event> events = new ArrayList<>();
   public final List<String> notes = new ArrayList<>();
+  public boolean succeeded;
   private final Map<Long, Attributes> resources = new HashMap<>();
   private Attributes resource = Attributes.empty();
 
@@ -47,7 +48,7 @@ public final class Reading implements EventSink, ReadListener {
 
   public static Reading of(Logs logs) throws IOException {
     Reading reading = new Reading();
-    logs.readInto(reading, reading);
+    reading.succeeded = logs.readInto(reading, reading);
     return reading;
   }
 

@@ -146,4 +146,18 @@ class RocprofCsvTest {
     assertThat(log.one("copy host→device").parent()).isZero();
     assertThat(log.one("k").parent()).isEqualTo(log.named("hipLaunchKernel").get(0).id());
   }
+
+  @Test
+  void timesThatWereAveragedAreRoundedButSecondsAreNotTakenForThem() throws IOException {
+    Reading log =
+        Reading.of(
+            """
+            Dispatch_ID,Kernel_Name,Start_Timestamp,End_Timestamp
+            0,a,52000000001000.25,52000000009000.75
+            1,b,5.2000000020000234e+13,52000000027000.234
+            2,c,1700000000.25,1700000001.5
+            """);
+
+    assertThat(log.events).extracting(Event::durationNs).containsExactly(8001L, 7000L);
+  }
 }

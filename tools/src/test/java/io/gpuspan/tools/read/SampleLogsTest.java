@@ -18,6 +18,7 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
 /**
@@ -37,6 +38,15 @@ class SampleLogsTest {
           new Sample("roctracer-hip-flush.txt", 3, 300, 0, SampleLogsTest::hundredRounds),
           new Sample("rocprofv2-hip-records.txt", 10, 0, 0, SampleLogsTest::helloWorld),
           new Sample("rocprof-counters.csv", 0, 167, 0, SampleLogsTest::counters),
+          new Sample(
+              "rocprof-compute-fractional.csv",
+              0,
+              3,
+              0,
+              log ->
+                  assertThat(log.events)
+                      .extracting(Event::durationNs)
+                      .containsExactly(8000L, 7000L, 5000L)),
           new Sample("strace-clinfo-nvidia.txt", 0, 0, 1212, SampleLogsTest::clinfo),
           new Sample("public/roctracer_hip_flush.txt", 505, 300, 0, SampleLogsTest::joined),
           new Sample("public/roctracer_hsa_asynccopy_2020.txt", 4112, 1, 0),
@@ -75,11 +85,25 @@ class SampleLogsTest {
               kernelNs(388_344).andThen(SampleLogsTest::joined)),
           new Sample("public/rocprofv3_results.json.gz", 0, 43_915, 0, kernelNs(4_441_741_378L)));
 
-  @TestFactory
-  Stream<DynamicTest> eachGivesItsKnownResult() {
+  private static String folder() {
     String folder = System.getProperty("GPUSPAN_SAMPLE_LOGS", System.getenv("GPUSPAN_SAMPLE_LOGS"));
     assumeTrue(folder != null, "GPUSPAN_SAMPLE_LOGS names no folder of real logs");
+    return folder;
+  }
+
+  @TestFactory
+  Stream<DynamicTest> eachGivesItsKnownResult() {
+    String folder = folder();
     return SAMPLES.stream().map(sample -> dynamicTest(sample.file(), () -> check(folder, sample)));
+  }
+
+  @Test
+  void nsightNamesItsDevice() throws IOException {
+    Path file = Path.of(folder(), "public/nsys_2023_device_name.sqlite");
+
+    assertThat(Reading.of(Logs.of(file)).layer(Layer.DEVICE))
+        .extracting(work -> work.attributes().get(Keys.DEVICE_NAME))
+        .containsOnly("Tesla V100-SXM2-16GB");
   }
 
   private static void check(String folder, Sample sample) throws IOException {
@@ -94,6 +118,7 @@ class SampleLogsTest {
         .allMatch(event -> event.parent() == 0 || ids.contains(event.parent()))
         .allMatch(event -> event.durationNs() >= 0 && event.durationNs() < 1_000_000_000);
     assertThat(log.allNotes()).doesNotContain("damaged", "cut-off");
+    assertThat(log.succeeded).isTrue();
     sample.more().accept(log);
   }
 

@@ -9,6 +9,7 @@ import io.gpuspan.e2e.Child;
 import io.gpuspan.e2e.Folders;
 import io.gpuspan.e2e.Jdk;
 import io.gpuspan.e2e.Jvm;
+import io.gpuspan.e2e.ReportJson;
 import io.gpuspan.e2e.Result;
 import io.gpuspan.e2e.Span;
 import io.gpuspan.e2e.Spans;
@@ -80,6 +81,27 @@ class JaegerIT {
       assertThat(kernel.start() / 1000)
           .isBetween(request.startTime(), request.startTime() + request.duration());
       assertThat(trace.processes().values()).containsOnly(new JaegerTrace.Service("scorer"));
+    }
+    if (jdk == Jdk.JDK17 && protocol.equals("grpc")) {
+      assertDownloadsAreRead(kernels.get(0), result.spansFile().resolveSibling("download.json"));
+    }
+  }
+
+  private static void assertDownloadsAreRead(Span kernel, Path file) {
+    for (String api : List.of("/api/traces/%s?prettyPrint=true", "/api/v3/traces/%s")) {
+      JaegerTrace.download(ui + api.formatted(kernel.traceId()), file);
+      ReportJson report = ReportJson.of(file);
+      Path converted = file.resolveSibling("converted.jsonl");
+      Jvm.command(Jdk.JDK17, "convert", file, "--to", "otlp", "-o", converted)
+          .run()
+          .assertSuccess();
+
+      assertThat(report.cells("requests", "name", "count")).containsExactly("GET /score 1");
+      assertThat(report.cells("kernels", "name")).containsExactly(kernel.name());
+      Span read = Spans.read(converted).layer("device").operation("launch").single();
+      assertThat(read.attributes()).isEqualTo(kernel.attributes());
+      assertThat(read.parent().parent().id()).isEqualTo(kernel.parent().parent().id());
+      assertThat(read.duration()).isBetween(kernel.duration() - 1000, kernel.duration() + 1000);
     }
   }
 

@@ -9,6 +9,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -71,6 +73,15 @@ public record JaegerTrace(
   static String fromApiV3(String ui, String traceId) {
     try (InputStream body = URI.create(ui + "/api/v3/traces/" + traceId).toURL().openStream()) {
       return new String(body.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Saves what the UI's "Download JSON" gives, which is the answer of its query API. */
+  static Path download(String url, Path file) {
+    try (InputStream body = URI.create(url).toURL().openStream()) {
+      return Files.write(file, body.readAllBytes());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

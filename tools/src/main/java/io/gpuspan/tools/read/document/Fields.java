@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,10 @@ public final class Fields {
 
   public @Nullable Object get(String name) {
     return values.get(name);
+  }
+
+  public Set<String> names() {
+    return values.keySet();
   }
 
   /** A tool that rewrites JSON may have quoted a whole number, or given it a fraction of zero. */

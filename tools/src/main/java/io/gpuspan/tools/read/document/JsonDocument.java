@@ -3,6 +3,7 @@ package io.gpuspan.tools.read.document;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
@@ -12,12 +13,15 @@ import io.gpuspan.tools.read.input.LogFile;
 import io.gpuspan.tools.sort.NextStage;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.Reader;
+import java.io.Writer;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +37,7 @@ public final class JsonDocument {
           .build();
 
   private static final int PEEK_BYTES = 1 << 20;
+  private static final int PEEK_NAMES = 4000;
 
   /** What a record has beyond this is left out of it. */
   private static final int MAX_RECORD_SIZE = 4 << 20;
@@ -69,6 +74,24 @@ public final class JsonDocument {
     return names;
   }
 
+  /** Whether one of the first members, at any depth, has a JSON pointer like this. */
+  public static boolean hasEarly(Lines input, Pattern pointer) throws IOException {
+    try (JsonParser start = JSON.createParser(input.peekText(PEEK_BYTES))) {
+      start.nextToken();
+      for (int names = 0; names < PEEK_NAMES && !start.getParsingContext().inRoot(); ) {
+        if (start.nextToken() == JsonToken.FIELD_NAME) {
+          names++;
+          if (pointer.matcher(start.getParsingContext().pathAsPointer().toString()).matches()) {
+            return true;
+          }
+        }
+      }
+    } catch (JsonProcessingException noJsonFromHereOn) {
+      // It was not among them.
+    }
+    return false;
+  }
+
   /** Returns the object that a cell holds. It has no fields if the text is none. */
   public static Fields parse(String text) throws IOException {
     if (text.length() <= "{}".length()) {
@@ -83,21 +106,39 @@ public final class JsonDocument {
 
   /** Reads one document, or several in a row, as far as the text is sound. */
   public static void read(Lines input, LogFile file, Visit document) throws IOException {
-    try (JsonParser parser = JSON.createParser(input.text())) {
-      while (parser.nextToken() != null) {
-        document.read(new JsonDocument(parser, file));
+    try (Reader text = input.text();
+        JsonParser parser = JSON.createParser(text)) {
+      parser.disable(JsonParser.Feature.AUTO_CLOSE_SOURCE);
+      try {
+        while (parser.nextToken() != null) {
+          document.read(new JsonDocument(parser, file));
+        }
+      } catch (JsonProcessingException e) {
+        brokeOff(parser, text, file);
       }
-    } catch (JsonProcessingException e) {
-      var at = e.getLocation();
-      file.brokeOff(
-          "the JSON is cut off or damaged"
-              + (at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr())
-              + "; read as far as that");
     } catch (EOFException e) {
       file.brokeOff("the gzip data ends early; read as far as it goes");
     } catch (ZipException e) {
       throw input.unreadable(e);
     }
+  }
+
+  private static void brokeOff(JsonParser parser, Reader rest, LogFile file) throws IOException {
+    JsonLocation at = parser.currentLocation();
+    String message =
+        "the JSON is cut off or damaged at line %d, column %d; read as far as that"
+            .formatted(at.getLineNr(), at.getColumnNr());
+    long unread = Math.max(0, parser.releaseBuffered(Writer.nullWriter()));
+    if (unread + rest.skip(at.getCharOffset() + 1) > at.getCharOffset()) {
+      file.brokeOffEarly(message);
+    } else {
+      file.brokeOff(message);
+    }
+  }
+
+  /** For a reader that takes the tokens itself. It stands at the current value. */
+  public JsonParser parser() {
+    return parser;
   }
 
   /** Visits each member of the current object. What the visit leaves unread is skipped. */

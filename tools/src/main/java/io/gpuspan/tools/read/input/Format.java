@@ -7,6 +7,11 @@ public interface Format {
   /** Takes the line, or returns false if it is no part of this format. */
   boolean read(String line) throws IOException;
 
+  /** Says how many of its records show in a line that no format took. Program output has none. */
+  default int recordsMissedIn(String line) {
+    return 0;
+  }
+
   /** Hands on whatever was waiting for a later line. */
   default void end() throws IOException {}
 }

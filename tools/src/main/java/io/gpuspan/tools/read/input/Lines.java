@@ -120,7 +120,7 @@ public final class Lines implements Closeable {
     return text(content);
   }
 
-  private byte[] peek(int most) throws UnusableLogException {
+  byte[] peek(int most) throws UnusableLogException {
     byte[] start = new byte[most];
     int length = 0;
     try {

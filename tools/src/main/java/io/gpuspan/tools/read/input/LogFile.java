@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** One file being read: offers its lines to the formats, and takes the records that they find. */
 public final class LogFile {
   public static final String FORMATS =
-      "its own OTLP JSON lines and flight recorders, Nsight Systems' SQLite export, PyTorch's"
+      "its own OTLP JSON lines and flight recorders, Jaeger's and Tempo's JSON,"
+          + " Nsight Systems' SQLite export, PyTorch's"
           + " Kineto JSON, rocprof's CSV, text, JSON and SQLite, roctracer's text and strace's"
           + " output, plain or gzipped";
 
@@ -35,7 +36,10 @@ public final class LogFile {
   private final Tallies tallies = new Tallies();
   private boolean recognised;
   private boolean isReadInPart;
+  private boolean brokeOffEarly;
   private long skipped;
+  private long lost;
+  private long passedOver;
   private long spans;
   private long records;
   private String untrimmed = "";
@@ -55,6 +59,10 @@ public final class LogFile {
   }
 
   public void readLines(List<Format> known) throws IOException {
+    String archive = Archives.refusal(lines.peek(Archives.MAGIC_BYTES));
+    if (archive != null) {
+      throw unusable(archive);
+    }
     List<Format> formats = new ArrayList<>(known);
     long characters = 0;
     long nextProgress = PROGRESS_STEP;
@@ -67,6 +75,9 @@ public final class LogFile {
       mayBeCutOff = lines.unterminated();
       if (!line.isEmpty() && !offer(line, formats)) {
         skipped++;
+        for (Format format : formats) {
+          lost += format.recordsMissedIn(line);
+        }
       }
       if (!recognised && characters > MAX_PREAMBLE) {
         throw unknown("has no record in its first 32 MiB");
@@ -170,8 +181,28 @@ public final class LogFile {
     note(message);
   }
 
-  public boolean isReadInPart() {
-    return isReadInPart;
+  /** The same, where more of the file lies after that point than before it. */
+  public void brokeOffEarly(String message) {
+    brokeOffEarly = true;
+    brokeOff(message);
+  }
+
+  /** Whether most of it could not be used. Text and signals that are not ours do not count. */
+  public boolean isMostlySkipped() {
+    return brokeOffEarly || lost > spans + passedOver;
+  }
+
+  /** Returns the sentence that says how much is missing, or null if little or nothing is. */
+  public @Nullable String damage(String name) {
+    if (brokeOffEarly) {
+      return "Most of " + name + " was skipped: it is damaged before its middle.";
+    }
+    if (isMostlySkipped()) {
+      return "Most of %s was skipped: %s of %s could not be read."
+          .formatted(
+              name, Units.count(lost), Units.count(lost + spans + passedOver, "record", "records"));
+    }
+    return isReadInPart ? name + " is cut off or damaged, and was read only in part." : null;
   }
 
   private void note(String message) {
@@ -212,6 +243,17 @@ public final class LogFile {
     spans += events;
   }
 
+  /** Counts a sound record that gives no GPU span, such as one of the application's spans. */
+  public void passedOver() {
+    passedOver++;
+  }
+
+  /** Counts a record that should have given a span, and why it does not. */
+  public void lose(String why, String text) {
+    lost++;
+    count(why, text);
+  }
+
   /** Counts one case of something, named by a constant, that the user is told of at the end. */
   public void count(String what) {
     count(what, "");
@@ -229,6 +271,12 @@ public final class LogFile {
 
   /** Counts the current line as a record that cannot be used. Returns true: the line is taken. */
   public boolean damaged() {
+    return damaged(0);
+  }
+
+  /** The same for a line that shows how many records it held. A mere stub at the end is no loss. */
+  public boolean damaged(int records) {
+    lost += Math.max(records, mayBeCutOff() ? 0 : 1);
     count(mayBeCutOff() ? "cut-off last lines skipped" : "damaged records skipped");
     return true;
   }

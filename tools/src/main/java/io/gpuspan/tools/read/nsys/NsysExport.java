@@ -13,6 +13,7 @@ import io.gpuspan.tools.read.entry.Entry;
 import io.gpuspan.tools.read.entry.RangeEntries;
 import io.gpuspan.tools.read.input.LogFile;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -28,9 +29,15 @@ public final class NsysExport {
   private static final String WORK =
       "t.start t.end t.deviceId t.streamId t.correlationId t.globalPid t.graphId t.graphNodeId ";
 
-  /** By {@code copyKind}. An array is on the device, and unified memory moves as any other. */
+  /** By {@code copyKind}. An array is on the device. The last three are migrations. */
   private static final List<String> COPY_KINDS =
       List.of("? HtoD DtoH HtoD DtoH DtoD DtoD DtoD DtoD HtoH DtoD HtoD DtoH DtoD".split(" ", -1));
+
+  private static final int FIRST_MIGRATION = 11;
+
+  /** By {@code migrationCause}, as in ENUM_CUDA_UNIF_MEM_MIGRATION. */
+  private static final List<String> MIGRATION_CAUSES =
+      List.of("unknown", "user", "coherence", "prefetch", "eviction", "access_counters");
 
   /** The eventClass of a second row that a call gets under --cudabacktrace. */
   private static final long BACKTRACE = 67;
@@ -49,6 +56,7 @@ public final class NsysExport {
   private final LogFile file;
   private final CallEntries functions = new CallEntries();
   private final Map<Device, DeviceIdentity> devices = new HashMap<>();
+  private final List<Fields> gpus = new ArrayList<>();
 
   /** Times count from here. Without a date it is still above 0, which means no time. */
   private long originNs = TimeUnit.SECONDS.toNanos(1);
@@ -75,7 +83,15 @@ public final class NsysExport {
         .from("TARGET_INFO_CUDA_DEVICE")
         .join("TARGET_INFO_GPU", "g", "t.gpuId")
         .select("t.pid t.cudaId g.name g.uuid g.busLocation")
-        .forEach(this::device);
+        .forEach(
+            row ->
+                devices.put(
+                    new Device(row.numberOrZero("pid"), row.numberOrZero("cudaId")),
+                    identity(row, row.numberOrZero("cudaId"))));
+    database
+        .from("TARGET_INFO_GPU")
+        .select("t.id t.cuDevice t.name t.uuid t.busLocation")
+        .forEach(gpus::add);
     database
         .from(ACTIVITY + "RUNTIME")
         .join(STRINGS, "s", "t.nameId")
@@ -94,7 +110,10 @@ public final class NsysExport {
         .select("t.registersPerThread t.staticSharedMemory t.dynamicSharedMemory")
         .select("t.localMemoryPerThread")
         .forEach(this::kernel);
-    database.from(ACTIVITY + "MEMCPY").select(WORK + "t.bytes t.copyKind").forEach(this::copy);
+    database
+        .from(ACTIVITY + "MEMCPY")
+        .select(WORK + "t.bytes t.copyKind t.migrationCause")
+        .forEach(this::copy);
     database
         .from(ACTIVITY + "MEMSET")
         .select(WORK + "t.bytes t.value")
@@ -102,18 +121,35 @@ public final class NsysExport {
     database.from(ACTIVITY + "GRAPH_TRACE").select(WORK).forEach(this::graph);
   }
 
-  private void device(Fields row) {
-    long index = row.numberOrZero("cudaId");
-    String uuid = row.text("uuid");
-    devices.put(
-        new Device(row.numberOrZero("pid"), index),
-        new DeviceIdentity(
-            row.text("name").isEmpty() ? null : row.text("name"),
-            index,
-            uuid.isEmpty() ? null : uuid.matches("(GPU|MIG)-.*") ? uuid : "GPU-" + uuid,
-            row.text("busLocation").isEmpty()
-                ? null
-                : row.text("busLocation").toLowerCase(Locale.ROOT)));
+  private static DeviceIdentity identity(Fields gpu, long index) {
+    String uuid = gpu.text("uuid");
+    return new DeviceIdentity(
+        gpu.text("name").isEmpty() ? null : gpu.text("name"),
+        index,
+        uuid.isEmpty() ? null : uuid.matches("(GPU|MIG)-.*") ? uuid : "GPU-" + uuid,
+        gpu.text("busLocation").isEmpty()
+            ? null
+            : gpu.text("busLocation").toLowerCase(Locale.ROOT));
+  }
+
+  /**
+   * Many exports list only the machine's GPUs, and not which of them a process could see. Among
+   * several, its number then gives the model, but is too weak to give a card's ids.
+   */
+  private DeviceIdentity unmapped(Device device) {
+    if (gpus.size() == 1) {
+      return identity(gpus.get(0), device.index());
+    }
+    List<Fields> numbered = gpus.stream().filter(gpu -> cudaIndex(gpu) == device.index()).toList();
+    List<String> names =
+        (numbered.isEmpty() ? gpus : numbered)
+            .stream().map(gpu -> gpu.text("name")).distinct().toList();
+    boolean isKnown = names.size() == 1 && !names.get(0).isEmpty();
+    return new DeviceIdentity(isKnown ? names.get(0) : null, device.index(), null, null);
+  }
+
+  private static long cudaIndex(Fields gpu) {
+    return requireNonNullElse(gpu.number("cuDevice"), gpu.numberOrZero("id"));
   }
 
   private void call(Fields row) throws IOException {
@@ -167,6 +203,13 @@ public final class NsysExport {
     String spelling = kind >= 0 && kind < COPY_KINDS.size() ? COPY_KINDS.get((int) kind) : "";
     Entry work = DeviceEntries.copy(DeviceEntries.direction(spelling), "cuda");
     work.put(Keys.COPY_BYTES, row.number("bytes"));
+    if (kind >= FIRST_MIGRATION && kind < COPY_KINDS.size()) {
+      long cause = row.numberOrZero("migrationCause");
+      work.name = work.name.replace("copy", "migration");
+      work.put(
+          Keys.COPY_MIGRATION,
+          MIGRATION_CAUSES.get(cause > 0 && cause < MIGRATION_CAUSES.size() ? (int) cause : 0));
+    }
     addWork(work, row);
   }
 
@@ -179,10 +222,11 @@ public final class NsysExport {
     work.pid = pid(row.numberOrZero("globalPid"));
     work.correlation = row.numberOrZero("correlationId");
     work.put(Keys.QUEUE_ID, row.number("streamId"));
-    DeviceIdentity device = devices.get(new Device(work.pid, row.numberOrZero("deviceId")));
-    DeviceEntries.runsOn(
-        work,
-        device != null ? device : new DeviceIdentity(null, row.number("deviceId"), null, null));
+    Long index = row.number("deviceId");
+    if (index != null) {
+      DeviceEntries.runsOn(
+          work, devices.computeIfAbsent(new Device(work.pid, index), this::unmapped));
+    }
     add(work, row);
   }
 

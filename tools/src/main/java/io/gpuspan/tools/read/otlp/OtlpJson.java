@@ -8,6 +8,7 @@ import static io.gpuspan.tools.read.otlp.OtlpValues.member;
 import static io.gpuspan.tools.read.otlp.OtlpValues.members;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.gpuspan.model.Attributes;
@@ -18,6 +19,7 @@ import io.gpuspan.model.TraceIds;
 import io.gpuspan.model.profile.Interval;
 import io.gpuspan.model.profile.IntervalParser;
 import io.gpuspan.model.profile.IntervalWriter;
+import io.gpuspan.tools.read.document.JsonDocument;
 import io.gpuspan.tools.read.entry.Entry;
 import io.gpuspan.tools.read.input.Format;
 import io.gpuspan.tools.read.input.Lines;
@@ -25,12 +27,13 @@ import io.gpuspan.tools.read.input.LogFile;
 import io.gpuspan.tools.read.run.ApplicationSpan;
 import io.gpuspan.tools.read.run.MetricPoint;
 import io.gpuspan.tools.read.run.RunSink;
+import io.gpuspan.tools.sort.NextStage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -38,13 +41,40 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** OTLP as JSON lines, which the agent and the Collector write, or as indented JSON documents. */
+/**
+ * OTLP as JSON lines, which the agent and the Collector write, or as JSON documents, in which
+ * Tempo's and Jaeger's downloads hold the same.
+ */
 public final class OtlpJson implements Format {
   private static final JsonFactory JSON = new JsonFactory();
   private static final Pattern START =
       Pattern.compile("\\{\\s*\"(resource(Spans|Metrics|Logs)?|scope(Spans|Metrics|Logs))\"");
+
+  /** What shows an array of requests, a trace from Tempo or Jaeger's API v3, or Jaeger's own. */
+  private static final Pattern DOCUMENT =
+      Pattern.compile(
+          """
+          /\\d+/(resource|scope)(Spans|Metrics|Logs)\
+          |(/\\d+)?(/(trace|result))?/(batches|resourceSpans)/\\d+/(resource|\\w+Spans)\
+          |(/\\d+)?(/data/\\d+)?/(spans/\\d+/spanID|processes/\\w+/serviceName)""");
+
+  private static final Set<String> REQUESTS =
+      Set.of("resourceSpans", "resourceMetrics", "resourceLogs");
+
+  /** Each GPU span has it once. */
+  private static final Pattern GPU_SPAN = Pattern.compile("\"gpu\\.layer\\\\?\"");
+
   private static final Map<String, Layer> LAYERS =
       Arrays.stream(Layer.values()).collect(Collectors.toMap(Layer::label, layer -> layer));
+
+  private static final String TOO_NEW =
+      "a later release of gpuspan has written its profile; use that to read it";
+
+  /** Stands for each span without ids or times, of which one line can hold millions. */
+  private static final Span INVALID = new Span();
+
+  /** Jaeger and Grafana round times, so a repeat is known by about the second of its start. */
+  private static final int COARSE_BITS = 30;
 
   /** A longer span has a start or an end that is no time. */
   private static final long LONGEST_NS = TimeUnit.DAYS.toNanos(366);
@@ -63,21 +93,6 @@ public final class OtlpJson implements Format {
     final List<Interval> intervals = new ArrayList<>();
   }
 
-  private static final class Span {
-    String traceId = "";
-    String traceState = "";
-    long id;
-    long parent;
-    String name = "";
-    long start;
-    long end;
-    Attributes attributes = Attributes.empty();
-    boolean isEntry;
-    boolean failed;
-    String message = "";
-    final List<Event.Link> links = new ArrayList<>();
-  }
-
   private final LogFile file;
   private final RunSink sink;
   private final boolean wholeRun;
@@ -91,6 +106,37 @@ public final class OtlpJson implements Format {
     this.sink = sink;
     this.wholeRun = wholeRun;
     this.repeats = repeats;
+  }
+
+  /** Whether the input is for {@link #readDocument}. Bare requests are read by lines instead. */
+  public static boolean isDocument(Set<String> firstNames, Lines input) throws IOException {
+    return Collections.disjoint(firstNames, REQUESTS) && JsonDocument.hasEarly(input, DOCUMENT);
+  }
+
+  /** Reads a document of any size, and holds only one resource or trace of it at a time. */
+  public void readDocument(JsonParser json) throws IOException {
+    long[] count = {0};
+    NextStage<Group> next =
+        group -> {
+          file.nextRecord("resource", ++count[0], () -> "");
+          handOn(group);
+        };
+    try {
+      if (json.isExpectedStartArrayToken()) {
+        elements(json, unused -> resource(json, next));
+      } else {
+        resource(json, next);
+      }
+    } catch (IllegalArgumentException | ArithmeticException e) {
+      throw new JsonParseException(json, "a value is of the wrong kind", e);
+    } catch (UnsupportedOperationException e) {
+      throw file.refusal(TOO_NEW);
+    }
+  }
+
+  @Override
+  public int recordsMissedIn(String line) {
+    return line.contains("gpu.layer") ? (int) GPU_SPAN.matcher(line).results().count() : 0;
   }
 
   @Override
@@ -150,13 +196,13 @@ public final class OtlpJson implements Format {
     List<Group> groups = new ArrayList<>();
     try (JsonParser json = JSON.createParser(text)) {
       while (json.nextToken() != null) {
-        resource(json, groups);
+        resource(json, groups::add);
       }
     } catch (JsonProcessingException | IllegalArgumentException | ArithmeticException e) {
-      file.damaged();
+      file.damaged(recordsMissedIn(text));
       return;
     } catch (UnsupportedOperationException e) {
-      throw file.refusal("a later release of gpuspan has written its profile; use that to read it");
+      throw file.refusal(TOO_NEW);
     }
     for (Group group : groups) {
       handOn(group);
@@ -168,13 +214,16 @@ public final class OtlpJson implements Format {
     for (Span span : group.spans) {
       Layer layer = LAYERS.get(span.attributes.get(Keys.LAYER));
       String failure = span.failed ? span.message : null;
-      if (layer == null && !wholeRun) {
+      if (!isValid(span, layer)) {
+        file.lose("spans without valid ids and times skipped", "");
+      } else if (layer == null && !wholeRun) {
+        file.passedOver();
         file.count("spans without gpu.layer skipped");
-      } else if (!isValid(span, layer)) {
-        file.count("spans without valid ids and times skipped");
-      } else if (repeats.isRepeat(span.traceId, span.id, span.start)) {
+      } else if (repeats.isRepeat(span.traceId, span.id, span.start >> COARSE_BITS)) {
+        file.passedOver();
         file.count("spans that an earlier file has too, counted once");
       } else if (layer == null) {
+        file.passedOver();
         sink.applicationSpan(
             new ApplicationSpan(
                 group.resource,
@@ -209,14 +258,19 @@ public final class OtlpJson implements Format {
       }
     }
     for (OtlpMetrics metric : group.metrics) {
-      for (MetricPoint point : metric.gpuPoints(group.resource)) {
+      for (MetricPoint point : metric.points(group.resource)) {
         file.passedOn(1);
         sink.metric(point);
       }
     }
     for (Interval interval : group.intervals) {
-      if (!repeats.isRepeat("", interval.endNs(), interval.startNs())) {
-        file.passedOn(wholeRun ? 1 : 0);
+      boolean isNew = !repeats.isRepeat("", interval.endNs(), interval.startNs());
+      if (isNew && wholeRun) {
+        file.passedOn(1);
+      } else {
+        file.passedOver();
+      }
+      if (isNew) {
         sink.interval(group.resource, interval);
       }
     }
@@ -232,25 +286,30 @@ public final class OtlpJson implements Format {
         && (span.end - span.start <= LONGEST_NS || layer == Layer.BATCH);
   }
 
-  /** Reads a request, or one of its resources: the SDK's logging exporter omits the wrapper. */
-  private void resource(JsonParser json, List<Group> groups) throws IOException {
+  /** Reads a resource, a trace of Jaeger's, or whatever a tool has wrapped around those. */
+  private void resource(JsonParser json, NextStage<Group> next) throws IOException {
     Group group = new Group();
-    groups.add(group);
+    JaegerTrace jaeger = new JaegerTrace();
     members(
         json,
         name -> {
           switch (name) {
-            case "resourceSpans", "resourceLogs" ->
-                elements(json, unused -> resource(json, groups));
+            case "resourceSpans", "resourceLogs", "batches", "data" ->
+                elements(json, unused -> resource(json, next));
+            case "trace", "result" -> resource(json, next);
+            case "spans" -> jaeger.readSpans(json);
+            case "processes" -> jaeger.readProcesses(json);
             case "resource" ->
                 member(json, "attributes", unused -> group.resource = attributes(json));
-            case "scopeSpans" -> elements(json, unused -> scopeSpans(json, group));
+            case "scopeSpans", "instrumentationLibrarySpans" ->
+                elements(json, unused -> scopeSpans(json, group));
             case "scopeLogs" -> elements(json, unused -> scopeLogs(json, group));
             case "resourceMetrics", "scopeMetrics" -> {
               if (!wholeRun) {
+                file.passedOver();
                 file.count("lines of metrics or logs skipped");
               } else if (name.equals("resourceMetrics")) {
-                elements(json, unused -> resource(json, groups));
+                elements(json, unused -> resource(json, next));
               } else {
                 elements(json, unused -> scopeMetrics(json, group));
               }
@@ -258,6 +317,15 @@ public final class OtlpJson implements Format {
             default -> {}
           }
         });
+    for (Map.Entry<String, List<Span>> process : jaeger.spansByProcess().entrySet()) {
+      Group ofProcess = new Group();
+      ofProcess.resource = jaeger.resource(process.getKey());
+      ofProcess.spans.addAll(process.getValue());
+      next.accept(ofProcess);
+    }
+    if (!group.spans.isEmpty() || !group.metrics.isEmpty() || !group.intervals.isEmpty()) {
+      next.accept(group);
+    }
   }
 
   private void scopeSpans(JsonParser json, Group group) throws IOException {
@@ -271,6 +339,7 @@ public final class OtlpJson implements Format {
         "logRecords",
         all -> elements(json, unused -> hasOthers[0] |= !interval(json, group)));
     if (hasOthers[0]) {
+      file.passedOver();
       file.count("lines of metrics or logs skipped");
     }
   }
@@ -295,9 +364,16 @@ public final class OtlpJson implements Format {
     return true;
   }
 
-  private static void scopeMetrics(JsonParser json, Group group) throws IOException {
-    member(
-        json, "metrics", all -> elements(json, unused -> group.metrics.add(new OtlpMetrics(json))));
+  private void scopeMetrics(JsonParser json, Group group) throws IOException {
+    member(json, "metrics", all -> elements(json, unused -> metric(new OtlpMetrics(json), group)));
+  }
+
+  private void metric(OtlpMetrics metric, Group group) {
+    if (metric.isOurs()) {
+      group.metrics.add(metric);
+    } else {
+      file.passedOver();
+    }
   }
 
   private void span(JsonParser json, Group group) throws IOException {
@@ -306,7 +382,7 @@ public final class OtlpJson implements Format {
         json,
         name -> {
           switch (name) {
-            case "traceId" -> span.traceId = json.getText().toLowerCase(Locale.ROOT);
+            case "traceId" -> span.traceId = OtlpValues.traceId(json);
             case "spanId" -> span.id = id(json);
             case "traceState" -> span.traceState = json.getText();
             case "parentSpanId" -> span.parent = id(json);
@@ -320,7 +396,7 @@ public final class OtlpJson implements Format {
             default -> {}
           }
         });
-    group.spans.add(span);
+    group.spans.add(span.id == 0 || span.start == 0 ? INVALID : span);
   }
 
   private void link(JsonParser json, List<Event.Link> links) throws IOException {
@@ -329,7 +405,7 @@ public final class OtlpJson implements Format {
         json,
         name -> {
           switch (name) {
-            case "traceId" -> target.traceId = json.getText().toLowerCase(Locale.ROOT);
+            case "traceId" -> target.traceId = OtlpValues.traceId(json);
             case "spanId" -> target.id = id(json);
             case "traceState" -> target.traceState = json.getText();
             default -> {}

@@ -41,10 +41,13 @@ final class OtlpMetrics {
   }
 
   /** The application's own metrics may be in the same file. */
-  List<MetricPoint> gpuPoints(Attributes resource) {
-    boolean isOurs = name.startsWith("gpu.") || name.equals("gpuspan.dropped");
+  boolean isOurs() {
+    return name.startsWith("gpu.") || name.equals("gpuspan.dropped");
+  }
+
+  List<MetricPoint> points(Attributes resource) {
     return points.stream()
-        .filter(p -> isOurs && Double.isFinite(p.value) && p.count >= 0)
+        .filter(p -> Double.isFinite(p.value) && p.count >= 0)
         .map(
             p ->
                 new MetricPoint(
@@ -62,7 +65,9 @@ final class OtlpMetrics {
           unused -> {
             Point point = new Point();
             members(json, field -> field(json, field, point));
-            points.add(point);
+            if (point.timeNs != 0) {
+              points.add(point);
+            }
           });
     }
   }

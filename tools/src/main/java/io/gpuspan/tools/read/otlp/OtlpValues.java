@@ -10,7 +10,9 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the parts that OTLP's spans and metrics share. */
@@ -80,8 +82,19 @@ final class OtlpValues {
   }
 
   static long id(JsonParser json) throws IOException {
-    String text = json.getText();
+    String text = hex(json.getText());
     return text.isEmpty() ? 0 : Long.parseUnsignedLong(text, 16);
+  }
+
+  /** Jaeger leaves out a first half that is all zeros. */
+  static String traceId(JsonParser json) throws IOException {
+    String text = hex(json.getText()).toLowerCase(Locale.ROOT);
+    return text.length() == 16 ? "0".repeat(16) + text : text;
+  }
+
+  /** Tempo writes ids in Base64, as protobuf does any bytes. Both lengths of id need padding. */
+  private static String hex(String id) {
+    return id.endsWith("=") ? HexFormat.of().formatHex(Base64.getDecoder().decode(id)) : id;
   }
 
   /** OTLP writes 64-bit integers as strings, but allows numbers in any notation. */

@@ -26,7 +26,7 @@ enum Column {
   TID("tid threadid"),
   CORRELATION("correlationid"),
   DISPATCH("dispatchid dispatch index"),
-  DEVICE("gpuid agentid"),
+  DEVICE("gpuid agentid devid"),
   SOURCE("sourceagentid"),
   DESTINATION("destinationagentid"),
   QUEUE("queueid"),

@@ -22,6 +22,10 @@ public final class RocprofCsv implements Format {
       Pattern.compile("(?i)kernel.?name|time.?stamp|(begin|duration).?ns|(node|queue).?id");
   private static final Pattern NUMBER = Pattern.compile("[0-9][-+0-9.,Ee' \u00a0\u202f]*");
 
+  /** A cell that holds one, whatever separates the cells. */
+  private static final Pattern TIMESTAMP =
+      Pattern.compile("(?<=^|[,;\t|])\"?\\d{10,19}(\\.\\d+)?\"?(?=$|[,;\t|])");
+
   private record Table(char separator, List<String> names, List<@Nullable Column> columns) {}
 
   private final LogFile file;
@@ -42,6 +46,11 @@ public final class RocprofCsv implements Format {
       }
     }
     return HEADING.matcher(line).find() && (header(file.untrimmed()) || pasted(line));
+  }
+
+  @Override
+  public int recordsMissedIn(String line) {
+    return table != null && TIMESTAMP.matcher(line).results().limit(2).count() == 2 ? 1 : 0;
   }
 
   private boolean header(String line) throws IOException {
@@ -98,6 +107,7 @@ public final class RocprofCsv implements Format {
           && file.damaged();
     }
     if (table.columns().contains(Column.SUMMARY)) {
+      file.passedOver();
       file.count("rows of totals or device properties skipped");
       return true;
     }

@@ -57,7 +57,7 @@ final class RocprofRows {
       }
       Entry entry = entry(row);
       if (entry == null) {
-        file.count("records without the name of a kernel, function or operation skipped");
+        file.lose("records without the name of a kernel, function or operation skipped", "");
         return;
       }
       entry.pid = row.integerOrZero(Column.PID);
@@ -66,7 +66,7 @@ final class RocprofRows {
       LogFile.stamp(entry, row.origin);
       addWithTimes(entry, row);
     } catch (BadNumber e) {
-      file.count(
+      file.lose(
           "records with text where a whole number belongs skipped", String.valueOf(e.getMessage()));
     }
   }

@@ -73,6 +73,11 @@ public final class RocprofText implements Format {
     return true;
   }
 
+  @Override
+  public int recordsMissedIn(String line) {
+    return line.contains("Domain(") && line.contains("Function(") ? 1 : 0;
+  }
+
   private void pair(Row half) throws IOException {
     String call = half.text(Column.FUNCTION) + " " + half.text(Column.CORRELATION);
     Row earlier = begun.remove(call);
@@ -125,7 +130,7 @@ public final class RocprofText implements Format {
   }
 
   /** Finds the bracket that closes a value. Kernel names have brackets and commas of their own. */
-  private static int closing(String line, int start) {
+  static int closing(String line, int start) {
     if (line.startsWith("\"", start)) {
       int quote = line.indexOf("\")", start + 1);
       return quote < 0 ? -1 : quote + 1;

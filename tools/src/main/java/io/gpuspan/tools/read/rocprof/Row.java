@@ -2,9 +2,12 @@ package io.gpuspan.tools.read.rocprof;
 
 import io.gpuspan.tools.read.run.Origin;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +28,13 @@ final class Row {
   private static final Pattern ONE_MARK = Pattern.compile("[1-9]\\d{0,2}[.,]\\d{3}");
   private static final Pattern DECIMAL =
       Pattern.compile("[+-]?\\d{1,30}([.,]\\d{0,30})?([eE][+-]?\\d{1,2})?");
+
+  /** rocprof-compute averages these over its passes, so that they have fractions. */
+  private static final Set<Column> TIMES =
+      EnumSet.of(Column.DISPATCHED, Column.BEGIN, Column.END, Column.COMPLETED);
+
+  /** A smaller time with a fraction would be in seconds. */
+  private static final BigDecimal LEAST_MEAN_NS = BigDecimal.TEN.pow(10);
 
   private final Map<Column, String> cells = new EnumMap<>(Column.class);
   private final Map<String, String> others = new LinkedHashMap<>();
@@ -68,6 +78,15 @@ final class Row {
     origin = row.origin == null ? null : row.origin.followedBy(origin);
   }
 
+  /** Estimates the bytes that it holds. */
+  long roughSize() {
+    long size = 500 + 100L * others.size() + (origin == null ? 0 : origin.text().length());
+    for (String cell : cells.values()) {
+      size += 50 + cell.length();
+    }
+    return size;
+  }
+
   boolean has(Column column) {
     return cells.containsKey(column);
   }
@@ -104,6 +123,9 @@ final class Row {
       return null;
     }
     BigDecimal number = parse(text, true);
+    if (number != null && TIMES.contains(column) && number.compareTo(LEAST_MEAN_NS) >= 0) {
+      number = number.scale() > 0 ? number.setScale(0, RoundingMode.HALF_UP) : number;
+    }
     if (number == null || number.signum() < 0 || !isLong(number)) {
       throw new BadNumber(text);
     }

@@ -28,6 +28,7 @@ import java.util.regex.Pattern;
 public final class RoctracerText implements Format {
   private static final Pattern RECORD =
       Pattern.compile("(?<!\\d)\\d{9,19}:\\d{9,19} (\\d+:\\d+ \\w|async-copy)");
+  private static final Pattern STAMPS = Pattern.compile("(?<!\\d)\\d{9,19}:\\d{9,19}\\s");
   private static final Pattern ASYNC_COPY = Pattern.compile("async-copy(\\d*|:(\\d+)[: ](\\d+))");
   private static final Pattern ROCTX = Pattern.compile("([0-4]):(\\d+):\"(.*)\"");
 
@@ -59,6 +60,11 @@ public final class RoctracerText implements Format {
     // Program output that does not end its line has the next record right behind it.
     Matcher record = RECORD.matcher(text);
     return text.indexOf(':') > 0 && record.find() && readFrom(text, record.start());
+  }
+
+  @Override
+  public int recordsMissedIn(String text) {
+    return text.indexOf(':') > 0 && STAMPS.matcher(text).find() ? 1 : 0;
   }
 
   private boolean readFrom(String text, int offset) throws IOException {

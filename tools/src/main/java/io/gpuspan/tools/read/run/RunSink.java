@@ -13,8 +13,10 @@ public interface RunSink extends EventSink, IntervalSink {
   /** Says, before anything else, that all outside a time is left out, and the metrics with it. */
   default void coversOnly(Window window) throws IOException {}
 
-  /** Says that a file broke off, so that any number of its records may be missing. */
-  default void readInPart(String file) throws IOException {}
+  /**
+   * Says in a sentence that a file broke off or was mostly skipped, so that much may be missing.
+   */
+  default void readInPart(String note) throws IOException {}
 
   /** Says that only other tracers' records are still to come. */
   default void onlyRecordsFollow() throws IOException {}

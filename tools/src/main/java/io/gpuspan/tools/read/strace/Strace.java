@@ -30,6 +30,7 @@ public final class Strace implements Format {
   /** A descriptor, with its path if {@code -y} gave one. */
   private static final Pattern DESCRIPTOR = Pattern.compile("(\\d+)(?:<([^<>]*)[^,]*)?,?\\s*");
 
+  private static final Pattern IOCTL = Pattern.compile("ioctl\\(\\d+[,<]");
   private static final Pattern PATH = Pattern.compile("\"([^\"]*)\"");
 
   /** Runtimes try each number in turn, so it means nothing that one of these is missing. */
@@ -78,6 +79,11 @@ public final class Strace implements Format {
       }
     }
     return taken;
+  }
+
+  @Override
+  public int recordsMissedIn(String line) {
+    return IOCTL.matcher(line).find() ? 1 : 0;
   }
 
   /** Program output can look like a call too, but has no result and no thread id or time. */

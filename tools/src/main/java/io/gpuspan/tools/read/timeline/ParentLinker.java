@@ -203,7 +203,7 @@ public final class ParentLinker {
       return;
     }
     work.api = call.api == null ? work.api : call.api;
-    if (work.operation != call.operation) {
+    if (work.operation != call.operation || work.get(Keys.COPY_MIGRATION) != null) {
       return;
     }
     for (Entry.Detail detail : call.details) {

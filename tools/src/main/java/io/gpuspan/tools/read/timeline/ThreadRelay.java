@@ -72,6 +72,9 @@ public final class ThreadRelay implements Closeable {
       if (e.getCause() instanceof RuntimeException cause) {
         throw cause;
       }
+      if (e.getCause() instanceof Error cause) {
+        throw cause;
+      }
       throw new IllegalStateException(e);
     }
   }

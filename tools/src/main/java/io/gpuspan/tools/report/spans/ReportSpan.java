@@ -40,6 +40,7 @@ public final class ReportSpan {
     text(Keys.RANGE_NAME, (span, it) -> span.range = it);
     text(Keys.KERNEL_NAME, (span, it) -> span.kernel = it);
     text(Keys.COPY_DIRECTION, (span, it) -> span.direction = it);
+    text(Keys.COPY_MIGRATION, (span, it) -> span.isMigration = true);
     text(Keys.DEVICE_NAME, (span, it) -> span.deviceName = it);
     text(Keys.DEVICE_UUID, (span, it) -> span.deviceUuid = it);
     text(Keys.DEVICE_PCI_ID, (span, it) -> span.devicePciId = it);
@@ -103,6 +104,7 @@ public final class ReportSpan {
   public @Nullable Long programHash;
   public @Nullable Long sourceHash;
   public @Nullable String direction;
+  public boolean isMigration;
   public @Nullable String node;
   public @Nullable String fallback;
   @Nullable String keptFor;

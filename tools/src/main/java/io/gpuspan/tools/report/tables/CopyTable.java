@@ -51,7 +51,10 @@ public final class CopyTable implements TableBuilder {
       directions = new BoundedGroups<>(BestTiming::new);
     }
     if (vantage == best) {
-      directions.of(Objects.requireNonNullElse(span.direction, "unknown")).add(span, vantage);
+      String direction = Objects.requireNonNullElse(span.direction, "unknown");
+      directions
+          .of(span.isMigration ? direction + " (unified memory migration)" : direction)
+          .add(span, vantage);
     }
   }
 
