@@ -101,7 +101,7 @@ class ProfilesTest {
         .containsExactly(tuple("aten::mm", 900L), tuple("mark", 0L));
     assertThat(log.attributes("copy device→device"))
         .containsEntry("gpu.copy.bytes", 5_000_000_000L)
-        .containsEntry("gpu.device.name", "GPU 1");
+        .containsEntry("gpu.device.name", "Large");
     assertThat(log.resourceOf(log.one("copy device→device")).get(Keys.PROCESS_ID)).isEqualTo(9);
     assertThat(log.one("CUDA graph 2").parent()).isEqualTo(log.one("cudaGraphLaunch").id());
     assertThat(log.allNotes()).contains("--cuda-graph-trace=node");

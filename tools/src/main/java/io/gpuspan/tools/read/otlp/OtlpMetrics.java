@@ -65,7 +65,7 @@ final class OtlpMetrics {
           unused -> {
             Point point = new Point();
             members(json, field -> field(json, field, point));
-            if (point.timeNs != 0) {
+            if (point.timeNs != 0 || point.value != 0 || point.count != 0) {
               points.add(point);
             }
           });
