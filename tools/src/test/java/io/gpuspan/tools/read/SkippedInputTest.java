@@ -58,6 +58,13 @@ class SkippedInputTest {
   }
 
   @Test
+  void textBeforeADocumentIsNamed() {
+    assertThatThrownBy(
+            () -> Reading.of("```\n" + Fixtures.OTLP.replace("resourceSpans", "batches")))
+        .hasMessageContaining("remove any text before them");
+  }
+
+  @Test
   void otherCompressionsAreNamed() {
     assertThatThrownBy(() -> Reading.of(HexFormat.of().parseHex("28b52ffd0458110000780a")))
         .hasMessageContainingAll("compressed with zstd", "zstd -dc");

@@ -91,6 +91,11 @@ public final class LogFile {
     for (Format format : formats) {
       format.end();
     }
+    if (!recognised && lost > 0) {
+      throw unusable(
+          "holds records that cannot be read as they stand; remove any text before them, such as a"
+              + " code fence or a prefix on each line");
+    }
     if (!recognised && skipped > 0) {
       throw unknown("is in no known format");
     }

@@ -64,7 +64,7 @@ public final class RoctracerText implements Format {
 
   @Override
   public int recordsMissedIn(String text) {
-    return text.indexOf(':') > 0 && STAMPS.matcher(text).find() ? 1 : 0;
+    return text.lastIndexOf(':') >= 9 && STAMPS.matcher(text).find() ? 1 : 0;
   }
 
   private boolean readFrom(String text, int offset) throws IOException {

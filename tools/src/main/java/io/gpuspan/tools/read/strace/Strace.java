@@ -83,7 +83,7 @@ public final class Strace implements Format {
 
   @Override
   public int recordsMissedIn(String line) {
-    return IOCTL.matcher(line).find() ? 1 : 0;
+    return line.contains("ioctl(") && IOCTL.matcher(line).find() ? 1 : 0;
   }
 
   /** Program output can look like a call too, but has no result and no thread id or time. */
