@@ -63,16 +63,34 @@ public final class TinyLaunchDetector implements Detector {
     final Durations onDevice = new Durations();
     final Durations calls = new Durations();
     final ExampleSpan costliest = new ExampleSpan();
+    long lastEndNs = Long.MAX_VALUE;
+
+    /** The time between its runs, of each gap no more than a launch usually costs. */
+    long betweenNs;
+
+    long inCallsNs(long launches) {
+      return Math.min(calls.percentile(50), calls.total() / Math.max(1, calls.count())) * launches;
+    }
   }
 
   private record Launches(
-      ReportSpan example, long callNs, long count, long totalNs, long medianNs, long maxNs) {
+      ReportSpan example,
+      long callNs,
+      long hostNs,
+      long count,
+      long totalNs,
+      long medianNs,
+      long maxNs) {
     long overheadNs() {
       return Math.max(USUAL_OVERHEAD_NS, Math.min(callNs, MAX_OVERHEAD_NS));
     }
 
     long allOverheadNs() {
       return overheadNs() * count;
+    }
+
+    long measuredNs() {
+      return Math.min(allOverheadNs(), hostNs);
     }
 
     boolean areTiny() {
@@ -111,6 +129,8 @@ public final class TinyLaunchDetector implements Detector {
       Spans launches = kernels.of(new Key(span.run, requireNonNull(span.kernel)));
       launches.onDevice.add(span.durationNs());
       launches.costliest.add(span);
+      launches.betweenNs += Math.max(0, Math.min(span.startNs - launches.lastEndNs, USUAL_OVERHEAD_NS));
+      launches.lastEndNs = span.endNs;
       long callNs = span.origin.launchCallNs();
       if (callNs != ReportSpan.ABSENT) {
         // A runtime may run the kernel before its call returns, and that time is no overhead.
@@ -118,6 +138,11 @@ public final class TinyLaunchDetector implements Detector {
         launches.calls.add(ranInside ? callNs - span.durationNs() : callNs);
       }
     }
+  }
+
+  @Override
+  public boolean isAboutSpeed() {
+    return true;
   }
 
   @Override
@@ -163,14 +188,36 @@ public final class TinyLaunchDetector implements Detector {
                 .getOrDefault(example.kernel, new Total());
         Long median = total.percentile(50);
         if (median != null) {
-          all.add(new Launches(example, callNs, total.count(), total.ns(), median, total.maxNs()));
+          all.add(
+              new Launches(
+                  example,
+                  callNs,
+                  Math.min(spans.inCallsNs(total.count()), callsNs(totals, example)),
+                  total.count(),
+                  total.ns(),
+                  median,
+                  total.maxNs()));
         }
       } else if (!example.run.sampled()) {
         all.add(
-            new Launches(example, callNs, own.count(), own.total(), own.percentile(50), own.max()));
+            new Launches(
+                example,
+                callNs,
+                Math.max(spans.betweenNs, spans.inCallsNs(own.count())),
+                own.count(),
+                own.total(),
+                own.percentile(50),
+                own.max()));
       }
     }
     return all;
+  }
+
+  /** The calls that have spans are mostly those of the warm-up, and slower than the rest. */
+  private static long callsNs(Totals totals, ReportSpan example) {
+    Total calls =
+        totals.calls(key -> key.isFromJava() ? key.name() : null).get(example.origin.javaCall());
+    return calls == null ? Long.MAX_VALUE : calls.ns();
   }
 
   private static long overheadNs(List<Launches> tiny) {
@@ -198,6 +245,6 @@ public final class TinyLaunchDetector implements Detector {
             ADVICE
                 + (hasGraphs ? GRAPH_ADVICE : "")
                 + (example.origin.site() != null ? JAVA_ADVICE : ""))
-        .costing(overheadNs(tiny));
+        .costing(tiny.stream().mapToLong(Launches::measuredNs).sum());
   }
 }
