@@ -98,8 +98,8 @@ static void a_forked_child_leaves_its_parents_file_alone(void) {
 
 static void a_file_that_is_cut_short_is_let_go_of(void) {
   start_with_file();
-  CHECK(gs_flight_tick(gs_now()) && !truncate(path, 0));
-  CHECK(!gs_flight_tick(gs_now()) && gs_flight_tick(gs_now()));
+  CHECK(gs_flight_is_whole() && !truncate(path, 0));
+  CHECK(!gs_flight_is_whole() && gs_flight_is_whole());
   launch_and_run("after");
   gs_flight_close();
 }

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "flight/holds.h"
 #include "flight/owners.h"
 #include "flight/texts.h"
 #include "threads/entries.h"
@@ -164,11 +165,19 @@ void gs_explain_failure(gs_lane *lane, gs_record *call, const char *description,
 
 void gs_describe_stall(const gs_entry *call, uint64_t age, char *text, size_t size) {
   gs_thread_name thread = gs_flight_thread_name(call->thread_name);
-  sentence outstanding = {0};
+  sentence cause = {0}, outstanding = {0};
+  // A wait may be for a command that comes before those that are held up.
+  gs_position position = {call->id, call->start, call->operation == GS_SYNC ? 0 : call->queue, 0};
+  gs_name site;
+  if (gs_is_held(position, &site)) {
+    say(&cause, "The user event from clCreateUserEvent%s%s has not been set. ", site ? " at " : "",
+        text_of(site).text);
+  }
   name_suspects(&outstanding, call->api);
-  snprintf(text, size, "Thread %.*s has been in %s%s%s for %" PRIu64 " s.%s%.400s%s",
-           thread.length ? (int)thread.length : 7, thread.length ? thread.name : "unnamed",
-           text_of(call->name).text, call->site ? " at " : "", text_of(call->site).text,
-           age / 1000000000, outstanding.length ? " Outstanding: " : "", outstanding.text,
+  snprintf(text, size, "%.200sThread %.*s has been in %s%s%s for %" PRIu64 " s.%s%.400s%s",
+           cause.text, thread.length ? (int)thread.length : 7,
+           thread.length ? thread.name : "unnamed", text_of(call->name).text,
+           call->site ? " at " : "", text_of(call->site).text, age / 1000000000,
+           outstanding.length ? " Outstanding: " : "", outstanding.text,
            outstanding.length ? "." : "");
 }

@@ -10,13 +10,25 @@ void gs_awaits(gs_call *call, uint16_t queue, uint16_t device) {
   call->entry->device = device;
 }
 
+// A burst can fill a queue for minutes, so some are followed all along it, to see that it moves.
+static bool is_followed(uint16_t queue, uint64_t now) {
+  static struct {
+    _Alignas(64) gs_spent all;
+    gs_spent spaced;
+    uint64_t passed_over;
+  } budgets[GS_MAX_QUEUES + 1];
+  if (gs_spend(&budgets[queue].all, GS_FOLLOWED, now, 1)) return true;
+  gs_flight_count(&budgets[queue].passed_over, 1);
+  return !(__atomic_load_n(&budgets[queue].passed_over, __ATOMIC_RELAXED) % 8) &&
+         gs_spend(&budgets[queue].spaced, GS_SPACED, now, 1);
+}
+
 void gs_enqueues(gs_call *call, uint16_t queue) {
-  static struct { _Alignas(64) gs_spent spent; } followed[GS_MAX_QUEUES + 1];
   if (!call->lane) return;
   call->queue = queue;
   gs_awaits(call, queue, 0);
   call->must_time |= atomic_load_explicit(&gs_watches_stalls, memory_order_relaxed) && queue &&
-                     gs_spend(&followed[queue].spent, GS_FOLLOWED, call->record.start, 1);
+                     is_followed(queue, call->record.start);
 }
 
 static uint32_t batch_number(gs_lane *lane) { return gs_batch_number(gs_lane_batch(lane)); }

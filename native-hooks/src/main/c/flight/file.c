@@ -34,6 +34,7 @@ static void write_header(void) {
       .file_bytes = FILE_BYTES,
       .sections = {AT(texts), AT(threads), AT(devices), AT(queues), AT(owners), AT(commands),
                    AT(failures), AT(calls)},
+      .holds_offset = offsetof(gs_flight_memory, holds),
   };
 }
 
@@ -130,18 +131,21 @@ const char *gs_flight_store(const char *path) {
   return strerror(errno);
 }
 
-bool gs_flight_tick(uint64_t now) {
+bool gs_flight_is_whole(void) {
   struct stat status;
   bool whole = descriptor < 0 || fstat(descriptor, &status) || status.st_ino != inode ||
                status.st_size >= (off_t)FILE_BYTES;
   if (!whole) let_go();
+  return whole;
+}
+
+void gs_flight_tick(uint64_t now) {
   struct timespec wall;
   clock_gettime(CLOCK_REALTIME, &wall);
   gs_flight_header *header = &gs_flight->header;
   if (!header->started) header->started = now;
   header->seen_at = now;
   header->wall_offset = (uint64_t)wall.tv_sec * 1000000000u + (uint64_t)wall.tv_nsec - now;
-  return whole;
 }
 
 void gs_flight_close(void) {

@@ -15,6 +15,7 @@ enum {
   GS_MAX_OWNERS = 1024,
   GS_MAX_COMMANDS = 4096,
   GS_KEPT_FAILURES = 16,
+  GS_MAX_HOLDS = 256,
   GS_STORED_CALLS = 19712,
   GS_UNSTORED_CALLS = 122880,
 };
@@ -28,6 +29,7 @@ typedef struct {
   gs_owner owners[GS_MAX_OWNERS];
   gs_entry commands[GS_MAX_COMMANDS];
   gs_failure failures[GS_KEPT_FAILURES];
+  gs_hold holds[GS_MAX_HOLDS];
   // The file ends within these. The rest, for a crowd of threads, is seen only in the process.
   gs_entry calls[GS_STORED_CALLS + GS_UNSTORED_CALLS];
 } gs_flight_memory;
@@ -43,9 +45,12 @@ bool gs_flight_reserve(void);
 // or why that failed, with errno set.
 const char *gs_flight_store(const char *path);
 
-// Notes that the process is alive at `now`. Returns false, once, if someone has cut the file short.
-// It is then let go of, since to touch what is missing would end the process.
-bool gs_flight_tick(uint64_t now);
+// Returns false, once, if someone has cut the file short. It is then let go of, since to touch what
+// is missing would end the process.
+bool gs_flight_is_whole(void);
+
+// Notes that the process is alive at `now`.
+void gs_flight_tick(uint64_t now);
 
 // Marks the exit as clean, and removes a private file.
 void gs_flight_close(void);

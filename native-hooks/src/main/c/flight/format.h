@@ -43,6 +43,12 @@ typedef struct {
   uint64_t allocations, frees;
 
   uint64_t untraced;  // a bit for each such API that is loaded; see backends/untraced.c
+
+  uint64_t
+      paused_ns;  // for how long the process did not run, during its latest `stall_ns` of running
+  uint64_t compiled_at;               // when a build was last seen to use the processor
+  uint64_t java_ran_at;               // when the JVM had last been running for a while
+  uint32_t holds_offset, holds_used;  // a further section
 } gs_flight_header;
 
 // A call, or a command that a call has put into a queue. Names are ids of texts.
@@ -99,7 +105,18 @@ typedef struct {
   uint64_t progress_at;           // when a command was last found to have finished
   uint64_t busy_at, busy_before;  // at the first, something enqueued by the second was unfinished
   uint64_t unlisted_from;         // none of the unlisted commands is older
+  uint64_t backlog_at;  // as `progress_at`, of commands that had taken a quarter of `stall_ns`
 } gs_queue;
+
+// A user event that has not been set, and one call or command that it holds up.
+typedef struct {
+  _Alignas(64) uint64_t made_at;  // no two events have the same; 0 while the item is free
+  uint64_t call;                  // 0 in the event's own item
+  uint64_t from, queue;  // unless the first is 0, all that the queue got since then is held up too
+  uint32_t site;         // that made the event
+  uint32_t check;        // of all the above
+  uint64_t polled_since, polled_at;  // the application has kept asking about what is held up
+} gs_hold;
 
 // As the queue of a wait: it is for something that no queue does.
 enum { GS_NO_QUEUE = UINT16_MAX };
@@ -145,6 +162,7 @@ _Static_assert(sizeof(gs_flight_header) == 192 && sizeof(gs_entry) == 128 &&
                    sizeof(gs_failure) == 1152 && sizeof(gs_thread_name) == 128 &&
                    sizeof(gs_device) == 32 && sizeof(gs_queue) == 64 && sizeof(gs_owner) == 384,
                "the stored format");
+_Static_assert(sizeof(gs_hold) == 64, "the stored format");
 
 // A check is made from the sum of the words before it, and of the half word that it shares.
 static inline uint32_t gs_check_of(uint64_t sum) {

@@ -160,11 +160,19 @@ static void remember_suspect(queue *q, const gs_entry *entry) {
 
 static void forget_suspects(queue *q) { q->ended_others = q->ended_count = 0; }
 
+// Work that is done as soon as it comes says nothing about a wait that has lasted long.
+static void note_progress(queue *q, uint64_t enqueued, uint64_t now) {
+  gs_queue *file = stored(q);
+  if (now <= file->progress_at) return;
+  file->progress_at = now;
+  if (now >= enqueued + gs_flight->header.stall_ns / 4) file->backlog_at = now;
+}
+
 static void end(queue *q, uint16_t number, bool is_cleared, uint64_t now) {
   if (!is_cleared && (q->description.fails_late || commands[number].any_failed)) {
     remember_suspect(q, entry_of(number));
   }
-  if (now > stored(q)->progress_at) stored(q)->progress_at = now;
+  note_progress(q, entry_of(number)->start, now);
   unlist(q, number);
 }
 
@@ -330,7 +338,7 @@ void gs_command_settle(gs_position position, gs_piece_outcome outcome, uint64_t 
   } else if (outcome != GS_PIECE_UNKNOWN && stored(q)->unlisted &&
              position.start >= stored(q)->unlisted_from && position.start <= q->unlisted_until) {
     stored(q)->unlisted--;
-    stored(q)->progress_at = now;
+    note_progress(q, position.start, now);
     if (q->description.in_order) end_until(q, position.start, false, now);
   }
   unlock(q);
@@ -350,6 +358,16 @@ void gs_position_pending(gs_position position, uint64_t now) {
   if (!position.queue) return;
   queue *q = lock(position.queue);
   note_busy(q, position.start, now);
+  unlock(q);
+}
+
+void gs_command_let_go(uint16_t number, uint64_t call, uint64_t held_since, uint64_t now) {
+  if (!number || number > queue_count) return;
+  queue *q = lock(number);
+  uint16_t at = q->oldest;
+  while (at && entry_of(at)->id != call && !commands[at].promised) at = commands[at].newer;
+  if (!at || entry_of(at)->id == call || !q->description.in_order)
+    note_progress(q, held_since, now);
   unlock(q);
 }
 

@@ -51,6 +51,9 @@ void gs_command_settle(gs_position position, gs_piece_outcome outcome, uint64_t 
 void gs_position_reached(gs_position position, uint64_t now);
 void gs_position_pending(gs_position position, uint64_t now);
 
+// The command was held up since a time, and no longer is. Its turn begins now, if it is next.
+void gs_command_let_go(uint16_t queue, uint64_t call, uint64_t held_since, uint64_t now);
+
 // A wait that began at `start` has succeeded. With `only_in_order` it was for one command alone.
 void gs_queue_waited(uint16_t queue, uint64_t start, uint64_t now, bool only_in_order);
 void gs_scope_waited(uint8_t api, const void *scope, uint64_t start, uint64_t now);

@@ -107,8 +107,8 @@ JNIEXPORT jobject METHOD(flightMemory) {
 }
 
 JNIEXPORT void METHOD(tick) {
-  gs_watch_is_alive();
   gs_tick();
+  gs_watch_is_alive();
 }
 
 JNIEXPORT void METHOD(keepStalled, jboolean is_command, jint index, jlong call) {

@@ -1,6 +1,7 @@
 // A native thread that tells of a stall when the Java watch cannot. That is no rare case: a call
 // that hangs while it has a Java array pinned holds up the garbage collector, and so every thread
 // that allocates. JOCL's blocking copies and Aparapi's executions pin their arrays.
+// It also ticks whatever the JVM does, so a gap between ticks means that the process did not run.
 #ifndef GPUSPAN_LIFECYCLE_STALL_NOTICE_H
 #define GPUSPAN_LIFECYCLE_STALL_NOTICE_H
 

@@ -1,11 +1,13 @@
 #include "lifecycle/watch.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include "calls/trace.h"
 #include "flight/owners.h"
 #include "flight/texts.h"
+#include "lifecycle/life_signs.h"
 #include "record/settings.h"
 
 static void store(const char *path) {
@@ -34,7 +36,15 @@ void gs_start_recorder(const char *path, uint64_t stall_ns) {
 }
 
 void gs_tick(void) {
-  if (!gs_flight_tick(gs_now())) {
+  static pthread_mutex_t ticking = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&ticking);
+  uint64_t now = gs_now();
+  // The file must be known to be whole before anything else in it is touched.
+  bool is_whole = gs_flight_is_whole();
+  gs_note_life_signs(now);
+  gs_flight_tick(now);
+  pthread_mutex_unlock(&ticking);
+  if (!is_whole) {
     gs_notice("the flight recorder's file has been cut short, so what it knew is lost");
   }
   if (gs_owners_ran_out) {

@@ -27,6 +27,7 @@ typedef struct {
 #define GS_LINES GS_BUDGET(500, 2000)         // looked up before anything is known to need them,
 #define GS_KERNEL_LINES GS_BUDGET(10, 20)     // and as many more for each kernel
 #define GS_FOLLOWED GS_BUDGET(200, 32)        // commands of one queue, timed just to see them end
+#define GS_SPACED GS_BUDGET(50, 1024)         // and beyond that, of every eighth
 #define GS_FIRST_STACKS GS_BUDGET(100, 500)   // of the profile's rows that have had none lately
 #define GS_SPARE_STACKS GS_BUDGET(100, 5000)  // of other commands that it has drawn
 #define GS_SIGHTINGS GS_BUDGET(2, 30)         // of a thread that leaves the device idle

@@ -196,8 +196,8 @@ cl_int gs_clEnqueueCommandBufferKHR(GS_CL_REAL(clEnqueueCommandBufferKHR), cl_ui
   cl_command_queue queue = !count ? default_queue(known) : count == 1 && queues ? queues[0] : NULL;
   gs_name name = known ? known->name : 0;
   gs_cl_enqueue e;
-  event = gs_cl_begin_enqueue(&e, GS_CL_THIS_FUNCTION, wait_count, queue,
-                              name ? name : GS_NAME("command buffer"), event);
+  event = gs_cl_begin_enqueue(&e, GS_CL_THIS_FUNCTION, queue,
+                              name ? name : GS_NAME("command buffer"), GS_CL_WAITS_ARGS);
   e.work.is_buffer = true;
   e.work.opening = mark_opening(e.queue, wait_count, waits);
   e.result = real(count, queues, buffer, GS_CL_WAITS_ARGS);

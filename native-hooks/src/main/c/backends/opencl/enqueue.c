@@ -17,9 +17,10 @@ static _Thread_local gs_cl_queue *recent_queue;
 // What `kernel` means in a wrapper that has no such parameter.
 static const cl_kernel kernel = NULL;
 
-__attribute__((flatten, noinline)) cl_event *gs_cl_begin_enqueue(
-    gs_cl_enqueue *e, gs_function function, cl_uint wait_count, cl_command_queue handle,
-    gs_name launched, cl_event *event) {
+__attribute__((flatten, noinline)) cl_event *gs_cl_begin_enqueue(gs_cl_enqueue *e,
+                                                                 gs_function function,
+                                                                 cl_command_queue handle,
+                                                                 gs_name launched, GS_CL_WAITS) {
   // A map or an unmap counts as a copy until its flags have been looked at.
   gs_operation operation = function.traits & GS_FN_MAPS ? GS_COPY : function.operation;
   bool may_download =
@@ -37,6 +38,9 @@ __attribute__((flatten, noinline)) cl_event *gs_cl_begin_enqueue(
     gs_will_launch(&e->call, e->work.name);
   }
   gs_will_enqueue(&e->call);
+  if (wait_count && gs_any_holds()) {
+    gs_cl_note_holds(&e->call, GS_CL_COMMAND, handle, false, wait_count, waits);
+  }
   e->handle = handle;
   if (!gs_cl_timing() || (e->skipped = !gs_wants_device_times(&e->call))) return event;
   gs_cl_queue *queue = gs_cl_live_queue(handle);
@@ -50,6 +54,7 @@ __attribute__((flatten, noinline)) cl_int gs_cl_end_enqueue(gs_cl_enqueue *e, GS
   bool follows =
       !e->result && e->queue && *event && (event == &e->own_event || !gs_cl.clRetainEvent(*event));
   if (!follows && e->work.opening) gs_cl.clReleaseEvent(e->work.opening);
+  if (e->result && gs_any_holds()) gs_drop_holds(e->call.record.id);
   if (e->result) return gs_cl_end(&e->call, e->result);
   if (wait_count && e->call.record.flags & GS_SYNCHRONISES)
     gs_cl_events_finished(wait_count, waits);
@@ -153,10 +158,10 @@ static size_t svm_bytes(const gs_cl_enqueue *e, cl_uint count, const void **addr
   return bytes;
 }
 
-#define BEGIN                                                             \
-  gs_cl_enqueue e;                                                        \
-  event = gs_cl_begin_enqueue(&e, GS_CL_THIS_FUNCTION, wait_count, queue, \
-                              kernel ? gs_cl_known_kernel_name(kernel) : 0, event)
+#define BEGIN                                                 \
+  gs_cl_enqueue e;                                            \
+  event = gs_cl_begin_enqueue(&e, GS_CL_THIS_FUNCTION, queue, \
+                              kernel ? gs_cl_known_kernel_name(kernel) : 0, GS_CL_WAITS_ARGS)
 
 #define ENQUEUE(type, name, parameters, arguments, describe) \
   cl_int gs_##name parameters {                              \
@@ -197,6 +202,7 @@ cl_int gs_clFlush(cl_command_queue queue) {
 // The thread that waited collects what it waited for, while the events are still in its cache.
 static cl_int end_wait(gs_call *call, cl_int result, gs_cl_queue *queue) {
   call->record.flags = GS_SYNCHRONISES;
+  if (gs_any_holds()) gs_drop_holds(call->record.id);
   gs_cl_end(call, result);
   if (queue) gs_cl_collect(queue);
   return result;
@@ -206,6 +212,7 @@ cl_int gs_clFinish(cl_command_queue queue) {
   GS_CL_BEGIN(call);
   uint16_t number = gs_cl_queue_number(queue);
   gs_awaits(&call, number, 0);
+  if (gs_any_holds()) gs_cl_note_holds(&call, GS_CL_WAIT, queue, true, 0, NULL);
   cl_int result = end_wait(&call, gs_cl.clFinish(queue), gs_cl_find_queue(queue));
   if (!result) gs_queue_waited(number, call.record.start, call.record.end, false);
   return result;
@@ -214,6 +221,7 @@ cl_int gs_clFinish(cl_command_queue queue) {
 cl_int gs_clWaitForEvents(cl_uint count, const cl_event *events) {
   GS_CL_BEGIN(call);
   gs_awaits(&call, gs_cl_queue_of_events(count, events), 0);
+  if (gs_any_holds()) gs_cl_note_holds(&call, GS_CL_WAIT, NULL, false, count, events);
   cl_int result = end_wait(&call, gs_cl.clWaitForEvents(count, events), recent_queue);
   if (!result) gs_cl_events_finished(count, events);
   return result;

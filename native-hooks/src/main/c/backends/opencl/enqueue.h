@@ -16,8 +16,8 @@ typedef struct {
 } gs_cl_enqueue;
 
 // Returns where the runtime should put the command's event. `launched` is the kernel's name, or 0.
-cl_event *gs_cl_begin_enqueue(gs_cl_enqueue *e, gs_function function, cl_uint wait_count,
-                              cl_command_queue queue, gs_name launched, cl_event *event);
+cl_event *gs_cl_begin_enqueue(gs_cl_enqueue *e, gs_function function, cl_command_queue queue,
+                              gs_name launched, GS_CL_WAITS);
 
 // Returns the runtime's result.
 cl_int gs_cl_end_enqueue(gs_cl_enqueue *e, GS_CL_WAITS);

@@ -43,7 +43,6 @@
   X(cl_int, clSetKernelExecInfo,                                                                \
     (cl_kernel kernel, cl_uint what, size_t size, const void *value),                           \
     (kernel, what, size, value))                                                                \
-  X(cl_int, clSetUserEventStatus, (cl_event event, cl_int status), (event, status))             \
   X(cl_int, clSetEventCallback,                                                                 \
     (cl_event event, cl_int status, gs_cl_event_callback *callback, void *data),                \
     (event, status, callback, data))                                                            \
@@ -68,10 +67,7 @@
 
 // Calls with a span and nothing more to tell (calls.c). Then: arguments.
 #define GS_CL_PLAIN(X)                                                                          \
-  X(cl_int, clReleaseContext, (cl_context context), (context))                                  \
-  X(cl_int, clEnqueueBarrier, (cl_command_queue queue), (queue))                                \
-  X(cl_int, clEnqueueWaitForEvents,                                                             \
-    (cl_command_queue queue, cl_uint count, const cl_event *events), (queue, count, events))
+  X(cl_int, clReleaseContext, (cl_context context), (context))
 
 // The same for those that can return an `event` (events.c). Then: arguments.
 #define GS_CL_MARKERS(X)                                                                        \
@@ -308,6 +304,9 @@
     (cl_command_queue, cl_bitfield, cl_bool, cl_bitfield *), profiling)                         \
   X(cl_int, clGetEventProfilingInfo, (cl_event, GS_CL_INFO), profiling)                         \
   X(cl_event, clCreateUserEvent, (cl_context, cl_int *), events)                                \
+  X(cl_int, clSetUserEventStatus, (cl_event, cl_int), events)                                   \
+  X(cl_int, clEnqueueBarrier, (cl_command_queue), events)                                       \
+  X(cl_int, clEnqueueWaitForEvents, (cl_command_queue, cl_uint, const cl_event *), events)      \
   X(cl_int, clGetEventInfo, (cl_event, GS_CL_INFO), events)                                     \
   X(cl_int, clReleaseEvent, (cl_event), events)                                                 \
   X(cl_int, clReleaseMemObject, (cl_mem), memory)                                               \

@@ -99,6 +99,7 @@ void gs_clSVMFree(cl_context context, void *address) {
 cl_int gs_clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void **addresses,
                            gs_cl_svm_callback *callback, void *data, GS_CL_WAITS) {
   GS_CL_BEGIN(call);
+  if (gs_any_holds()) gs_cl_note_holds(&call, GS_CL_COMMAND, queue, false, wait_count, waits);
   // With a callback, the application does the freeing, through clSVMFree.
   gs_cl_svm_block *freed = addresses && !callback ? calloc(count, sizeof *freed) : NULL;
   for (cl_uint i = 0; freed && i < count; i++) freed[i] = gs_cl_svm_take(addresses[i]);

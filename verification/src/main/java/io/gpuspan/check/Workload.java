@@ -24,18 +24,15 @@ final class Workload {
   static final int LAUNCHES_PER_BATCH = 100;
   static final int CHECKED_LAUNCHES = 2 * TIMED_LAUNCHES + LAUNCHES_PER_BATCH;
 
-  static final int STALL_MILLISECONDS = 400;
+  static final int STALL_MILLISECONDS = 200;
   static final long LONG_WAIT_NANOS = 3L * STALL_MILLISECONDS * 1_000_000;
   static final int LEAKED_BUFFERS = 64;
   static final int LEAKED_BUFFER_BYTES = 1 << 16;
 
   private static final int MAX_ROUNDS = 50_000_000;
 
-  /** Far less than any watchdog allows a kernel. */
-  private static final int BACKLOG_KERNEL_MILLISECONDS = 10;
-
-  /** Few enough to fit into a driver's queue. */
-  private static final int BACKLOG = 150;
+  /** Less than the 2 s that the strictest watchdog allows a kernel. */
+  private static final int LONG_KERNEL_MILLISECONDS = 4 * STALL_MILLISECONDS;
 
   private final Device device;
   private final Properties answers;
@@ -135,24 +132,21 @@ final class Workload {
   }
 
   /**
-   * Waits for a backlog of short kernels, again if the agent has not yet spoken in the log. The
-   * work always ends by itself, so it trips no watchdog and wedges no device, even if this JVM is
-   * killed.
+   * Waits for one long kernel, again if the agent has not yet spoken in the log. The work always
+   * ends by itself, so it trips no watchdog and wedges no device, even if this JVM is killed.
    */
   private void stall(int roundsPerMillisecond, Path log) throws IOException {
-    long rounds = (long) roundsPerMillisecond * BACKLOG_KERNEL_MILLISECONDS;
+    long rounds = (long) roundsPerMillisecond * LONG_KERNEL_MILLISECONDS;
     long longest = 0;
     device.upload(Churn.after(0));
     for (int attempt = 0; attempt < 8 && !saysStalled(log); attempt++) {
       long first = System.nanoTime();
-      for (int i = 0; i < BACKLOG; i++) {
-        device.launch((int) Math.min(rounds, MAX_ROUNDS));
-      }
+      device.launch((int) Math.min(rounds, Integer.MAX_VALUE));
       long enqueued = System.nanoTime();
       device.finish();
       long end = System.nanoTime();
       longest = Math.max(longest, end - enqueued);
-      if (end - first < 2 * LONG_WAIT_NANOS) {
+      if (end - first < LONG_WAIT_NANOS) {
         rounds *= 2; // the device has sped up since it was measured
       }
     }

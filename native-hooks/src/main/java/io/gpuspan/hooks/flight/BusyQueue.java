@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param api null if no runtime is traced, so that a thread's launches stand in for the queue
  * @param commands the oldest first
  * @param unlisted how many more there are, of which none is older than {@code unlistedFrom}
+ * @param backlogAt as {@code progressAt}, but only of commands that had taken long
  * @param busyAt when a command that was enqueued by {@code busyBefore} was seen to be unfinished
  */
 public record BusyQueue(
@@ -25,11 +26,12 @@ public record BusyQueue(
     long unlisted,
     long unlistedFrom,
     long progressAt,
+    long backlogAt,
     long busyAt,
     long busyBefore) {
 
   /** For how long it is news that a command was unfinished. */
-  private static final long FRESH_NS = 2_000_000_000;
+  static final long FRESH_NS = 2_000_000_000;
 
   /** A command whose call has not returned is left out: that call stands for it. */
   static List<BusyQueue> allIn(FlightFile file) {
@@ -62,6 +64,7 @@ public record BusyQueue(
                 unlisted,
                 words[6],
                 words[3],
+                file.backlogAt(number),
                 words[4],
                 words[5]));
       }
@@ -84,16 +87,30 @@ public record BusyQueue(
     return now - busyAt <= FRESH_NS && oldest() <= busyBefore;
   }
 
-  /** Returns for how long that command is known to have had its turn. */
-  long stuckNs() {
-    long from = Math.max(busyBefore, inOrder ? progressAt : 0);
-    for (int i = commands.size() - 1; unlisted == 0 && i >= 0; i--) {
+  /** Returns the latest listed command that this may have been, or null. */
+  @Nullable FlightEntry seenBusy() {
+    for (int i = commands.size() - 1; i >= 0; i--) {
       if (commands.get(i).start() <= busyBefore) {
-        from = Math.max(commands.get(i).end(), inOrder ? progressAt : 0);
-        break;
+        return commands.get(i);
       }
     }
+    return null;
+  }
+
+  /** Returns for how long that command is known to have had its turn. */
+  long stuckNs(LifeSigns signs) {
+    FlightEntry command = unlisted == 0 ? seenBusy() : null;
+    long from = Math.max(command == null ? busyBefore : command.end(), movedAt(signs));
     return Math.max(0, busyAt - from);
+  }
+
+  /**
+   * Returns when it last came nearer to its end. Out of order, new commands can pass one that
+   * hangs. And a command with a wait list may be behind another queue's backlog.
+   */
+  long movedAt(LifeSigns signs) {
+    boolean waitsForOthers = !commands.isEmpty() && commands.get(0).hasWaitList();
+    return Math.max(inOrder ? progressAt : backlogAt, waitsForOthers ? signs.backlogAt() : 0);
   }
 
   /** Returns, say, "queue 2" or "stream 0x7f3a10". */

@@ -21,16 +21,24 @@ public final class Evidence {
     FlightEntry culprit = stall.culprit();
     StringJoiner text = new StringJoiner(" ");
     long unlisted = stall.suspectsAreAll ? 0 : stall.unlisted;
+    if (stall.userEvent != null) {
+      text.add("The " + userEvent(stall.userEvent) + " has not been set after")
+          .add(age(stall.userEvent.madeAt(), now) + ".");
+      addWaiters(text, stall, false, now);
+      List<FlightEntry> all = new ArrayList<>(stall.suspects);
+      all.addAll(stall.behind);
+      if (!all.isEmpty()) {
+        text.add("Outstanding: " + commands(all, stall.unlisted) + ".");
+      }
+      return text.toString();
+    }
     if (culprit != null) {
       text.add(command(culprit) + " has not finished after " + age(culprit.start(), now) + ".");
       if (culprit.hasWaitList()) {
         text.add("It waits for events, so the cause may be other work.");
       }
     } else if (!stall.suspects.isEmpty() || unlisted > 0) {
-      text.add(
-              stall.isBacklog
-                  ? "Work is still finishing, but there is much of it."
-                  : "What holds up the work cannot be told.")
+      text.add("What holds up the work cannot be told.")
           .add("Not known to have finished: " + commands(stall.suspects, unlisted) + ".");
     }
     addWaiters(text, stall, false, now);
@@ -98,6 +106,11 @@ public final class Evidence {
     return name != null && !name.isEmpty()
         ? name
         : "#" + (caller.javaId() != 0 ? caller.javaId() : caller.osId());
+  }
+
+  /** Returns, say, "user event from clCreateUserEvent at Scorer.java:40". */
+  public static String userEvent(Hold hold) {
+    return "user event from clCreateUserEvent" + at(hold.site());
   }
 
   /** Returns, say, "blur at Scorer.java:41". */

@@ -62,12 +62,18 @@ public final class FlightFile {
 
   private static final int SECTIONS_AT = 64;
   private static final int UNTRACED_AT = 152;
+  private static final int PAUSED_AT = 160;
+  private static final int COMPILED_AT = 168;
+  private static final int JAVA_RAN_AT = 176;
+  private static final int HOLDS_AT = 184;
+  private static final long JVM_PAUSE_NS = 1_000_000_000;
   private static final List<String> UNTRACED = List.of("Vulkan", "OpenGL", "Level Zero");
   private static final int MAX_FAILURE_TEXT = 1016;
 
   private final ByteBuffer bytes;
   final FlightTexts texts;
   private final Map<Long, Sighting> sightings = new HashMap<>();
+  private boolean isOwn;
 
   /** Takes bytes that begin with {@link #MAGIC}. */
   public FlightFile(ByteBuffer contents) throws IOException {
@@ -95,7 +101,11 @@ public final class FlightFile {
     source.tick();
     ByteBuffer memory = source.flightMemory();
     try {
-      return memory == null ? null : new FlightFile(memory);
+      FlightFile file = memory == null ? null : new FlightFile(memory);
+      if (file != null) {
+        file.isOwn = true;
+      }
+      return file;
     } catch (IOException overwritten) {
       return null;
     }
@@ -127,6 +137,54 @@ public final class FlightFile {
   /** Returns the {@code stall} option, or 0 for off. */
   public long stallNs() {
     return bytes.getLong(48);
+  }
+
+  /**
+   * Returns how long ago work must have last moved to be stalled, or 0 for never. Time in which the
+   * process did not run does not count, and it is not known to have run since it was last seen.
+   */
+  public long limitNs(long now) {
+    long unseen = Math.max(0, now - seenAt());
+    VarHandle.loadLoadFence();
+    return stallNs() <= 0 ? 0 : Math.min(stallNs(), MAX_NS) + timeAt(PAUSED_AT) + unseen;
+  }
+
+  /** Whether the agent's watch has begun, after which the process is seen whenever it runs. */
+  public boolean isWatched() {
+    return timeAt(JAVA_RAN_AT) > started();
+  }
+
+  LifeSigns lifeSigns(long now) {
+    long backlogAt = 0;
+    for (int number = 1, count = count(Section.QUEUES); number <= count; number++) {
+      backlogAt = Math.max(backlogAt, backlogAt(number));
+    }
+    boolean javaHasRun = !isOwn || now - timeAt(JAVA_RAN_AT) <= JVM_PAUSE_NS;
+    return new LifeSigns(limitNs(now), timeAt(COMPILED_AT), backlogAt, javaHasRun);
+  }
+
+  /** Returns when a queue last finished a command that had taken long, or 0. */
+  long backlogAt(int queue) {
+    return queue > count(Section.QUEUES) ? 0 : timeAt(offset(Section.QUEUES, queue - 1) + 56);
+  }
+
+  List<Hold> holds() {
+    List<Hold> holds = new ArrayList<>();
+    long at = Integer.toUnsignedLong(bytes.getInt(HOLDS_AT));
+    int left = Math.min(bytes.getInt(HOLDS_AT + 4), Hold.CAPACITY);
+    for (; left > 0 && at + Hold.BYTES <= bytes.limit(); left--, at += Hold.BYTES) {
+      Hold hold = bytes.getLong((int) at) == 0 ? null : Hold.read(this, (int) at);
+      if (hold != null) {
+        holds.add(hold);
+      }
+    }
+    return holds;
+  }
+
+  /** Returns 0 for what is damaged, which is also what version 1 has in the newer fields. */
+  private long timeAt(int at) {
+    long time = bytes.getLong(at);
+    return isTime(time) ? time : 0;
   }
 
   public boolean hasExited() {

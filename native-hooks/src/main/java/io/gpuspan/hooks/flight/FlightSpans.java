@@ -113,7 +113,8 @@ public final class FlightSpans {
 
   private static Attributes.Builder describe(
       Holdup holdup, FlightEntry blamed, String finding, String evidence) {
-    boolean oneKernel = true;
+    Hold userEvent = holdup.userEvent;
+    boolean oneKernel = userEvent == null;
     for (FlightEntry suspect : holdup.suspects) {
       oneKernel &=
           !Objects.equals(suspect.site(), blamed.site())
@@ -127,7 +128,8 @@ public final class FlightSpans {
             .put(Keys.UNFINISHED, true)
             .put(Keys.CORRELATION_ID, holdup.first().id())
             .put(Keys.KERNEL_NAME, oneKernel ? blamed.kernel() : null);
-    CallSite site = blamed.site();
+    CallSite site =
+        userEvent == null || userEvent.site() == null ? blamed.site() : userEvent.site();
     return site == null ? attributes : site.addTo(attributes);
   }
 

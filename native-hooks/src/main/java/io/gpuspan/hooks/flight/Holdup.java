@@ -21,13 +21,20 @@ public final class Holdup {
   /** Whether the cause is known to be among the suspects. */
   boolean suspectsAreAll = true;
 
-  /** For how long the runtime has said that a suspect is unfinished, or -1. */
-  long stuckNs = -1;
+  /** Whether the runtime has just said that a suspect is unfinished. */
+  boolean isSeenBusy;
 
-  long progressAt;
+  /** For how long that suspect has been without a sign of life, if that is a fault. */
+  long quietNs;
 
-  /** The wait is long because there is much work, and not because any of it is stuck. */
-  boolean isBacklog;
+  /** When any of its queues last came nearer to its end. */
+  long movedAt;
+
+  /** Whether its waiters name one of those queues. */
+  boolean hasOwnQueue;
+
+  /** The cause, if it is a user event. */
+  @Nullable Hold userEvent;
 
   Holdup() {}
 
@@ -39,17 +46,12 @@ public final class Holdup {
     return waiters;
   }
 
-  public long stuckNs() {
-    return stuckNs;
-  }
-
-  public boolean isBacklog() {
-    return isBacklog;
-  }
-
   /** Returns the one command that it can be, or null. */
   @Nullable FlightEntry culprit() {
-    return suspectsAreAll && !isBacklog && suspects.size() == 1 && suspects.get(0).count() == 1
+    return suspectsAreAll
+            && userEvent == null
+            && suspects.size() == 1
+            && suspects.get(0).count() == 1
         ? suspects.get(0)
         : null;
   }
@@ -66,7 +68,7 @@ public final class Holdup {
 
   /** Returns the suspect that stands for them all if they share a line, or else the first wait. */
   FlightEntry blamed() {
-    boolean oneLine = suspectsAreAll && !isBacklog;
+    boolean oneLine = suspectsAreAll && userEvent == null;
     for (FlightEntry suspect : suspects) {
       oneLine &= Objects.equals(suspect.site(), first().site());
     }

@@ -1,5 +1,6 @@
 package io.gpuspan.hooks.flight;
 
+import io.gpuspan.model.Layer;
 import io.gpuspan.model.Operation;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -11,33 +12,73 @@ import org.jspecify.annotations.Nullable;
 
 /** What was unfinished at one moment, and who was waiting for what. */
 public record Outstanding(
-    long now, long stallNs, List<BusyThread> threads, List<BusyQueue> queues) {
+    long now, LifeSigns signs, List<BusyThread> threads, List<BusyQueue> queues, List<Hold> holds) {
 
   public static Outstanding of(FlightFile file, long now) {
-    return new Outstanding(now, file.stallNs(), BusyThread.allIn(file), BusyQueue.allIn(file));
+    List<Hold> holds =
+        file.holds(); // first, since a queue has moved by the time that its hold goes
+    return new Outstanding(
+        now, file.lifeSigns(now), BusyThread.allIn(file), BusyQueue.allIn(file), holds);
   }
 
-  /**
-   * Returns what has been unfinished for as long as the {@code stall} option says, if that is on.
-   */
+  /** Returns what has gone for the {@code stall} option without a sign of life, if that is on. */
   public List<Holdup> stalls() {
     List<Holdup> stalls = new ArrayList<>();
     for (Holdup holdup : holdups(true)) {
-      boolean waitedLong =
-          !holdup.waiters.isEmpty() && now - holdup.waiters.get(0).since() >= stallNs;
-      if (stallNs > 0 && (holdup.stuckNs >= stallNs || waitedLong)) {
-        holdup.isBacklog = holdup.stuckNs < stallNs && now - holdup.progressAt < stallNs / 4;
+      if (signs.limitNs() > 0 && quietNs(holdup) >= signs.limitNs()) {
         stalls.add(holdup);
       }
     }
     return stalls;
   }
 
+  /** Returns in how long the next holdup will stall, unless it shows a sign of life. */
+  public long nextStallInNs() {
+    long least = signs.limitNs();
+    for (Holdup holdup : holdups(true)) {
+      long left = signs.limitNs() - quietNs(holdup);
+      least = left > 0 ? Math.min(least, left) : least;
+    }
+    return least;
+  }
+
+  /** Whether a command has stalled, whoever waits for it. */
+  public boolean hasStalledCommand(Holdup holdup) {
+    return holdup.quietNs >= signs.limitNs();
+  }
+
+  public boolean hasStalled(Holdup holdup, BusyThread waiter) {
+    return quietNs(holdup, waiter) >= signs.limitNs();
+  }
+
+  private long quietNs(Holdup holdup) {
+    long longest = holdup.quietNs;
+    for (BusyThread waiter : holdup.waiters) {
+      longest = Math.max(longest, quietNs(holdup, waiter));
+    }
+    return longest;
+  }
+
+  /** Returns for how long the thread has waited without a sign of life. */
+  private long quietNs(Holdup holdup, BusyThread waiter) {
+    FlightEntry call = waiter.blocked();
+    long aliveAt = Math.max(waiter.since(), holdup.movedAt);
+    // Any call can be behind a backlog, as a free is, and a download is until its own turn comes.
+    if (holdup.userEvent == null && (!holdup.hasOwnQueue || call.hasWaitList())) {
+      aliveAt = Math.max(aliveAt, signs.backlogAt());
+    }
+    // The call is a build, or may need the compiler's lock.
+    if (call.queue() == 0 && !call.waits()) {
+      aliveAt = Math.max(aliveAt, signs.compiledAt());
+    }
+    return call.layer() == Layer.JAVA && !signs.javaHasRun() ? 0 : now - aliveAt;
+  }
+
   /** Returns what a thread is waiting for, or the runtime has called unfinished. */
   public List<Holdup> knownUnfinished() {
     List<Holdup> known = new ArrayList<>();
     for (Holdup holdup : holdups(true)) {
-      if (holdup.stuckNs >= 0 || !holdup.waiters.isEmpty()) {
+      if (holdup.isSeenBusy || !holdup.waiters.isEmpty()) {
         known.add(holdup);
       }
     }
@@ -51,10 +92,10 @@ public record Outstanding(
     return holdups(false);
   }
 
-  /** Threads that wait for the same queues share a holdup. The longest waits come first. */
+  /** Threads that wait for the same things share a holdup. The longest waits come first. */
   private List<Holdup> holdups(boolean narrowed) {
     List<Holdup> holdups = new ArrayList<>();
-    Map<BitSet, Holdup> byQueues = new HashMap<>();
+    Map<List<Object>, Holdup> byCause = new HashMap<>();
     BitSet awaited = new BitSet();
     for (BusyThread thread : threads) {
       FlightEntry call = thread.blocked();
@@ -63,15 +104,18 @@ public record Outstanding(
         continue;
       }
       BitSet own = awaitedBy(call);
-      Holdup holdup = own.isEmpty() ? null : byQueues.get(own);
+      Hold hold = narrowed ? holdOf(call) : null;
+      List<Object> cause = List.of(own, hold == null ? 0 : hold.madeAt());
+      Holdup holdup = own.isEmpty() && hold == null ? null : byCause.get(cause);
       if (holdup == null) {
         holdup = new Holdup();
+        holdup.userEvent = hold;
         for (int i = own.nextSetBit(0); i >= 0; i = own.nextSetBit(i + 1)) {
           add(holdup, queues.get(i), thread, narrowed);
         }
         holdup.suspects.sort(null);
         holdups.add(holdup);
-        byQueues.put(own, holdup);
+        byCause.put(cause, holdup);
       }
       holdup.waiters.add(thread);
       awaited.or(own);
@@ -127,7 +171,38 @@ public record Outstanding(
     holdup.suspectsAreAll &=
         isInTheWay && (queue.unlisted() == 0 || (queue.inOrder() && until < queue.unlistedFrom()));
     holdup.unlisted += queue.unlisted();
-    holdup.progressAt = Math.max(holdup.progressAt, queue.progressAt());
-    holdup.stuckNs = Math.max(holdup.stuckNs, isSeen ? queue.stuckNs() : -1);
+    holdup.hasOwnQueue |= call != null && isOwn(queue, call);
+    holdup.movedAt = Math.max(holdup.movedAt, queue.movedAt(signs));
+    holdup.isSeenBusy |= isSeen;
+    if (isSeen) {
+      addSighting(holdup, queue);
+    }
+  }
+
+  /** Work behind a user event may be held on purpose, so it stalls only if something waits. */
+  private void addSighting(Holdup holdup, BusyQueue queue) {
+    FlightEntry command = queue.seenBusy();
+    Hold hold = command == null ? null : holdOf(command);
+    if (hold == null) {
+      holdup.quietNs = Math.max(holdup.quietNs, queue.stuckNs(signs));
+      if (queue.inOrder()) {
+        holdup.userEvent = null; // the queue has not come that far
+      }
+    } else if (now - hold.polledAt() <= BusyQueue.FRESH_NS) {
+      long polledNs = hold.polledAt() - hold.polledSince();
+      holdup.quietNs = Math.max(holdup.quietNs, Math.min(polledNs, queue.stuckNs(signs)));
+      holdup.userEvent = holdup.userEvent == null ? hold : holdup.userEvent;
+    }
+  }
+
+  /** Returns the oldest user event that holds it up, or null. */
+  public @Nullable Hold holdOf(FlightEntry entry) {
+    Hold oldest = null;
+    for (Hold hold : holds) {
+      if (hold.holds(entry) && (oldest == null || hold.madeAt() < oldest.madeAt())) {
+        oldest = hold;
+      }
+    }
+    return oldest;
   }
 }

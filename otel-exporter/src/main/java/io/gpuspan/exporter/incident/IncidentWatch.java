@@ -32,9 +32,7 @@ public final class IncidentWatch {
   private final LeakWatch leaks;
   private final Set<String> untraced = new HashSet<>();
   private final long restNs;
-  private long lookedAt;
   private long leaksLookedAt;
-  private boolean wasLate;
   private boolean isFinished;
 
   public IncidentWatch(
@@ -54,10 +52,7 @@ public final class IncidentWatch {
     if (!isFinished) {
       source.tick();
       long now = file.seenAt();
-      // After the whole process has been stopped, every call looks old until its thread has run.
-      wasLate = !wasLate && now - lookedAt > restNs + LONGEST_REST_NS;
-      lookedAt = now;
-      send(wasLate ? List.of() : stalls.look(now));
+      send(stalls.look(now));
       if (now - leaksLookedAt >= LEAK_INTERVAL_NS) {
         leaksLookedAt = now;
         send(leaks.look(now, false));

@@ -33,7 +33,7 @@ final class StallWatch {
 
   private long lastOld;
   private long changedAt;
-  private long lookedAt;
+  private long nextLookAt;
 
   StallWatch(RecordSource source, FlightFile file) {
     this.source = source;
@@ -42,7 +42,7 @@ final class StallWatch {
   }
 
   List<Event> look(long now) {
-    long old = stallNs == 0 ? 0 : file.workSince(now - stallNs);
+    long old = stallNs == 0 ? 0 : file.workSince(now - file.limitNs(now));
     if (old != lastOld) {
       lastOld = old;
       changedAt = now;
@@ -53,18 +53,18 @@ final class StallWatch {
       return List.of();
     }
     // A close look makes garbage, which a hang may leave no way to collect.
-    if (now - changedAt > SETTLING_NS && now - lookedAt < stallNs / 2) {
+    if (now - changedAt > SETTLING_NS && now < nextLookAt) {
       return List.of();
     }
-    lookedAt = now;
     Outstanding work = Outstanding.of(file, now);
     if (identifyWaiters(work, now)) {
       work = Outstanding.of(file, now);
     }
+    nextLookAt = now + Math.min(stallNs / 2, work.nextStallInNs());
     forgetFinished(work);
     FlightSpans spans = new FlightSpans(file, now, new StackTraces(source));
     for (Holdup stall : work.stalls()) {
-      report(stall, now, spans);
+      report(work, stall, now, spans);
     }
     return spans.spans();
   }
@@ -102,15 +102,15 @@ final class StallWatch {
   }
 
   /** A thread that joins a known stall is reported, in its own request, once it has stalled too. */
-  private void report(Holdup stall, long now, FlightSpans spans) {
+  private void report(Outstanding work, Holdup stall, long now, FlightSpans spans) {
     boolean isKnown = false;
     for (FlightEntry command : stall.suspects()) {
       isKnown |= reportedCommands.contains(command.id());
     }
-    boolean isDue = !isKnown && stall.stuckNs() >= stallNs;
+    boolean isDue = !isKnown && work.hasStalledCommand(stall);
     List<BusyThread> waiters = new ArrayList<>();
     for (BusyThread waiter : stall.waiters()) {
-      boolean hasStalled = now - waiter.since() >= stallNs;
+      boolean hasStalled = work.hasStalled(stall, waiter);
       if (!reportedCalls.contains(waiter.blocked().id()) && (hasStalled || !isKnown)) {
         waiters.add(waiter);
         isDue |= hasStalled;
@@ -125,9 +125,7 @@ final class StallWatch {
     }
     for (FlightEntry command : stall.suspects()) {
       source.keepStalled(true, command.index(), command.id());
-      if (!stall.isBacklog()) { // in which one may yet get stuck
-        reportedCommands.add(command.id());
-      }
+      reportedCommands.add(command.id());
     }
     for (BusyThread waiter : waiters) {
       reportedCalls.add(waiter.blocked().id());

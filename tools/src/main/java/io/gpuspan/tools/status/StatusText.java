@@ -6,6 +6,7 @@ import io.gpuspan.hooks.flight.Device;
 import io.gpuspan.hooks.flight.Evidence;
 import io.gpuspan.hooks.flight.FlightEntry;
 import io.gpuspan.hooks.flight.FlightFile;
+import io.gpuspan.hooks.flight.Hold;
 import io.gpuspan.hooks.flight.Holdup;
 import io.gpuspan.hooks.flight.Outstanding;
 import io.gpuspan.hooks.flight.Owner;
@@ -70,6 +71,9 @@ public final class StatusText {
   }
 
   private static String state(RecorderFile recorder) {
+    if (recorder.isStopped()) {
+      return "stopped, has not run for " + Evidence.age(recorder.file().seenAt(), recorder.now());
+    }
     if (recorder.isLive()) {
       return (Outstanding.of(recorder.file(), recorder.now()).stalls().isEmpty() ? "" : "stalled, ")
           + "running for "
@@ -111,6 +115,7 @@ public final class StatusText {
       long more = queue.count();
       for (FlightEntry command : queue.commands().stream().limit(MAX_ROWS).toList()) {
         more -= command.count();
+        Hold hold = work.holdOf(command);
         rows.add(
             List.of(
                 Evidence.age(command.start(), work.now()),
@@ -118,7 +123,8 @@ public final class StatusText {
                     + Evidence.times(command.count())
                     + ", from thread "
                     + Evidence.thread(command.caller())
-                    + inTrace(command)));
+                    + inTrace(command)
+                    + (hold == null ? "" : ", behind the " + Evidence.userEvent(hold))));
       }
       table("    ", rows, 1);
       addRemainder("    ", more);

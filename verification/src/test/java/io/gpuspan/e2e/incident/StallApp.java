@@ -172,7 +172,7 @@ final class StallApp {
     return arrays;
   }
 
-  private static void allocateOnceInRead(Thread reader) {
+  static void allocateOnceInRead(Thread reader) {
     while (!reader.getStackTrace()[0].getMethodName().equals("clEnqueueReadBufferNative")) {
       LockSupport.parkNanos(10_000_000);
     }

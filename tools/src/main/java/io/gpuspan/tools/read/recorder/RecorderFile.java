@@ -31,6 +31,9 @@ public record RecorderFile(String name, FlightFile file, boolean isLive, long no
   /** Far more than any recorder has. */
   private static final int MAX_BYTES = 64 << 20;
 
+  /** A process that runs is seen four times in this long. */
+  private static final long STOPPED_NS = 1_000_000_000;
+
   /** Returns null, having read nothing, if the input is no recorder. It may be gzipped or piped. */
   public static @Nullable RecorderFile in(Path path, Lines input) throws IOException {
     InputStream in = input.bytesStartingWith(MAGIC);
@@ -91,6 +94,11 @@ public record RecorderFile(String name, FlightFile file, boolean isLive, long no
     }
     long present = Instant.EPOCH.until(Instant.now(), ChronoUnit.NANOS) - file.wallOffset();
     return new RecorderFile(name, file, isLive, isLive ? Math.max(now, present) : now);
+  }
+
+  /** Whether its process lives but does not run, as after SIGSTOP or in a paused container. */
+  public boolean isStopped() {
+    return isLive && file.isWatched() && now - file.seenAt() > STOPPED_NS;
   }
 
   public Instant instant(long time) {

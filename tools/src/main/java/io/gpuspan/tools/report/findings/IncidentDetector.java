@@ -35,8 +35,9 @@ public final class IncidentDetector implements Detector {
             + " If the process was stopped on purpose, wait for the work before exiting."),
     STALLED(
         "GPU work stalled",
-        "Look for a loop in the kernel that cannot end, a barrier that not all work-items reach,"
-            + " or an event that is never set. If the work is only slow, or there is much of it, raise the stall option."),
+        "Set a user event on every path, also after a failure. In a kernel, look for a loop that"
+            + " cannot end, or a barrier that not all work-items reach. If the work is only slow,"
+            + " raise the stall option."),
     MEMORY_LEAK(
         "GPU memory keeps growing",
         "Release what this line allocates on every path, in a finally block. Java's garbage"

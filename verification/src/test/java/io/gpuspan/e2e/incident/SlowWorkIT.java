@@ -1,0 +1,85 @@
+package io.gpuspan.e2e.incident;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gpuspan.e2e.Child;
+import io.gpuspan.e2e.Folders;
+import io.gpuspan.e2e.Jdk;
+import io.gpuspan.e2e.Jvm;
+import io.gpuspan.e2e.Metrics;
+import io.gpuspan.e2e.Result;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Work that is known to be alive raises no alarm. */
+class SlowWorkIT {
+  private static Jvm app(String ways) {
+    return Jvm.app(Jdk.JDK17, SlowApp.class, (Object[]) ways.split(" "))
+        .option("stall", SlowApp.STALL_MS + "ms")
+        .option("flush", "100ms")
+        .withMetrics();
+  }
+
+  /** PoCL compiles a kernel at its first launch, which on a busy machine is a stall. */
+  @BeforeAll
+  static void fillTheKernelCache() {
+    Jvm.app(Jdk.JDK17, SlowApp.class).run().assertSuccess();
+  }
+
+  private static List<Metrics> exports(Jvm jvm) {
+    return Folders.read(jvm.folder().resolve("metrics.jsonl")).lines().map(Metrics::parse).toList();
+  }
+
+  private static void assertNoAlarm(Jvm jvm, Result result) {
+    assertThat(result.assertSuccess().notices()).isEmpty();
+    assertThat(result.spans().with("gpuspan.incident", "stalled")).isEmpty();
+    assertThat(exports(jvm)).allMatch(metrics -> metrics.named("gpu.stalls").total() == 0);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"queue", "unordered", "held", "computes"})
+  void workThatOutlastsTheStallOptionButIsAlive(String how) {
+    Jvm jvm = app(how).option("sample", "off");
+
+    assertNoAlarm(jvm, jvm.run());
+    assertThat(exports(jvm))
+        .anyMatch(one -> one.named("gpu.operations.oldest_age").sum() > SlowApp.STALL_MS / 1e3);
+  }
+
+  @Test
+  void aBuildThatSleepsIsAStall() {
+    try (Child child = app("sleeps").start()) {
+      String line = new Tags(SlowApp.class).at("build");
+      child.awaitThat("it is told", () -> child.stderr().contains("in clBuildProgram at " + line));
+      child.await().assertSuccess();
+    }
+  }
+
+  @Test
+  void timeInWhichTheProcessIsStoppedDoesNotCount() {
+    Jvm jvm = app("waits").option("stall", "4s");
+    try (Child child = jvm.start()) {
+      child.awaitLine("waiting");
+      signal(child, "STOP");
+      LockSupport.parkNanos(4_500_000_000L);
+      assertThat(Jvm.command(Jdk.JDK17, "status", child.pid()).run().stdout())
+          .contains("): stopped, has not run for")
+          .doesNotContain("Stalled");
+      signal(child, "CONT");
+      LockSupport.parkNanos(1_000_000_000);
+      assertThat(child.stderr()).doesNotContain("stalled");
+      assertThat(exports(jvm)).allMatch(metrics -> metrics.named("gpu.stalls").total() == 0);
+
+      child.awaitThat("the hang is told", () -> child.stderr().contains("stalled: gate at"));
+      child.await().assertSuccess();
+    }
+  }
+
+  private static void signal(Child child, String name) {
+    Child.run("sh", "-c", "kill -" + name + " " + child.pid()).assertSuccess();
+  }
+}
