@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "device/objects.h"
+#include "flight/holds.h"
+#include "lifecycle/life_signs.h"
 #include "record/settings.h"
 #include "support/calls.h"
 
@@ -116,12 +118,80 @@ static void watching_for_stalls_follows_a_few_commands_a_second(void) {
   CHECK(!enqueue(queue, "a", false).start);
   gs_watches_stalls = true;
   int followed = 0;
-  for (uint64_t end = gs_now() + SECOND; gs_now() < end; pass_time(50 * US)) {
-    gs_origin origin = enqueue(queue, "a", false);
-    followed += origin.start != 0;
-    run_kernel(origin, "a", 0, US);
+  for (int second = 0; second < 2; second++) {
+    followed = 0;
+    for (uint64_t end = gs_now() + SECOND; gs_now() < end; pass_time(50 * US)) {
+      gs_origin origin = enqueue(queue, "a", false);
+      followed += origin.start != 0;
+      run_kernel(origin, "a", 0, US);
+    }
   }
-  CHECK(followed >= 200 && followed <= 233);
+  CHECK(followed >= 245 && followed <= 255);
+}
+
+static void a_burst_is_followed_all_along(void) {
+  start_unsampled();
+  gs_watches_stalls = true;
+  uint16_t queue = new_queue(true, false);
+  for (int i = 0, passed_over = 0; i < 8000; i++) {
+    passed_over = enqueue(queue, "a", false).start ? 0 : passed_over + 1;
+    CHECK(passed_over < 8);
+  }
+}
+
+static bool has_stalled_after(const gs_entry *call, int64_t running_ns) {
+  for (; running_ns > 0; running_ns -= 250 * MS) {
+    pass_time(250 * MS);
+    gs_note_life_signs(gs_now());
+  }
+  return gs_has_stalled(call, gs_now());
+}
+
+static void pauses_of_the_process_do_not_count_but_the_time_between_them_does(void) {
+  start_unsampled();
+  gs_flight->header.stall_ns = 10 * SECOND;
+  gs_entry wait = {.start = gs_now(), .operation = GS_SYNC};
+  for (int i = 0; i < 4; i++) {
+    CHECK(!has_stalled_after(&wait, 2500 * MS));
+    pass_time(60 * SECOND);
+  }
+  CHECK(has_stalled_after(&wait, 2 * SECOND));
+  gs_entry later = {.start = gs_now(), .operation = GS_SYNC};
+  CHECK(!has_stalled_after(&later, 9750 * MS) && has_stalled_after(&later, 250 * MS));
+}
+
+static void a_wait_lives_while_its_backlog_moves_but_not_by_new_work(void) {
+  start_unsampled();
+  gs_flight->header.stall_ns = 10 * SECOND;
+  uint16_t queue = new_queue(false, false);
+  gs_origin backlog[3];
+  for (int i = 0; i < 3; i++) backlog[i] = enqueue(queue, "old", true);
+  gs_entry wait = {.start = gs_now(), .operation = GS_SYNC, .queue = queue};
+  for (int i = 0; i < 2; i++) {
+    CHECK(!has_stalled_after(&wait, 8 * SECOND));
+    gs_position_reached(backlog[i].position, gs_now());
+  }
+  CHECK(!has_stalled_after(&wait, 8 * SECOND));
+  gs_position_reached(enqueue(queue, "new", true).position, gs_now());
+  CHECK(has_stalled_after(&wait, 2 * SECOND));
+}
+
+static void holds_pass_from_queue_to_queue_and_go_with_their_event(void) {
+  start_unsampled();
+  uint16_t queue = new_queue(true, false), other = new_queue(false, false);
+  gs_position before = {1, 10, queue, 0}, first = {2, 20, queue, 0}, later = {3, 30, queue, 0};
+  gs_position chained = {4, 40, other, 0}, beside = {5, 50, other, 0};
+  char user_event, event;
+  for (int i = 0; i < 2 * GS_MAX_HOLDS; i++) {
+    uint32_t site = 0;
+    gs_user_event_made(&user_event, 7, gs_now());
+    CHECK(gs_hold_behind_event(first, true, &user_event, (gs_position){0}));
+    CHECK(!gs_hold_behind_event(beside, false, &event, before));
+    CHECK(gs_hold_behind_event(chained, false, &event, later));
+    CHECK(gs_is_held(chained, &site) && site == 7 && !gs_is_held(beside, &site));
+    gs_user_event_set(&user_event, gs_now());
+    CHECK(!gs_any_holds());
+  }
 }
 
 // Returns the attribute and its value, or "".
@@ -203,6 +273,10 @@ int main(void) {
   RUN(commands_past_the_limit_are_counted_and_both_ends_stay);
   RUN(any_number_of_queues_can_come_and_go);
   RUN(watching_for_stalls_follows_a_few_commands_a_second);
+  RUN(a_burst_is_followed_all_along);
+  RUN(pauses_of_the_process_do_not_count_but_the_time_between_them_does);
+  RUN(a_wait_lives_while_its_backlog_moves_but_not_by_new_work);
+  RUN(holds_pass_from_queue_to_queue_and_go_with_their_event);
   RUN(a_sticky_error_names_even_work_that_was_reported_as_done);
   RUN(a_lack_of_memory_names_the_largest_holders_whichever_call_meets_it);
   RUN(threads_can_share_queues_and_owners);

@@ -14,12 +14,12 @@ static uint32_t used;
 
 static gs_hold *hold_at(uint32_t index) { return &gs_flight->holds[index]; }
 
-static void add(const void *event, gs_hold hold) {
+static void add(const void *event, gs_hold *hold) {
   uint32_t index = 0;
   while (index < used && hold_at(index)->made_at) index++;
   if (index == GS_MAX_HOLDS) return;
-  hold.check = gs_check_of(hold.made_at + hold.call + hold.from + hold.queue + hold.site);
-  *hold_at(index) = hold;
+  hold->check = gs_check_of(hold->made_at + hold->call + hold->from + hold->queue + hold->site);
+  *hold_at(index) = *hold;
   events[index] = event;
   if (index == used) __atomic_store_n(&gs_flight->header.holds_used, ++used, __ATOMIC_RELEASE);
   gs_hold_count++;
@@ -42,18 +42,18 @@ static void pass_on(uint32_t cause, gs_position waiter, bool and_later) {
   for (uint32_t i = 0; i < used; i++) {
     if (hold_at(i)->made_at == hold.made_at && holds(hold_at(i), waiter)) return;
   }
-  add(events[cause], (gs_hold){.made_at = hold.made_at,
-                               .call = waiter.call,
-                               .from = and_later ? waiter.start : 0,
-                               .queue = waiter.queue,
-                               .site = hold.site});
+  add(events[cause], &(gs_hold){.made_at = hold.made_at,
+                                .call = waiter.call,
+                                .from = and_later ? waiter.start : 0,
+                                .queue = waiter.queue,
+                                .site = hold.site});
 }
 
 void gs_user_event_made(const void *event, uint32_t site, uint64_t now) {
   static uint64_t latest;
   gs_lock(&lock);
   latest = now > latest ? now : latest + 1;
-  add(event, (gs_hold){.made_at = latest, .site = site});
+  add(event, &(gs_hold){.made_at = latest, .site = site});
   gs_unlock(&lock);
 }
 

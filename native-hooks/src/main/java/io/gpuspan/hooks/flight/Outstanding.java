@@ -103,8 +103,8 @@ public record Outstanding(
       if (call.isAdopted() ? narrowed || call.waits() : narrowed && call.isOfLibrary()) {
         continue;
       }
-      BitSet own = awaitedBy(call);
       Hold hold = narrowed ? holdOf(call) : null;
+      BitSet own = awaitedBy(call, hold != null);
       List<Object> cause = List.of(own, hold == null ? 0 : hold.madeAt());
       Holdup holdup = own.isEmpty() && hold == null ? null : byCause.get(cause);
       if (holdup == null) {
@@ -131,9 +131,9 @@ public record Outstanding(
   }
 
   /** A call whose own queue is empty may be waiting for any other: streams wait for each other. */
-  private BitSet awaitedBy(FlightEntry call) {
+  private BitSet awaitedBy(FlightEntry call, boolean isHeld) {
     BitSet possible = new BitSet();
-    boolean mayWait = call.waits() || call.operation() == Operation.COPY;
+    boolean mayWait = !isHeld && (call.waits() || call.operation() == Operation.COPY);
     for (int i = 0; i < queues.size() && call.queue() != FlightEntry.NO_QUEUE; i++) {
       BusyQueue queue = queues.get(i);
       Device device = queue.device();
@@ -175,12 +175,12 @@ public record Outstanding(
     holdup.movedAt = Math.max(holdup.movedAt, queue.movedAt(signs));
     holdup.isSeenBusy |= isSeen;
     if (isSeen) {
-      addSighting(holdup, queue);
+      addSighting(holdup, queue, waiter != null);
     }
   }
 
   /** Work behind a user event may be held on purpose, so it stalls only if something waits. */
-  private void addSighting(Holdup holdup, BusyQueue queue) {
+  private void addSighting(Holdup holdup, BusyQueue queue, boolean isAwaited) {
     FlightEntry command = queue.seenBusy();
     Hold hold = command == null ? null : holdOf(command);
     if (hold == null) {
@@ -191,7 +191,7 @@ public record Outstanding(
     } else if (now - hold.polledAt() <= BusyQueue.FRESH_NS) {
       long polledNs = hold.polledAt() - hold.polledSince();
       holdup.quietNs = Math.max(holdup.quietNs, Math.min(polledNs, queue.stuckNs(signs)));
-      holdup.userEvent = holdup.userEvent == null ? hold : holdup.userEvent;
+      holdup.userEvent = isAwaited ? holdup.userEvent : hold;
     }
   }
 

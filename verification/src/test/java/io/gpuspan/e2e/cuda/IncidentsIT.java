@@ -44,6 +44,13 @@ class IncidentsIT {
     }
   }
 
+  @Test
+  void aLongStreamThatMovesIsNoStall() {
+    Result result = app("backlog", false).option("stall", "1500ms").run().assertSuccess();
+
+    assertThat(result.spans().with("gpuspan.incident", "stalled")).isEmpty();
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aStickyErrorNamesTheLaunchesSinceTheLastGoodWait(boolean cupti) {

@@ -25,10 +25,22 @@ final class TroubledApp {
     return kernel;
   }
 
+  /** Each launch takes the double's device 10 ms. */
+  private static void awaitBacklog(CUstream stream) {
+    CUdeviceptr value = new CUdeviceptr();
+    JCudaDriver.cuMemAlloc(value, 4);
+    Pointer arguments = Pointer.to(Pointer.to(value), Pointer.to(new int[] {500_000}));
+    CUfunction churn = kernel("churn");
+    for (int i = 0; i < 400; i++) {
+      cuLaunchKernel(churn, 1, 1, 1, 1, 1, 1, 0, stream, arguments, null);
+    }
+    JCudaDriver.cuCtxSynchronize();
+  }
+
   public static void main(String[] args) {
     JCudaDriver.cuInit(0);
     JCudaDriver.cuModuleLoadData(
-        MODULE, ".entry sound( .entry endless( .entry faulty( .entry fatal(");
+        MODULE, ".entry churn( .entry sound( .entry endless( .entry faulty( .entry fatal(");
     CUstream stream = new CUstream();
     JCudaDriver.cuStreamCreate(stream, 0);
     CUfunction sound = kernel("sound");
@@ -43,6 +55,10 @@ final class TroubledApp {
     }
     if (args[0].equals("leak")) {
       JCudaDriver.cuMemAlloc(new CUdeviceptr(), 1L << 40); // @oversize
+      return;
+    }
+    if (args[0].equals("backlog")) {
+      awaitBacklog(stream);
       return;
     }
     cuLaunchKernel(kernel(args[0]), 1, 1, 1, 1, 1, 1, 0, stream, none, null); // @launch

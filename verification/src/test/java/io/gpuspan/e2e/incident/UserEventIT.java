@@ -68,7 +68,10 @@ class UserEventIT {
   @Test
   void alsoWhenTheJvmIsHeldUp() throws IOException {
     try (Child child =
-        Jvm.app(Jdk.JDK17, UserEventApp.class, "pinned").withOpenTelemetry().option("stall", "3s").start()) {
+        Jvm.app(Jdk.JDK17, UserEventApp.class, "pinned")
+            .withOpenTelemetry()
+            .option("stall", "3s")
+            .start()) {
       child.awaitThat("it is told", () -> child.stderr().contains("The JVM is held up too"));
       assertThat(child.stderr()).contains(blame("pinned"));
       Path recorder = RecorderIT.recorderOf(child.pid());
