@@ -60,6 +60,7 @@ void gs_lane_add(gs_lane *lane, gs_record *record, const char *message, gs_count
   } else if (record->operation == GS_COPY && is_download(record)) {
     lane->downloads = true;
   }
+  lane->other_work += record->operation == GS_COPY || record->operation == GS_SYNC;
   if (does_the_work && gs_times_everything) gs_count_call(record);
   if (!(record->flags & GS_OF_LIBRARY)) gs_note_gpu_call();
   gs_batch *batch = gs_lane_batch(lane);

@@ -11,11 +11,20 @@ enum { BUCKET_BITS = 14, LOCKS = 64, EVENTS_WITHOUT_LINE = 16 };
 
 // Numbered from 1, and chained from their bucket. Pages are touched only as they are needed.
 typedef struct {
-  const void *handle;
+  const void *_Atomic handle;
   gs_object object;
   uint32_t references;
   _Atomic uint32_t next;
+  uint32_t ticket;  // 0 unless its Java handle is watched
+  uint16_t watched_owner;
+  bool is_lost;
 } slot;
+
+// What this thread has counted and filed last.
+static _Thread_local struct {
+  const void *handle;
+  uint16_t owner;
+} latest;
 
 static slot slots[GS_MAX_OBJECTS + 1];
 static _Atomic uint32_t buckets[1 << BUCKET_BITS];
@@ -71,6 +80,9 @@ static search lock_and_find(const void *handle) {
 static gs_object unfile(_Atomic uint32_t *link) {
   uint32_t number = follow(link);
   gs_object object = slots[number].object;
+  if (slots[number].is_lost && !gs_forked) {
+    gs_owner_learn(slots[number].watched_owner, GS_HANDLE_LOST_YET_FREED);
+  }
   point(link, follow(link_of(number)));
   return_slot(number);
   return object;
@@ -94,7 +106,8 @@ uint16_t gs_count_object(gs_api api, gs_object_type type, gs_name function, uint
   }
   uint16_t owner = gs_owner_add(key, (gs_allocation){bytes, now, caller.os_thread, caller.name});
   if (owner && bytes) gs_memory_changed(api, (int64_t)bytes);
-  return owner;
+  latest.handle = NULL;
+  return latest.owner = owner;
 }
 
 void gs_object_gone(gs_object object) {
@@ -108,7 +121,9 @@ void gs_file_object(const void *handle, gs_object object) {
   gs_object replaced = at.found ? unfile(at.link) : (gs_object){0};  // freed in a way not hooked
   uint32_t number = take_slot(object.bytes);
   if (number) {
-    slots[number].handle = handle;
+    atomic_store_explicit(&slots[number].handle, handle, memory_order_relaxed);
+    slots[number].ticket = 0;
+    slots[number].is_lost = false;
     slots[number].object = object;
     slots[number].references = 1;
     point(link_of(number), follow(at.bucket));
@@ -116,6 +131,7 @@ void gs_file_object(const void *handle, gs_object object) {
   }
   gs_unlock(at.lock);
   gs_object_gone(replaced);
+  latest.handle = handle;
   if (number) return;
   gs_object_gone(object);
   GS_NOTICE_ONCE(
@@ -165,6 +181,33 @@ void gs_release_scope(const void *scope) {
     }
     gs_unlock(&locks[bucket % LOCKS].lock);
   }
+}
+
+uint64_t gs_take_ticket(void) {
+  static _Atomic uint32_t tickets;
+  uint16_t owner = latest.owner;
+  latest.owner = 0;
+  if (!owner || !latest.handle || !gs_owner_holds_several(owner)) return 0;
+  search at = lock_and_find(latest.handle);
+  uint64_t ticket = 0;
+  if (at.found) {
+    at.found->watched_owner = owner;
+    at.found->ticket = ++tickets | 1u << 31;
+    ticket = (uint64_t)at.found->ticket << 32 | (uint64_t)(at.found - slots);
+  }
+  gs_unlock(at.lock);
+  return ticket;
+}
+
+uint16_t gs_owner_of_ticket(uint64_t ticket, const gs_handle_news *news) {
+  search at = lock_and_find(slots[(uint32_t)ticket].handle);
+  uint16_t owner = at.found && at.found->ticket == ticket >> 32 ? at.found->watched_owner : 0;
+  if (owner && news && !at.found->is_lost) {
+    at.found->is_lost = *news == GS_HANDLE_LOST;
+    gs_owner_learn(owner, *news);
+  }
+  gs_unlock(at.lock);
+  return gs_owner_place(owner);
 }
 
 gs_position gs_position_of(const void *event) {

@@ -3,6 +3,7 @@
 #ifndef GPUSPAN_DEVICE_OBJECTS_H
 #define GPUSPAN_DEVICE_OBJECTS_H
 
+#include "flight/owners.h"
 #include "flight/queues.h"
 #include "record/record.h"
 
@@ -42,6 +43,13 @@ static inline void gs_release_object(const void *handle) { gs_object_gone(gs_tak
 
 // For all of a context's objects.
 void gs_release_scope(const void *scope);
+
+// Returns a ticket for the object that this thread has counted and filed since it last asked. It is
+// 0 if there is none, or its line holds nothing else, as one that frees all that it takes.
+uint64_t gs_take_ticket(void);
+
+// Returns the place of the ticket's owner, and tells it any news; or 0 if the object is gone.
+uint16_t gs_owner_of_ticket(uint64_t ticket, const gs_handle_news *news);
 
 // An event's position. It is all zeros if the event or its place is not known.
 gs_position gs_position_of(const void *event);

@@ -40,7 +40,7 @@ typedef struct {
 
   // Counted without a lock, so threads can lose a few. They are the clock of a leak's growth.
   _Alignas(64) uint64_t launches;
-  uint64_t allocations, frees;
+  uint64_t allocations, other_work;  // the second is copies and waits; in version 1, frees
 
   uint64_t untraced;  // a bit for each such API that is loaded; see backends/untraced.c
 } gs_flight_header;
@@ -113,18 +113,26 @@ typedef enum {
   GS_STREAM,
 } gs_object_type;
 
-// An owner's latest climb in its number of objects. Its clock is launches plus allocations.
+// How an owner's number of objects has reached new highs. Its clock is launches plus allocations.
 typedef struct {
-  uint64_t since, rose_at;       // `first` and `last` by the records' clock
-  uint64_t base, level;          // where it began, and the highest so far
-  uint64_t first, last;          // when it began, and last reached a new level
-  uint64_t rises, worked_rises;  // new levels after a pause, free or launch; and after a launch
-  uint64_t launches, frees;      // the header's, at the last new level
+  uint64_t since, rose_at;  // `first` and `last` by the records' clock
+  uint64_t base, level;     // where it began, and the highest so far
+  uint64_t first, last;     // when it began, and last reached a new high
+  uint64_t rises, worked_rises;  // new highs after any GPU work, and after a launch
+  uint64_t launches, other_work;   // the header's, at the last new high
   struct {
     uint64_t at, level;
-  } older, newer;    // two earlier points, at about a quarter to a half of the way and beyond that
-  uint64_t longest;  // of the climbs that have ended in a fall
+  } older, newer;  // two earlier points, at about a quarter to a half of the way and beyond that
+  uint64_t unused;
 } gs_growth;
+
+// What has been learnt of an owner. None is ever taken back.
+enum {
+  GS_LEAVES_SOME_BEHIND = 1,  // it frees most of its objects and yet grows
+  GS_LOSES_HANDLES = 2,       // the application can no longer reach many of its live objects
+  GS_KEEPS_ADDRESSES = 4,     // an object was freed after its handle had been collected
+  GS_HELD_AT_EXIT = 8,        // the application could still reach its handles
+};
 
 // What one line of the application holds, of one type and on one device.
 typedef struct {
@@ -139,6 +147,11 @@ typedef struct {
   gs_growth growth;
   uint32_t os_thread, several_threads;
   gs_thread_name thread;  // of the latest allocation
+
+  uint64_t evidence;
+  uint64_t lost;          // live objects whose handles are known to be out of reach
+  uint64_t collected;     // objects that a finalizer or a cleaner has freed
+  uint64_t needed_bytes;  // the least that it has held just after those frees and one allocation
 } gs_owner;
 
 _Static_assert(sizeof(gs_flight_header) == 192 && sizeof(gs_entry) == 128 &&

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/prctl.h>
 
 #include "flight/devices.h"
 #include "flight/texts.h"
@@ -10,7 +11,22 @@
 #include "tables/hash.h"
 #include "tables/lock.h"
 
-enum { WITH_A_LINE = GS_MAX_OWNERS - 64, PAUSE_NS = 5 * 1000 * 1000 };
+enum { WITH_A_LINE = GS_MAX_OWNERS - 64 };
+
+// A generation lasts until the owner has freed as many objects as it held at its start. However
+// many are in use at once, they come from the last few generations; what leaks comes from all.
+// An object's generation travels in the high bits of its owner's number.
+enum { GENERATIONS = 12, GENERATION_SHIFT = 12 };
+_Static_assert(GS_MAX_OWNERS < 1 << GENERATION_SHIFT, "both fit 16 bits");
+
+typedef struct {
+  uint32_t live[GENERATIONS];
+  uint32_t current, frees_left;
+  bool was_collected;  // the latest free was the collector's
+} lifetimes;
+
+// A program may well drop the handles of the few things that it sets up for good.
+enum { MANY_LOST = 16 };
 
 atomic_bool gs_owners_ran_out;
 
@@ -21,7 +37,10 @@ static struct {
   _Alignas(64) gs_brief_lock lock;
   gs_owner_key key;  // changing it takes `adding` too
   atomic_bool holds;
+  lifetimes lives;
 } known[GS_MAX_OWNERS];
+
+uint16_t gs_owner_place(uint16_t owner) { return owner % (1 << GENERATION_SHIFT); }
 
 static const void *handle_of(gs_owner_key key) {
   uint64_t rest = (uint64_t)key.api << 24 | (uint64_t)key.type << 16 | key.device;
@@ -60,6 +79,7 @@ static uint16_t lock_owner(gs_owner_key key, uint16_t limit) {
     owner.check = gs_owner_check(&owner);
     gs_flight->owners[number - 1] = owner;
     known[number - 1].key = key;
+    known[number - 1].lives = (lifetimes){0};
     gs_handle_put(&numbers, handle_of(key), number);
     if (number > count) gs_flight_use(GS_OWNERS, count = number);
   }
@@ -71,14 +91,13 @@ static uint64_t counted(const uint64_t *counter) {
   return __atomic_load_n(counter, __ATOMIC_RELAXED);
 }
 
-// Growth.java judges what this notes. Allocations in a row, as when a cache is filled, are one
-// rise.
-static void climb(gs_growth *growth, uint64_t level, uint64_t now, bool after_pause) {
+// Growth.java judges what this notes. Allocations in a row, as in a set-up, are one rise.
+static void climb(gs_growth *growth, uint64_t level, uint64_t now) {
   const gs_flight_header *header = &gs_flight->header;
-  uint64_t launches = counted(&header->launches), frees = counted(&header->frees);
+  uint64_t launches = counted(&header->launches), other_work = counted(&header->other_work);
   uint64_t at = launches + counted(&header->allocations);
   bool worked = launches != growth->launches;
-  if (growth->since && (worked || after_pause || frees != growth->frees)) {
+  if (growth->since && (worked || other_work != growth->other_work)) {
     growth->rises++;
     growth->worked_rises += worked;
   }
@@ -96,13 +115,41 @@ static void climb(gs_growth *growth, uint64_t level, uint64_t now, bool after_pa
   growth->last = at;
   growth->rose_at = now;
   growth->launches = launches;
-  growth->frees = frees;
+  growth->other_work = other_work;
 }
 
-static void fall(gs_growth *growth, uint64_t level) {
-  uint64_t length = growth->last - growth->first;
-  *growth =
-      (gs_growth){.level = level, .longest = length > growth->longest ? length : growth->longest};
+// Returns GENERATIONS if each has a live object.
+static uint32_t empty_generation(const lifetimes *lives) {
+  uint32_t generation = 0;
+  while (generation < GENERATIONS && lives->live[generation]) generation++;
+  return generation;
+}
+
+static void note_free(lifetimes *lives, uint32_t generation, uint64_t objects_left) {
+  lives->live[generation]--;
+  if (lives->frees_left > 1 && objects_left) {
+    lives->frees_left--;
+    return;
+  }
+  uint32_t next = empty_generation(lives);
+  if (next < GENERATIONS) lives->current = next;
+  lives->frees_left = (uint32_t)objects_left;
+}
+
+// By the names that the JDK, JavaCPP and cuDF give such threads, of which Linux keeps 15 bytes.
+static bool is_collectors_thread(void) {
+  static const char *const NAMES[] = {"Finalizer",       "Secondary final", "Cleaner",
+                                      "Common-Cleaner",  "Reference Handl", "JavaCPP Dealloc"};
+  static _Thread_local bool is_known, is_one;
+  if (!is_known) {
+    char name[17] = "";
+    prctl(PR_GET_NAME, name);
+    for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++) {
+      is_one |= !strncmp(name, NAMES[i], strlen(NAMES[i]));
+    }
+    is_known = true;
+  }
+  return is_one;
 }
 
 static void note_thread(gs_owner *owner, gs_allocation allocation) {
@@ -128,16 +175,46 @@ uint16_t gs_owner_add(gs_owner_key key, gs_allocation allocation) {
   gs_owner *owner = &gs_flight->owners[number - 1];
   atomic_store_explicit(&known[number - 1].holds, true, memory_order_relaxed);
   note_thread(owner, allocation);
-  bool after_pause = (int64_t)(allocation.now - owner->last_at) >= PAUSE_NS;
   if (!owner->made++) owner->first_at = allocation.now;
   owner->last_at = allocation.now;
   if ((owner->bytes += allocation.bytes) > owner->peak_bytes) owner->peak_bytes = owner->bytes;
-  if (++owner->objects > owner->peak_objects) owner->peak_objects = owner->objects;
-  if (owner->objects > owner->growth.level) {
-    climb(&owner->growth, owner->objects, allocation.now, after_pause);
+  lifetimes *lives = &known[number - 1].lives;
+  uint32_t generation = lives->current;
+  lives->live[generation]++;
+  if (++owner->objects > owner->peak_objects) {
+    owner->peak_objects = owner->objects;
+    climb(&owner->growth, owner->objects, allocation.now);
+    // The owner of the lines past the limit mixes what is kept with what is not.
+    if (key.function && !owner->collected && empty_generation(lives) == GENERATIONS) {
+      owner->evidence |= GS_LEAVES_SOME_BEHIND;
+    }
+  }
+  if (lives->was_collected && (!owner->needed_bytes || owner->bytes < owner->needed_bytes)) {
+    owner->needed_bytes = owner->bytes;
+  }
+  lives->was_collected = false;
+  gs_unlock(&known[number - 1].lock);
+  return (uint16_t)(generation << GENERATION_SHIFT | number);
+}
+
+bool gs_owner_holds_several(uint16_t owner) {
+  return counted(&gs_flight->owners[gs_owner_place(owner) - 1].objects) > 1;
+}
+
+void gs_owner_learn(uint16_t number, gs_handle_news news) {
+  number = gs_owner_place(number);
+  gs_owner *owner = &gs_flight->owners[number - 1];
+  gs_lock(&known[number - 1].lock);
+  if (news == GS_HANDLE_HELD) {
+    owner->evidence |= GS_HELD_AT_EXIT;
+  } else if (news == GS_HANDLE_LOST_YET_FREED) {
+    owner->lost--;
+    owner->evidence |= GS_KEEPS_ADDRESSES;
+  } else if (++owner->lost >= MANY_LOST && !(owner->evidence & GS_KEEPS_ADDRESSES) &&
+             !owner->collected) {
+    owner->evidence |= GS_LOSES_HANDLES;
   }
   gs_unlock(&known[number - 1].lock);
-  return number;
 }
 
 uint64_t gs_owner_objects(gs_owner_key key) {
@@ -145,15 +222,18 @@ uint64_t gs_owner_objects(gs_owner_key key) {
   return number ? counted(&gs_flight->owners[number - 1].objects) : 0;
 }
 
-gs_owner_key gs_owner_remove(uint16_t number, uint64_t bytes) {
+gs_owner_key gs_owner_remove(uint16_t given, uint64_t bytes) {
+  uint16_t number = gs_owner_place(given);
   gs_owner *owner = &gs_flight->owners[number - 1];
-  gs_flight_count(&gs_flight->header.frees, 1);
+  bool is_collected = is_collectors_thread();
   gs_owner_key key = known[number - 1].key;
   if (bytes) gs_device_holds(key.device, -(int64_t)bytes);
   gs_lock(&known[number - 1].lock);
   owner->bytes -= bytes;
   atomic_store_explicit(&known[number - 1].holds, --owner->objects, memory_order_relaxed);
-  if (owner->objects <= owner->growth.level / 2) fall(&owner->growth, owner->objects);
+  note_free(&known[number - 1].lives, given >> GENERATION_SHIFT, owner->objects);
+  owner->collected += is_collected;
+  known[number - 1].lives.was_collected = is_collected;
   gs_unlock(&known[number - 1].lock);
   return key;
 }

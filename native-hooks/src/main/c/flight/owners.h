@@ -20,13 +20,24 @@ typedef struct {
 // Whether an object has been counted without its line for lack of room.
 extern atomic_bool gs_owners_ran_out;
 
-// Counts a new object, and returns its owner's number. An owner that holds nothing may go to
+// Counts a new object, and returns the number by which the calls below know its owner. That is no
+// index: it also tells when the object was made. An owner that holds nothing may go to
 // another line. When too many hold something, the further lines share an owner that has none.
 // Returns 0 if even that has no room.
 uint16_t gs_owner_add(gs_owner_key key, gs_allocation allocation);
 
 // Returns the owner's key.
 gs_owner_key gs_owner_remove(uint16_t owner, uint64_t bytes);
+
+// The owner's place in the file, from 1.
+uint16_t gs_owner_place(uint16_t owner);
+
+bool gs_owner_holds_several(uint16_t owner);
+
+typedef enum { GS_HANDLE_LOST, GS_HANDLE_HELD, GS_HANDLE_LOST_YET_FREED } gs_handle_news;
+
+// Notes what has become of the Java object that stands for one of the owner's live objects.
+void gs_owner_learn(uint16_t owner, gs_handle_news news);
 
 // Copies the owners that hold the most memory of an api, largest first. Returns how many there are
 // in all, and what they hold together in `total`.

@@ -59,7 +59,8 @@ typedef struct gs_lane {
   gs_adopted_calls adopted_calls;
 
   gs_counts counts;
-  uint64_t last_id, launches;
+  uint64_t last_id;
+  uint32_t launches, other_work;
   gs_java_frame frames[GS_MAX_JAVA_DEPTH];
   uint64_t emitted[GS_MAX_JAVA_DEPTH];  // the ids of their ranges in the vendor's profiler
 } gs_lane;
@@ -87,11 +88,12 @@ static inline gs_batch *gs_lane_batch(const gs_lane *lane) {
   return atomic_load_explicit(&lane->batch, memory_order_relaxed);
 }
 
-// Adds its launches to the flight recorder's count. All threads share that, so it is put off until
+// Adds its work to the flight recorder's count. All threads share that, so it is put off until
 // the batch ends or something is allocated.
 static inline void gs_lane_publish_launches(gs_lane *lane) {
   if (lane->launches) gs_flight_count(&gs_flight->header.launches, lane->launches);
-  lane->launches = 0;
+  if (lane->other_work) gs_flight_count(&gs_flight->header.other_work, lane->other_work);
+  lane->launches = lane->other_work = 0;
 }
 
 // The application's line that the calls in progress were made from, or 0.

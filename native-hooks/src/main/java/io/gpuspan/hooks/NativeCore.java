@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** Records through the native library. The methods are in jvm/core.c. */
 @SuppressWarnings("EnumOrdinal") // the C headers number them the same way
 final class NativeCore implements Core {
+  static volatile boolean isStarted;
+
   /** Installs the hooks. */
   void start(Set<Layer> layers, long bytes, Set<String> optIn, FlightOptions flight)
       throws IOException {
@@ -30,6 +32,7 @@ final class NativeCore implements Core {
       closeRecorder();
       throw new IOException("cannot reserve " + bytes + " bytes; lower the buffer option");
     }
+    isStarted = true;
   }
 
   private native boolean install(int layers, long bytes, String options);

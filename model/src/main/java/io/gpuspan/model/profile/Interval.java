@@ -1,6 +1,7 @@
 package io.gpuspan.model.profile;
 
 import io.gpuspan.model.CallSite;
+import io.gpuspan.model.DeviceIdentity;
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.Operation;
 import java.util.List;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pauses the garbage collector's
  * @param dropped the spans lost since the process began, by reason
+ * @param memory what the lines held at its end
  */
 public record Interval(
     long startNs,
@@ -22,7 +24,20 @@ public record Interval(
     List<Spread> spreads,
     List<Gaps> gaps,
     List<Pause> pauses,
-    Map<String, Long> dropped) {
+    Map<String, Long> dropped,
+    List<Memory> memory) {
+
+  /** One without memory. */
+  public Interval(long startNs, long endNs, List<Work> work, List<Calls> calls, List<Spread> spreads, List<Gaps> gaps, List<Pause> pauses, Map<String, Long> dropped) {
+    this(startNs, endNs, work, calls, spreads, gaps, pauses, dropped, List.of());
+  }
+
+  public Interval with(List<Memory> held) {
+    return new Interval(startNs, endNs, work, calls, spreads, gaps, pauses, dropped, held);
+  }
+
+  /** What a line holds from one function, and the most that it has held. */
+  public record Memory(@Nullable CallSite site, @Nullable String call, DeviceIdentity device, long count, long bytes, long peakBytes) {}
 
   /**
    * Calls that are alike, or on the device's layer, commands that failed alike.

@@ -56,7 +56,8 @@ public final class IntervalParser {
             new ArrayList<>(),
             new ArrayList<>(),
             new ArrayList<>(),
-            new LinkedHashMap<>());
+            new LinkedHashMap<>(),
+ new ArrayList<>());
     require(into.startNs() <= into.endNs());
     while ((at = rows.indexOf(';', at) + 1) < rows.length()) {
       switch (rows.charAt(at++)) {
@@ -70,6 +71,7 @@ public final class IntervalParser {
         case 'H' -> into.spreads().add(spread());
         case 'G' -> into.gaps().add(gaps());
         case 'P' -> into.pauses().add(pause(into.startNs() + number()));
+        case 'M' -> into.memory().add(memory());
         case 'X' -> into.dropped().put(given(text()), amount());
         default -> at--;
       }
@@ -161,6 +163,10 @@ public final class IntervalParser {
       gaps.sightings().add(new Interval.Sighting(given(line()), number() != 0, amount()));
     }
     return gaps;
+  }
+
+  private Interval.Memory memory() {
+    return new Interval.Memory(line(), text(), given(row(DeviceIdentity.class)), amount(), amount(), amount());
   }
 
   private Interval.Pause pause(long startNs) {

@@ -52,17 +52,27 @@ public final class Evidence {
     return text.toString();
   }
 
-  static String ofGrowth(Owner owner) {
+  static String ofOwner(Owner owner) {
+    String source = owner.function() == null ? "other lines" : owner.function() + at(owner.site());
+    if (owner.verdict() == Owner.Verdict.FREED_BY_COLLECTOR) {
+      return ("Memory from %s is freed by a finalizer or a cleaner. Up to %s were held, where %s"
+              + " were in use just after a collection.")
+          .formatted(source, Units.bytes(owner.peakBytes()), Units.bytes(owner.neededBytes()));
+    }
     String held =
         owner.isMemory()
             ? Units.bytes(owner.bytes()) + " in " + objects(owner, owner.objects())
             : objects(owner, owner.objects());
-    return "%s from %s are live, of %s made there. That grew steadily for %s."
-        .formatted(
-            held,
-            owner.function() == null ? "other lines" : owner.function() + at(owner.site()),
-            Units.count(owner.made()),
-            age(owner.growingSince(), owner.roseAt()));
+    String why =
+        switch (owner.verdict()) {
+          case LOSES_HANDLES ->
+              "The application dropped the handles of at least %s without releasing them."
+                  .formatted(Units.count(owner.lost()));
+          case LEAVES_SOME_BEHIND -> "The line frees most of what it takes, and yet it grew.";
+          default -> "That was still growing steadily when the process ended.";
+        };
+    return "%s from %s are live, of %s made there. %s"
+        .formatted(held, source, Units.count(owner.made()), why);
   }
 
   private static String objects(Owner owner, long count) {

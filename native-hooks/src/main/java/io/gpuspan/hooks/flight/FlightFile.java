@@ -16,7 +16,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,6 +98,10 @@ public final class FlightFile {
     } catch (IOException overwritten) {
       return null;
     }
+  }
+
+  int version() {
+    return bytes.getInt(8);
   }
 
   public long pid() {
@@ -267,19 +270,23 @@ public final class FlightFile {
   }
 
   /** Returns every line that has held memory or objects, those that hold most first. */
-  public List<Owner> owners() {
-    List<Owner> owners = owners(unused -> true);
-    owners.sort(Comparator.comparingLong(Owner::bytes).thenComparing(Owner::objects).reversed());
+  public List<Owner> owners(boolean hasEnded) {
+    List<Owner> owners = owners(hasEnded, true);
+    owners.sort(Comparator.comparingLong(Owner::bytes).thenComparing(Owner::objects).thenComparing(Owner::peakBytes).reversed());
     return owners;
   }
 
-  /** Returns, in no order, those that are growing, and those whose index is wanted anyway. */
-  public List<Owner> owners(IntPredicate wanted) {
+  /** Returns, in no order, those that have a finding, are growing or are suspect. */
+  public List<Owner> remarkableOwners(boolean hasEnded) {
+    return owners(hasEnded, false);
+  }
+
+  private List<Owner> owners(boolean hasEnded, boolean all) {
     List<Owner> owners = new ArrayList<>();
     long[] counters = words(128, 2);
     Growth.Moment now = new Growth.Moment(counters[0], counters[0] + counters[1], seenAt());
     for (int index = 0, count = count(Section.OWNERS); index < count; index++) {
-      Owner owner = Owner.read(this, index, now, wanted.test(index));
+      Owner owner = Owner.read(this, index, now, hasEnded, all);
       if (owner != null) {
         owners.add(owner);
       }

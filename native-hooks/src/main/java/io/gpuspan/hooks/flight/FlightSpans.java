@@ -83,29 +83,20 @@ public final class FlightSpans {
     span(null, "GPU API not traced", Layer.BATCH, now, attributes.build());
   }
 
-  /** Adds what a line holds, as a leak if it is growing. */
+  /** Adds what a line holds, with its finding if it has one. */
   public void addOwner(Owner owner) {
-    addOwner(owner, true);
-  }
-
-  /** Without {@code stillHolds}, it has let go of the last object since it was read. */
-  public void addOwner(Owner owner, boolean stillHolds) {
     Attributes.Builder attributes =
         owner
             .labels()
             .put(Keys.LAYER, Layer.BATCH.label())
             .put(Keys.OBJECT_TYPE, owner.type())
             .put(Keys.OBJECT_FUNCTION, owner.function())
-            .put(Keys.OBJECT_COUNT, stillHolds ? owner.objects() : 0L)
-            .put(
-                Keys.LIVE_BYTES,
-                owner.isMemory() ? Long.valueOf(stillHolds ? owner.bytes() : 0) : null)
+            .put(Keys.OBJECT_COUNT, owner.objects())
+            .put(Keys.LIVE_BYTES, owner.isMemory() ? owner.bytes() : null)
             .put(Keys.PEAK_BYTES, owner.isMemory() ? owner.peakBytes() : null)
             .put(Keys.THREAD_NAME, owner.hasSeveralThreads() ? null : owner.thread());
-    if (stillHolds && owner.isGrowing()) {
-      attributes
-          .put(Keys.INCIDENT, owner.isMemory() ? "memory_leak" : "object_leak")
-          .put(Keys.EVIDENCE, Evidence.ofGrowth(owner));
+    if (owner.finding() != null) {
+      attributes.put(Keys.INCIDENT, owner.finding()).put(Keys.EVIDENCE, Evidence.ofOwner(owner));
     }
     String name = owner.isMemory() ? "GPU memory held" : "GPU objects held";
     span(null, name, Layer.BATCH, owner.firstAt(), attributes.build());

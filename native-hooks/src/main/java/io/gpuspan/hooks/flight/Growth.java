@@ -2,10 +2,7 @@ package io.gpuspan.hooks.flight;
 
 import java.util.Arrays;
 
-/**
- * An owner's latest climb, as {@code gs_growth} describes it, and the rule that tells a leak from a
- * cache or a pool. Its clock is the process's launches and allocations, so an idle leak stays one.
- */
+/** How an owner has reached new highs, as {@code gs_growth} describes it. */
 record Growth(
     long since,
     long roseAt,
@@ -17,50 +14,46 @@ record Growth(
     long workedRises,
     long launches,
     long olderAt,
-    long olderLevel,
-    long longest) {
+    long olderLevel) {
 
-  private static final int MIN_MEMORY_RISES = 8;
-  private static final int MIN_OBJECT_RISES = 20;
-  private static final int MIN_LENGTH = 32;
-  private static final int MIN_RISES_WITHOUT_WORK = 32;
-  private static final int MIN_OBJECTS_IN_A_ROW = 500;
+  /** Fewer new highs show no trend. */
+  private static final int MANY = 16;
 
-  private static final long PAUSE_NS = 1_000_000_000;
-
-  /** How much of its early pace a climb must keep. A cache that fills on demand slows down. */
-  private static final double STEADY = 0.4;
+  private static final long SHORTEST_PAUSE_NS = 1_000_000_000;
 
   static Growth of(long[] words, int at) {
-    long[] own = Arrays.copyOfRange(words, at, at + 15);
+    long[] own = Arrays.copyOfRange(words, at, at + 12);
     return new Growth(
-        own[0], own[1], own[2], own[3], own[4], own[5], own[6], own[7], own[8], own[10], own[11],
-        own[14]);
+        own[0], own[1], own[2], own[3], own[4], own[5], own[6], own[7], own[8], own[10], own[11]);
   }
 
-  /** The process at one moment: its launches, the climb's clock and the records' clock. */
+  /** The process at one moment: its launches, the growth's clock and the records' clock. */
   record Moment(long launches, long clock, long time) {}
 
-  /** Whether it is still going on. */
-  boolean isLeak(boolean ofMemory, long objects, Moment now) {
-    long length = last - first;
-    if (since == 0 || length < 2 * longest) {
-      return false; // it has climbed about as long before, and then let go
-    }
-    long quietNs = now.time - roseAt;
-    boolean justRose = quietNs <= (roseAt - since) / 4;
-    if (workedRises >= (ofMemory ? MIN_MEMORY_RISES : MIN_OBJECT_RISES) && length >= MIN_LENGTH) {
-      return objects > base && (now.clock - last <= length / 4 || justRose) && isSteady(now.clock);
-    }
-    // With no launches in between it is set-up, unless it goes on and the launches never come.
-    return now.launches == launches
-        && now.clock - last <= Math.max(length, objects) / 4
-        && (!ofMemory || justRose || quietNs < PAUSE_NS)
-        && (rises >= MIN_RISES_WITHOUT_WORK || objects >= MIN_OBJECTS_IN_A_ROW);
+  boolean hasTrend() {
+    return workedRises >= MANY;
   }
 
-  private boolean isSteady(long now) {
+  /** Whether it grows with the launches, and has neither stopped nor slowed to half its pace. */
+  boolean keepsPace(Moment now) {
+    if (!hasTrend()) {
+      return false;
+    }
+    long usualGap = (last - first) / workedRises;
+    // A long growth at random moments has some long gaps.
+    boolean hasStopped = now.clock - last > Math.max(4 * usualGap, (last - first) / 32);
     double early = (double) (olderLevel - base) / (double) Math.max(1, olderAt - first);
-    return (double) (level - olderLevel) / (double) Math.max(1, now - olderAt) >= STEADY * early;
+    double late = (double) (level - olderLevel) / (double) Math.max(1, now.clock - olderAt);
+    return !hasStopped && late >= early / 2;
+  }
+
+  /** Whether it has rested for less time than it grew. */
+  boolean isRecent(Moment now) {
+    return now.time - roseAt <= Math.max(SHORTEST_PAUSE_NS, roseAt - since);
+  }
+
+  /** Whether it grew along with the work to the last, unlike a set-up for later launches. */
+  boolean lastedAsLongAsTheWork(Moment now) {
+    return keepsPace(now) || (rises >= MANY && now.launches == launches);
   }
 }

@@ -12,7 +12,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param function what made the objects; null for the lines past the limit, which share an owner
  * @param thread the one that made the latest
- * @param growingSince when its present climb began, if that looks like a leak; else 0
+ * @param lost how many of its live objects are known to have no handle left
+ * @param neededBytes what it held just after the collector's frees, if those are its {@code
+ *     verdict}
+ * @param isGrowing whether it leaks now, or grows as a leak would
+ * @param isSuspect whether it matters at exit if its handles can be reached
  */
 public record Owner(
     int index,
@@ -27,10 +31,22 @@ public record Owner(
     long peakObjects,
     long made,
     long firstAt,
-    long growingSince,
-    long roseAt,
+    Verdict verdict,
+    long lost,
+    long neededBytes,
+    boolean isGrowing,
+    boolean isSuspect,
     @Nullable String thread,
     boolean hasSeveralThreads) {
+
+  /** What is wrong with a line. docs/incidents.md has the rules. */
+  public enum Verdict {
+    NONE,
+    LOSES_HANDLES,
+    LEAVES_SOME_BEHIND,
+    GREW_TO_THE_END,
+    FREED_BY_COLLECTOR
+  }
 
   /** The values of {@code gpu.object.type}, in the order of {@code gs_object_type}. */
   static final List<String> TYPES =
@@ -38,11 +54,24 @@ public record Owner(
 
   private static final int GROWTH_WORD = 9;
   private static final int THREAD_WORD = 24;
+  private static final int EVIDENCE_WORD = 41;
+  private static final int LOST_WORD = 42;
+  private static final int COLLECTED_WORD = 43;
+  private static final int NEEDED_WORD = 44;
 
-  /** Returns null if it is damaged, or is neither growing nor wanted. */
-  static @Nullable Owner read(FlightFile file, int index, Growth.Moment now, boolean wanted) {
+  // The bits of its evidence.
+  private static final int LEAVES_SOME_BEHIND = 1;
+  private static final int LOSES_HANDLES = 2;
+  private static final int HELD_AT_EXIT = 8;
+
+  /** A line that holds fewer objects has let go of whatever it had left behind. */
+  private static final int FEW = 10;
+
+  /** Returns null if it is damaged, or is neither wanted nor has anything to remark on. */
+  static @Nullable Owner read(
+      FlightFile file, int index, Growth.Moment now, boolean hasEnded, boolean wanted) {
     int at = file.offset(Section.OWNERS, index);
-    long[] words = file.words(at, THREAD_WORD + 1);
+    long[] words = file.words(at, NEEDED_WORD + 1);
     String api = FlightFile.api(words[1] & 0xff);
     int type = (int) words[1] >>> 8 & 0xff;
     if (!FlightFile.isSealed(words, 2)
@@ -52,8 +81,18 @@ public record Owner(
       return null;
     }
     Growth growth = Growth.of(words, GROWTH_WORD);
-    boolean leaks = growth.isLeak(type == 0, words[3], now);
-    if (!leaks && !wanted) {
+    boolean piles =
+        words[3] > words[5] / 2
+            && words[COLLECTED_WORD] == 0
+            && (words[EVIDENCE_WORD] & HELD_AT_EXIT) == 0;
+    boolean climbs = piles && growth.keepsPace(now) && growth.isRecent(now);
+    boolean isSuspect = piles && growth.lastedAsLongAsTheWork(now);
+    if (file.version() == 1 && growth.hasTrend() && words[6] > 2 * words[3]) {
+      words[EVIDENCE_WORD] = LEAVES_SOME_BEHIND; // it has no generations
+    }
+    Verdict verdict = judge(words, climbs && hasEnded);
+    boolean leaks = verdict != Verdict.NONE && verdict != Verdict.FREED_BY_COLLECTOR;
+    if (verdict == Verdict.NONE && !isSuspect && !wanted) {
       return null;
     }
     return new Owner(
@@ -69,14 +108,30 @@ public record Owner(
         words[5],
         words[6],
         FlightFile.isTime(words[7]) ? words[7] : file.started(),
-        leaks ? growth.since() : 0,
-        growth.roseAt(),
+        verdict,
+        words[LOST_WORD],
+        words[NEEDED_WORD],
+        climbs || (leaks && growth.isRecent(now)),
+        isSuspect,
         file.texts.threadNameAt(at + 8 * (THREAD_WORD + 1)),
         words[THREAD_WORD] >>> 32 != 0);
   }
 
+  private static Verdict judge(long[] words, boolean grewToTheEnd) {
+    long evidence = words[3] < FEW ? 0 : words[EVIDENCE_WORD];
+    long needed = words[NEEDED_WORD];
+    if (words[COLLECTED_WORD] >= FEW && needed > 0 && words[4] >= 4 * needed) {
+      return Verdict.FREED_BY_COLLECTOR;
+    } else if ((evidence & LEAVES_SOME_BEHIND) != 0) {
+      return Verdict.LEAVES_SOME_BEHIND;
+    } else if ((evidence & LOSES_HANDLES) != 0 && words[LOST_WORD] > 0) {
+      return Verdict.LOSES_HANDLES;
+    }
+    return grewToTheEnd ? Verdict.GREW_TO_THE_END : Verdict.NONE;
+  }
+
   private static boolean areCounts(long[] words) {
-    long all = 0;
+    long all = words[LOST_WORD] | words[COLLECTED_WORD] | words[NEEDED_WORD];
     for (int i = 2; i < THREAD_WORD; i++) {
       all |= words[i];
     }
@@ -87,8 +142,13 @@ public record Owner(
     return type.equals("memory");
   }
 
-  public boolean isGrowing() {
-    return growingSince != 0;
+  /** Returns the id of its finding, or null. */
+  public @Nullable String finding() {
+    return switch (verdict) {
+      case NONE -> null;
+      case FREED_BY_COLLECTOR -> "freed_by_collector";
+      default -> isMemory() ? "memory_leak" : "object_leak";
+    };
   }
 
   /** Returns its bytes, or else its objects. */

@@ -9,11 +9,16 @@ import io.gpuspan.exporter.otlp.ProfileRequest;
 import io.gpuspan.exporter.profile.GapWatch;
 import io.gpuspan.exporter.profile.IntervalReader;
 import io.gpuspan.hooks.Pins;
+import io.gpuspan.hooks.flight.FlightFile;
+import io.gpuspan.hooks.flight.Owner;
 import io.gpuspan.model.Attributes;
+import io.gpuspan.model.DeviceIdentity;
 import io.gpuspan.model.Notices;
 import io.gpuspan.model.profile.Interval;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -29,8 +34,10 @@ final class Profiler implements Worker.Job {
    */
   private static final int MAX_UNWRITTEN = 4;
 
-  /** Where the profile goes, and the ledger of the spans beside it. */
-  record Output(Destination file, Attributes resource, SpanLedger ledger) {}
+  private static final int MAX_LINES_WITH_MEMORY = 100;
+
+  /** Where the profile goes, the ledger of the spans beside it, and a reader that nothing shares. */
+  record Output(Destination file, Attributes resource, SpanLedger ledger, @Nullable FlightFile flight) {}
 
   private final Worker worker = new Worker("gpuspan-profile", this);
   private final IntervalReader reader;
@@ -114,11 +121,22 @@ final class Profiler implements Worker.Job {
     Interval interval = reader.read(cutAt, now, clock.offset(), dropped);
     cutAt = now;
     if (output != null && !(interval.isEmpty() && dropped.equals(before))) {
-      unwritten.add(new ProfileRequest(output.resource, interval));
+      unwritten.add(new ProfileRequest(output.resource, interval.with(memory(output.flight))));
     }
     if (totals != null) {
       totals.add(interval.work());
     }
+  }
+
+  private static List<Interval.Memory> memory(@Nullable FlightFile flight) {
+    List<Interval.Memory> lines = new ArrayList<>();
+    for (Owner owner : flight == null ? List.<Owner>of() : flight.owners(false)) {
+      if (owner.peakBytes() > 0 && lines.size() < MAX_LINES_WITH_MEMORY) {
+        DeviceIdentity device = owner.device() == null ? DeviceIdentity.UNKNOWN : owner.device().identity();
+        lines.add(new Interval.Memory(owner.site(), owner.function(), device, owner.objects(), owner.bytes(), owner.peakBytes()));
+      }
+    }
+    return lines;
   }
 
   private void write() {

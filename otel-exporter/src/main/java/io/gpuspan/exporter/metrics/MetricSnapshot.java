@@ -95,8 +95,10 @@ public final class MetricSnapshot {
         Buckets.SECONDS.inUnits((double) (now - oldest)));
     var memory = gauge("gpu.memory.growing", "By", GROWING);
     var objects = gauge("gpu.objects.growing", "{object}", GROWING);
-    for (Owner owner : file.owners(unused -> false)) {
-      add(owner.isMemory() ? memory : objects, owner.labels().build(), owner.amount());
+    for (Owner owner : file.remarkableOwners(false)) {
+      if (owner.isGrowing()) {
+        add(owner.isMemory() ? memory : objects, owner.labels().build(), owner.amount());
+      }
     }
   }
 

@@ -132,7 +132,7 @@ public final class StatusText {
 
   private void addOwners(FlightFile file) {
     List<Device> devices = file.devices().stream().filter(one -> one.peakBytes() > 0).toList();
-    List<Owner> live = file.owners().stream().filter(owner -> owner.objects() > 0).toList();
+    List<Owner> live = file.owners(false).stream().filter(owner -> owner.objects() > 0).toList();
     List<Owner> placeless = live.stream().filter(o -> o.isMemory() && o.device() == null).toList();
     heading("Live memory", devices.isEmpty() && placeless.isEmpty());
     for (Device device : devices) {
@@ -171,10 +171,18 @@ public final class StatusText {
               Objects.requireNonNullElse(owner.function(), "(other lines)"),
               Objects.requireNonNullElse(owner.thread(), "-")
                   + (owner.hasSeveralThreads() ? " and others" : ""),
-              owner.isGrowing() ? "growing" : ""));
+              remark(owner)));
     }
     table("    ", rows, 3);
     addRemainder("    ", owners.size() - MAX_ROWS);
+  }
+
+  private static String remark(Owner owner) {
+    return switch (owner.verdict()) {
+      case NONE -> owner.isGrowing() ? "growing" : "";
+      case FREED_BY_COLLECTOR -> "freed by the collector";
+      default -> owner.isGrowing() ? "growing, leaks" : "leaked";
+    };
   }
 
   private void addRemainder(String indent, long more) {

@@ -44,7 +44,11 @@ public final class IncidentDetector implements Detector {
     OBJECT_LEAK(
         "GPU objects are never released",
         "Release each object that this line makes, or make one and reuse it. Pass null for an"
-            + " event that nothing waits for.");
+            + " event that nothing waits for."),
+    FREED_BY_COLLECTOR(
+        "GPU memory is held until the garbage collector runs",
+        "Close or release what this line allocates as soon as it has been used, as in a"
+            + " try-with-resources. The collector runs when the Java heap is full, not the device.");
 
     final String id = name().toLowerCase(Locale.ROOT);
     final String title;
@@ -68,9 +72,10 @@ public final class IncidentDetector implements Detector {
 
   @Override
   public void accept(ReportSpan span) {
-    if (span.incident == null && span.holding == null) {
+    if (span.incident == null && (span.holding == null || span.run.isFromRecorder)) {
       return;
     }
+    // In a file of an older gpuspan, a later span without an incident takes a leak back.
     Object what =
         span.holding != null ? span.holding.kind() : Arrays.asList(span.incident, span.kernel);
     Reports reports = groups.of(new Key(span.run, span.origin.site(), what));
@@ -116,7 +121,7 @@ public final class IncidentDetector implements Detector {
     if (held == null) {
       return finding.costing(incident == Incident.STALLED ? span.durationNs() : 0).fatal();
     }
-    long bytes = Math.max(0, held.bytes());
+    long bytes = Math.max(0, incident == Incident.FREED_BY_COLLECTOR ? held.peakBytes() : held.bytes());
     return finding.with(
         new Finding.Stake(
             0, bytes, bytes > 0 ? bytes : (long) (OBJECT_WEIGHT * (double) held.count())));

@@ -7,13 +7,14 @@ import io.gpuspan.tools.report.figures.SourceLine;
 import io.gpuspan.tools.report.spans.ReportSpan;
 import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.TracedProcess;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Finds buffers that are allocated between launches. Many allocations in a row are only set-up. */
-@Sees({Layer.JAVA, Layer.API})
+@Sees({Layer.BATCH, Layer.JAVA, Layer.API})
 public final class RepeatedAllocationDetector implements Detector {
   private static final Finding.Kind KIND =
       new Finding.Kind("repeated_allocation", "Buffers are allocated in a loop");
@@ -27,13 +28,19 @@ public final class RepeatedAllocationDetector implements Detector {
   private final BoundedGroups<Key, Occurrences> allocations = new BoundedGroups<>(Occurrences::new);
   private final Map<TracedProcess, Long> launchesAndFrees = new HashMap<>();
 
+  /** The lines that have a finding with better advice. */
+  private final BoundedGroups<List<?>, Boolean> collected = new BoundedGroups<>(() -> true);
+
   /** Without a Java line, an equal size is the sign that it is the same buffer. */
   private record Key(
       TracedProcess run, Layer layer, String call, @Nullable SourceLine site, long bytes) {}
 
   @Override
   public void accept(ReportSpan span) {
-    if (span.error != null) {
+    if ("freed_by_collector".equals(span.incident)) {
+      collected.of(lineOf(span));
+    }
+    if (span.error != null || span.layer == Layer.BATCH) {
       return;
     }
     if (span.operation == Operation.ALLOC && !span.pins) {
@@ -51,6 +58,7 @@ public final class RepeatedAllocationDetector implements Detector {
     return Occurrences.costliestFirst(allocations)
         .filter(calls -> calls.rounds >= MIN_ROUNDS)
         .filter(calls -> calls.example().run.isBestView(calls.example()))
+        .filter(calls -> collected.entries().stream().noneMatch(line -> line.getKey().equals(lineOf(calls.example()))))
         .map(
             calls ->
                 KIND.at(
@@ -59,6 +67,10 @@ public final class RepeatedAllocationDetector implements Detector {
                         calls.example().origin.isAparapi() ? APARAPI_ADVICE : ADVICE)
                     .costing(calls.repeatsNs()))
         .toList();
+  }
+
+  private static List<?> lineOf(ReportSpan span) {
+    return Arrays.asList(span.run, span.origin.site());
   }
 
   private static String evidence(Occurrences calls) {
