@@ -6,6 +6,12 @@ import static org.jocl.CL.clEnqueueNDRangeKernel;
 import static org.jocl.CL.clReleaseMemObject;
 
 import java.io.IOException;
+import java.lang.ref.Cleaner;
+import java.lang.ref.Reference;
+import java.util.concurrent.Semaphore;
+import java.util.function.Function;
+import org.jocl.Pointer;
+import org.jocl.cl_command_queue;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -23,6 +29,8 @@ final class MemoryApp {
   private static final int KIB = 1024;
   private static final int REQUESTS = 400;
 
+  private static final List<Object> KEPT = new ArrayList<>();
+
   private final Kernels all = new Kernels();
   private final cl_context context = all.context;
 
@@ -36,6 +44,14 @@ final class MemoryApp {
         case "objects" -> app.objects();
         case "warm" -> app.warmUp();
         case "model" -> app.loadModel();
+        case "dropped" -> app.dropHandles();
+        case "cleaned" -> app.leaveToACleaner();
+        case "finalized" -> app.leaveToAFinalizer();
+        case "addresses" -> app.keepOnlyAddresses();
+        case "results" -> app.keepResults();
+        case "collect" -> System.gc();
+        case "serve" -> app.serve();
+        case "wait" -> Kernels.awaitInput();
         case "helper" -> app.throughOneHelper();
         case "full" -> app.runOut();
         default -> Runtime.getRuntime().halt(9);
@@ -51,18 +67,19 @@ final class MemoryApp {
   /** Only one of these lines leaks. */
   private void memory() {
     for (int i = 0; i < 100; i++) {
-      clCreateBuffer(context, 0, 64 * KIB, null, null); // weights, loaded at the start
+      KEPT.add(clCreateBuffer(context, 0, 64 * KIB, null, null)); // weights, loaded at the start
     }
     Random keys = new Random(1);
     Set<Integer> cached = new HashSet<>();
     ArrayDeque<cl_mem> window = new ArrayDeque<>();
     List<cl_mem> batch = new ArrayList<>();
+    KEPT.add(List.of(window, batch));
     List<cl_mem> untilTheEnd = new ArrayList<>();
     for (int i = 0; i < REQUESTS; i++) {
       cl_mem scratch = clCreateBuffer(context, 0, 256 * KIB, null, null);
       cl_mem result = clCreateBuffer(context, 0, 32 * KIB, null, null); // @leak
       if (cached.add(keys.nextInt(80))) {
-        clCreateBuffer(context, 0, KIB, null, null); // a cache that fills on demand
+        KEPT.add(clCreateBuffer(context, 0, KIB, null, null)); // a cache that fills on demand
       }
       window.add(clCreateBuffer(context, 0, KIB, null, null));
       batch.add(clCreateBuffer(context, 0, KIB, null, null));
@@ -102,17 +119,95 @@ final class MemoryApp {
     }
   }
 
-  /** Each layer goes through a staging buffer, and then the service waits for requests. */
-  private void loadModel() throws InterruptedException {
-    for (int i = 0; i < 80; i++) {
-      cl_mem staging = clCreateBuffer(context, 0, KIB, null, null);
-      cl_mem layer = clCreateBuffer(context, 0, KIB, null, null);
-      CL.clEnqueueCopyBuffer(all.queue, staging, layer, 0, 0, KIB, 0, null, null);
-      CL.clFinish(all.queue);
-      clReleaseMemObject(staging);
-      Thread.sleep(8);
+  private void serve() {
+    for (int i = 0; i < REQUESTS; i++) {
+      work();
     }
-    Thread.sleep(1500);
+  }
+
+  /** Each layer is converted on the device. Nothing refers to the layers once this returns. */
+  private void loadModel() {
+    List<Object> layers = new ArrayList<>();
+    for (int i = 0; i < 200; i++) {
+      cl_mem staging = clCreateBuffer(context, 0, 2 * KIB, null, null); // @staging
+      layers.add(clCreateBuffer(context, 0, KIB, null, null)); // @layer
+      work();
+      clReleaseMemObject(staging);
+    }
+    for (int i = 0; i < 600; i++) {
+      KEPT.add(CL.clCreateKernel(all.program, "tick", null));
+    }
+    System.gc();
+    for (int i = 0; i < 50; i++) {
+      work();
+    }
+    Reference.reachabilityFence(layers);
+  }
+
+  /** Grows to the very end, but every buffer can still be released. */
+  private void keepResults() {
+    for (int i = 0; i < 100; i++) {
+      KEPT.add(clCreateBuffer(context, 0, KIB, null, null));
+      work();
+    }
+  }
+
+  /** It frees nothing and launches nothing, so only its handles tell. */
+  private void dropHandles() {
+    for (int i = 0; i < 40; i++) {
+      cl_command_queue queue = all.newQueue(null);
+      cl_mem image = clCreateBuffer(context, 0, KIB, null, null); // @dropped
+      CL.clEnqueueFillBuffer(queue, image, Pointer.to(new int[1]), 4, 0, KIB, 0, null, null);
+      CL.clFinish(queue);
+    }
+  }
+
+  private void keepOnlyAddresses() {
+    for (int i = 0; i < 40; i++) {
+      KEPT.add(clCreateBuffer(context, 0, KIB, null, null).getNativePointer());
+    }
+  }
+
+  private void leaveToACleaner() throws InterruptedException {
+    Cleaner cleaner = Cleaner.create();
+    leaveToTheCollector(
+        release -> {
+          Object wrapper = new Object();
+          cleaner.register(wrapper, release);
+          return wrapper;
+        });
+  }
+
+  @SuppressWarnings({"deprecation", "removal", "Finalize"})
+  private void leaveToAFinalizer() throws InterruptedException {
+    leaveToTheCollector(
+        release ->
+            new Object() {
+              @Override
+              protected void finalize() {
+                release.run();
+              }
+            });
+  }
+
+  /** The wrappers are let go of together, so that an early collection changes no figure. */
+  private void leaveToTheCollector(Function<Runnable, Object> wrap) throws InterruptedException {
+    Semaphore released = new Semaphore(0);
+    for (int frame = 1; frame <= 150; frame++) {
+      cl_mem image = clCreateBuffer(context, 0, 64 * KIB, null, null); // @collected
+      KEPT.add(
+          wrap.apply(
+              () -> {
+                clReleaseMemObject(image);
+                released.release();
+              }));
+      work();
+      if (frame % 50 == 0) {
+        KEPT.clear();
+        System.gc();
+        released.acquire(50);
+      }
+    }
   }
 
   /** A small buffer leaks from the line that also makes a large one, which is freed. */
@@ -133,7 +228,7 @@ final class MemoryApp {
   private void warmUp() throws IOException, InterruptedException {
     int rounds = 0;
     for (; System.in.available() == 0; rounds++) {
-      clCreateBuffer(context, 0, KIB, null, null); // @warming
+      KEPT.add(clCreateBuffer(context, 0, KIB, null, null)); // @warming
       work();
       Thread.sleep(20);
     }

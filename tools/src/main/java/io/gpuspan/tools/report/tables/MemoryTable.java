@@ -18,6 +18,7 @@ import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.ProcessKey;
 import io.gpuspan.tools.report.tables.Table.Row;
 import java.util.List;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import io.gpuspan.model.DeviceIdentity;
@@ -81,6 +82,7 @@ public final class MemoryTable implements TableBuilder {
         List.of(SITE, CALL, PROCESS, ON_DEVICE, DEVICE_INDEX, COUNT, LIVE, PEAK),
         lines.entries().stream()
             .filter(entry -> entry.getValue().at >= listedAt.getOrDefault(entry.getKey().process(), 0L))
+            .sorted(Comparator.comparingLong(entry -> -entry.getValue().peakBytes))
             .map(entry -> row(entry.getKey(), entry.getValue())));
   }
 
