@@ -138,8 +138,8 @@ static void note_free(lifetimes *lives, uint32_t generation, uint64_t objects_le
 
 // By the names that the JDK, JavaCPP and cuDF give such threads, of which Linux keeps 15 bytes.
 static bool is_collectors_thread(void) {
-  static const char *const NAMES[] = {"Finalizer",       "Secondary final", "Cleaner",
-                                      "Common-Cleaner",  "Reference Handl", "JavaCPP Dealloc"};
+  static const char *const NAMES[] = {"Finalizer",      "Secondary final", "Cleaner",
+                                      "Common-Cleaner", "Reference Handl", "JavaCPP Dealloc"};
   static _Thread_local bool is_known, is_one;
   if (!is_known) {
     char name[17] = "";

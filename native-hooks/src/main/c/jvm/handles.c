@@ -38,7 +38,8 @@ static jlong swap_tag(JNIEnv *env, jvmtiEnv *jvmti, jobjectArray watches, jsize 
   return tag;
 }
 
-// Unlike a collection, a walk of the heap sets off no finalizer and does not wait for pinned arrays.
+// Unlike a collection, a walk of the heap sets off no finalizer and does not wait for pinned
+// arrays.
 JNIEXPORT jboolean METHOD(findReachable, jclass watch_class, jobjectArray watches,
                           jbooleanArray reachable) {
   jfieldID referent = (*env)->GetFieldID(env, watch_class, "referent", "Ljava/lang/Object;");

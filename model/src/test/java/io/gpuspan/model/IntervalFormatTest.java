@@ -75,7 +75,8 @@ class IntervalFormatTest {
 
   @Test
   void memoryIsARowOfItsOwn() {
-    var held = new Interval.Memory(RUN, "launch", new DeviceIdentity("gpu", 0L, null, null), 2, 64, 96);
+    var held =
+        new Interval.Memory(RUN, "launch", new DeviceIdentity("gpu", 0L, null, null), 2, 64, 96);
     IntervalWriter written = new IntervalWriter(INTERVAL.with(List.of(held)));
     assertThat(written.rows()).isEqualTo(ROWS.replace("X ", "M 2 1 1 2 64 96;X "));
     assertThat(IntervalParser.parse(TEXTS, written.rows()).memory()).containsExactly(held);

@@ -3,6 +3,7 @@ package io.gpuspan.agent.advice;
 import io.gpuspan.agent.account.Requesters;
 import io.gpuspan.agent.context.ApplicationSpans;
 import io.gpuspan.agent.context.CallSites;
+import io.gpuspan.hooks.Handles;
 import io.gpuspan.hooks.record.Accounts;
 import io.gpuspan.hooks.record.Core;
 import io.gpuspan.model.Notices;
@@ -29,6 +30,7 @@ public final class Dispatcher extends Bridge {
   public static void install(Core core, CallSites sites, ApplicationSpans spans, List<String> by) {
     // A class whose first use fails, as on a full stack, is of no use ever after.
     CurrentThread.isVirtual();
+    Handles.expect();
     install(new Dispatcher(core, sites, spans, by));
   }
 

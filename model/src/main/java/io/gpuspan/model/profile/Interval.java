@@ -28,7 +28,15 @@ public record Interval(
     List<Memory> memory) {
 
   /** One without memory. */
-  public Interval(long startNs, long endNs, List<Work> work, List<Calls> calls, List<Spread> spreads, List<Gaps> gaps, List<Pause> pauses, Map<String, Long> dropped) {
+  public Interval(
+      long startNs,
+      long endNs,
+      List<Work> work,
+      List<Calls> calls,
+      List<Spread> spreads,
+      List<Gaps> gaps,
+      List<Pause> pauses,
+      Map<String, Long> dropped) {
     this(startNs, endNs, work, calls, spreads, gaps, pauses, dropped, List.of());
   }
 
@@ -37,7 +45,13 @@ public record Interval(
   }
 
   /** What a line holds from one function, and the most that it has held. */
-  public record Memory(@Nullable CallSite site, @Nullable String call, DeviceIdentity device, long count, long bytes, long peakBytes) {}
+  public record Memory(
+      @Nullable CallSite site,
+      @Nullable String call,
+      DeviceIdentity device,
+      long count,
+      long bytes,
+      long peakBytes) {}
 
   /**
    * Calls that are alike, or on the device's layer, commands that failed alike.

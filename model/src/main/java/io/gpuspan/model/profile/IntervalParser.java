@@ -57,7 +57,7 @@ public final class IntervalParser {
             new ArrayList<>(),
             new ArrayList<>(),
             new LinkedHashMap<>(),
- new ArrayList<>());
+            new ArrayList<>());
     require(into.startNs() <= into.endNs());
     while ((at = rows.indexOf(';', at) + 1) < rows.length()) {
       switch (rows.charAt(at++)) {
@@ -166,7 +166,8 @@ public final class IntervalParser {
   }
 
   private Interval.Memory memory() {
-    return new Interval.Memory(line(), text(), given(row(DeviceIdentity.class)), amount(), amount(), amount());
+    return new Interval.Memory(
+        line(), text(), given(row(DeviceIdentity.class)), amount(), amount(), amount());
   }
 
   private Interval.Pause pause(long startNs) {

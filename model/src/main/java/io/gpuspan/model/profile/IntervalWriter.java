@@ -49,7 +49,9 @@ public final class IntervalWriter {
       add(row('P', pause.startNs() - interval.startNs(), pause.endNs() - pause.startNs()));
     }
     for (Interval.Memory held : interval.memory()) {
-      add(row('M', line(held.site()), text(held.call()), device(held.device())).and(held.count(), held.bytes(), held.peakBytes()));
+      add(
+          row('M', line(held.site()), text(held.call()), device(held.device()))
+              .and(held.count(), held.bytes(), held.peakBytes()));
     }
     interval.dropped().forEach((reason, spans) -> add(row('X', text(reason), spans)));
   }

@@ -272,7 +272,11 @@ public final class FlightFile {
   /** Returns every line that has held memory or objects, those that hold most first. */
   public List<Owner> owners(boolean hasEnded) {
     List<Owner> owners = owners(hasEnded, true);
-    owners.sort(Comparator.comparingLong(Owner::bytes).thenComparing(Owner::objects).thenComparing(Owner::peakBytes).reversed());
+    owners.sort(
+        Comparator.comparingLong(Owner::bytes)
+            .thenComparing(Owner::objects)
+            .thenComparing(Owner::peakBytes)
+            .reversed());
     return owners;
   }
 

@@ -103,7 +103,10 @@ final class Outputs {
                 return queue.offer(spans);
               }));
       file =
-          destination.forProfile().map(to -> new Profiler.Output(to, resource, own, FlightFile.of(source))).orElse(file);
+          destination
+              .forProfile()
+              .map(to -> new Profiler.Output(to, resource, own, FlightFile.of(source)))
+              .orElse(file);
     }
     profiler = profiler(settings, resolved, file);
   }

@@ -36,8 +36,11 @@ final class Profiler implements Worker.Job {
 
   private static final int MAX_LINES_WITH_MEMORY = 100;
 
-  /** Where the profile goes, the ledger of the spans beside it, and a reader that nothing shares. */
-  record Output(Destination file, Attributes resource, SpanLedger ledger, @Nullable FlightFile flight) {}
+  /**
+   * Where the profile goes, the ledger of the spans beside it, and a reader that nothing shares.
+   */
+  record Output(
+      Destination file, Attributes resource, SpanLedger ledger, @Nullable FlightFile flight) {}
 
   private final Worker worker = new Worker("gpuspan-profile", this);
   private final IntervalReader reader;
@@ -132,8 +135,16 @@ final class Profiler implements Worker.Job {
     List<Interval.Memory> lines = new ArrayList<>();
     for (Owner owner : flight == null ? List.<Owner>of() : flight.owners(false)) {
       if (owner.peakBytes() > 0 && lines.size() < MAX_LINES_WITH_MEMORY) {
-        DeviceIdentity device = owner.device() == null ? DeviceIdentity.UNKNOWN : owner.device().identity();
-        lines.add(new Interval.Memory(owner.site(), owner.function(), device, owner.objects(), owner.bytes(), owner.peakBytes()));
+        DeviceIdentity device =
+            owner.device() == null ? DeviceIdentity.UNKNOWN : owner.device().identity();
+        lines.add(
+            new Interval.Memory(
+                owner.site(),
+                owner.function(),
+                device,
+                owner.objects(),
+                owner.bytes(),
+                owner.peakBytes()));
       }
     }
     return lines;

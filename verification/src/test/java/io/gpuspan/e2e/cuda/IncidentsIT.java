@@ -80,6 +80,7 @@ class IncidentsIT {
     Findings report = Findings.in(result.spansFile());
 
     assertThat(report.only("memory_leak").line()).isEqualTo(LINES.line("leak"));
+    assertThat(report.only("memory_leak").evidence()).contains("dropped the handles");
     assertThat(report.only("object_leak").line()).isEqualTo(LINES.line("event"));
     assertThat(report.only("allocation_failed").line()).isEqualTo(LINES.line("oversize"));
     assertThat(report.only("allocation_failed").evidence())

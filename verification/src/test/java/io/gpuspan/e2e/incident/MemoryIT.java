@@ -37,7 +37,8 @@ class MemoryIT {
     for (Findings report : reports(result)) {
       Finding leak = report.only("memory_leak");
       assertThat(leak.line()).isEqualTo(LINES.line("leak"));
-      assertThat(leak.evidence()).contains("1.25 MiB in 40 allocations", "of 400 made there", "frees most");
+      assertThat(leak.evidence())
+          .contains("1.25 MiB in 40 allocations", "of 400 made there", "frees most");
       assertThat(report.all("object_leak")).isEmpty();
     }
   }
@@ -66,7 +67,13 @@ class MemoryIT {
       assertThat(report.all("memory_leak")).isEmpty();
       assertThat(report.all("object_leak")).isEmpty();
       assertThat(report.rows("memory"))
-          .map(row -> row.getAsJsonObject("site").get("line") + " " + row.get("live_bytes") + " " + row.get("peak_bytes"))
+          .map(
+              row ->
+                  row.getAsJsonObject("site").get("line")
+                      + " "
+                      + row.get("live_bytes")
+                      + " "
+                      + row.get("peak_bytes"))
           .startsWith(LINES.line("layer") + " 204800 204800")
           .endsWith(LINES.line("staging") + " 0 2048");
     }
@@ -76,12 +83,16 @@ class MemoryIT {
   @CsvSource({"JDK17, -XX:+UseSerialGC", "JDK25, -XX:+UseZGC"})
   void droppedHandlesAreFoundAtExitWithoutACollection(Jdk jdk, String collector) {
     Result result =
-        app(jdk, "off", "dropped").flags(collector, "-Xms2g", "-Xlog:gc:file=gc.log").run().assertSuccess();
+        app(jdk, "off", "dropped")
+            .flags(collector, "-Xms2g", "-Xlog:gc:file=gc.log")
+            .run()
+            .assertSuccess();
 
     assertThat(result.folder().resolve("gc.log")).content().doesNotContain("GC(");
     Findings report = Findings.in(result.spansFile());
     assertThat(report.only("memory_leak").line()).isEqualTo(LINES.line("dropped"));
-    assertThat(report.only("memory_leak").evidence()).contains("dropped the handles of at least 39");
+    assertThat(report.only("memory_leak").evidence())
+        .contains("dropped the handles of at least 39");
     assertThat(report.only("object_leak").line()).isEqualTo(new Tags(Kernels.class).line("queue"));
   }
 
@@ -161,10 +172,12 @@ class MemoryIT {
   @Test
   void aCacheThatFillsIsGrowingButNeverAFinding() {
     try (Child child = app(Jdk.JDK17, "off", "warm").start()) {
-      Pattern growing = Pattern.compile(LINES.at("warming") + " +clCreateBuffer +main +growing\\s*\n");
+      Pattern growing =
+          Pattern.compile(LINES.at("warming") + " +clCreateBuffer +main +growing\\s*\n");
       child.awaitThat(
           "it grows",
-          () -> growing.matcher(Jvm.command(Jdk.JDK17, "status", child.pid()).run().stdout()).find());
+          () ->
+              growing.matcher(Jvm.command(Jdk.JDK17, "status", child.pid()).run().stdout()).find());
       child.send("");
       Result result = child.await().assertSuccess();
       assertThat(result.spans().named("GPU memory held")).isEmpty();

@@ -12,7 +12,12 @@ import org.jspecify.annotations.Nullable;
 public final class JCuda extends Binding {
   public JCuda() {
     super(
-        List.of("jcuda/driver/JCudaDriver", "jcuda/runtime/JCuda", "jcuda/NativePointerObject", "jcuda/Pointer", "jcuda/driver/CUdeviceptr"),
+        List.of(
+            "jcuda/driver/JCudaDriver",
+            "jcuda/runtime/JCuda",
+            "jcuda/NativePointerObject",
+            "jcuda/Pointer",
+            "jcuda/driver/CUdeviceptr"),
         "jcuda.driver.JCudaDriver",
         "jcuda.runtime.JCuda");
   }

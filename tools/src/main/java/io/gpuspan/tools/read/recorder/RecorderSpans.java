@@ -45,7 +45,9 @@ public final class RecorderSpans {
       (file.hasExited() ? work.knownUnfinished() : work.possiblyUnfinished())
           .forEach(spans::addEnd);
     }
-    file.owners(!recorder.isLive()).stream().filter(owner -> owner.objects() > 0 || owner.isMemory()).forEach(spans::addOwner);
+    file.owners(!recorder.isLive()).stream()
+        .filter(owner -> owner.objects() > 0 || owner.isMemory())
+        .forEach(spans::addOwner);
     file.untracedApis().forEach(spans::addUntraced);
     sink.resource(file.resource().toBuilder().put(Keys.FROM_RECORDER, true).build());
     for (Event span : spans.spans()) {

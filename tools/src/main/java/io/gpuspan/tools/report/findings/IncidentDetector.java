@@ -121,7 +121,8 @@ public final class IncidentDetector implements Detector {
     if (held == null) {
       return finding.costing(incident == Incident.STALLED ? span.durationNs() : 0).fatal();
     }
-    long bytes = Math.max(0, incident == Incident.FREED_BY_COLLECTOR ? held.peakBytes() : held.bytes());
+    long bytes =
+        Math.max(0, incident == Incident.FREED_BY_COLLECTOR ? held.peakBytes() : held.bytes());
     return finding.with(
         new Finding.Stake(
             0, bytes, bytes > 0 ? bytes : (long) (OBJECT_WEIGHT * (double) held.count())));

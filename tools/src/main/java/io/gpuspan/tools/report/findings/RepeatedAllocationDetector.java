@@ -74,7 +74,10 @@ public final class RepeatedAllocationDetector implements Detector {
     return Occurrences.costliestFirst(allocations)
         .filter(calls -> calls.rounds >= MIN_ROUNDS)
         .filter(calls -> calls.example().run.isBestView(calls.example()))
-        .filter(calls -> collected.entries().stream().noneMatch(line -> line.getKey().equals(lineOf(calls.example()))))
+        .filter(
+            calls ->
+                collected.entries().stream()
+                    .noneMatch(line -> line.getKey().equals(lineOf(calls.example()))))
         .map(
             calls ->
                 KIND.at(calls.example(), evidence(calls), advice(calls.example().origin))

@@ -9,26 +9,30 @@ import static io.gpuspan.tools.report.figures.Column.PEAK;
 import static io.gpuspan.tools.report.figures.Column.PROCESS;
 import static io.gpuspan.tools.report.figures.Column.SITE;
 
+import io.gpuspan.model.DeviceIdentity;
 import io.gpuspan.model.Layer;
+import io.gpuspan.model.profile.Interval;
 import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.figures.SourceLine;
 import io.gpuspan.tools.report.spans.Holding;
+import io.gpuspan.tools.report.spans.ProcessKey;
 import io.gpuspan.tools.report.spans.ReportSpan;
 import io.gpuspan.tools.report.spans.Sees;
-import io.gpuspan.tools.report.spans.ProcessKey;
 import io.gpuspan.tools.report.tables.Table.Row;
-import java.util.List;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import io.gpuspan.model.DeviceIdentity;
-import io.gpuspan.model.profile.Interval;
 import org.jspecify.annotations.Nullable;
 
 /** One row for each line that has held memory: what it held at the end, and at most. */
 @Sees(Layer.BATCH)
 public final class MemoryTable implements TableBuilder {
-  private record Key(ProcessKey process, @Nullable SourceLine site, @Nullable String call, DeviceIdentity device) {}
+  private record Key(
+      ProcessKey process,
+      @Nullable SourceLine site,
+      @Nullable String call,
+      DeviceIdentity device) {}
 
   private static final class Latest {
     long at = Long.MIN_VALUE;
@@ -47,7 +51,8 @@ public final class MemoryTable implements TableBuilder {
   public void accept(ReportSpan span) {
     Holding held = span.holding;
     if (held != null && held.peakBytes() > 0 && span.run.isFromRecorder) {
-      Key key = new Key(span.run.key, span.origin.site(), held.kind().function(), held.kind().device());
+      Key key =
+          new Key(span.run.key, span.origin.site(), held.kind().function(), held.kind().device());
       add(key, span.endNs, held.count(), held.bytes(), held.peakBytes());
     }
   }
@@ -81,7 +86,8 @@ public final class MemoryTable implements TableBuilder {
         "Live memory",
         List.of(SITE, CALL, PROCESS, ON_DEVICE, DEVICE_INDEX, COUNT, LIVE, PEAK),
         lines.entries().stream()
-            .filter(entry -> entry.getValue().at >= listedAt.getOrDefault(entry.getKey().process(), 0L))
+            .filter(
+                entry -> entry.getValue().at >= listedAt.getOrDefault(entry.getKey().process(), 0L))
             .sorted(Comparator.comparingLong(entry -> -entry.getValue().peakBytes))
             .map(entry -> row(entry.getKey(), entry.getValue())));
   }
