@@ -44,9 +44,10 @@ final class LeakWatch {
 
   private boolean isNews(Owner owner, long now) {
     Owner before = reported.get(owner.index());
-    return before == null || before.firstAt() != owner.firstAt() // its index has been reused
-        ? now - owner.firstAt() >= LASTING_NS
-        : owner.peakObjects() >= 2 * before.peakObjects();
+    if (before == null || before.firstAt() != owner.firstAt()) { // or its index has been reused
+      return now - owner.firstAt() >= LASTING_NS;
+    }
+    return owner.peakObjects() >= 2 * before.peakObjects();
   }
 
   private void traceSuspects() {
