@@ -137,11 +137,14 @@ final class MemoryApp {
     for (int i = 0; i < 600; i++) {
       KEPT.add(CL.clCreateKernel(all.program, "tick", null));
     }
-    System.gc();
-    for (int i = 0; i < 50; i++) {
-      work();
+    try {
+      System.gc();
+      for (int i = 0; i < 50; i++) {
+        work();
+      }
+    } finally {
+      Reference.reachabilityFence(layers);
     }
-    Reference.reachabilityFence(layers);
   }
 
   /** Grows to the very end, but every buffer can still be released. */
