@@ -180,6 +180,83 @@ static void only_an_owner_that_holds_nothing_goes_to_another_line(void) {
   CHECK(total == 64 && largest.site == 1 && !gs_owners_ran_out);
 }
 
+enum { REQUESTS = 20000 };
+
+// Each request allocates, and frees what an earlier one did: `delay` says which, or -1 for never.
+static bool seems_to_leak(uint32_t site, int (*delay)(int request)) {
+  static uint16_t made[REQUESTS];
+  static int first_due[REQUESTS], next_due[REQUESTS];
+  memset(first_due, -1, sizeof first_due);
+  gs_owner_key key = {.site = site, .function = 1, .api = GS_HIP};
+  for (int i = 0; i < REQUESTS; i++) {
+    made[i] = gs_owner_add(key, (gs_allocation){.bytes = 8});
+    int due = i + delay(i);
+    if (due >= i && due < REQUESTS) {
+      next_due[i] = first_due[due];
+      first_due[due] = i;
+    }
+    for (int old = first_due[i]; old >= 0; old = next_due[old]) gs_owner_remove(made[old], 8);
+  }
+  return gs_flight->owners[gs_owner_place(made[0]) - 1].evidence & GS_LEAVES_SOME_BEHIND;
+}
+
+static int one_in_three(int request) { return request % 3 ? 0 : -1; }
+static int one_in_a_thousand(int request) { return request % 1000 ? 0 : -1; }
+static int late_and_briefly(int request) {
+  return request / 200 == 80 && request % 10 == 0 ? -1 : 0;
+}
+static int among_many_in_use(int request) { return request % 50 ? rand() % 100 : -1; }
+static int all_kept(int request) { return REQUESTS - request; }
+static int in_batches(int request) { return 699 - request % 700; }
+static int under_rising_load(int request) { return rand() % (1 + request / 40); }
+static int after_a_set_up(int request) { return request < 300 ? -1 : 0; }
+
+static int evicted_at_random(int request) {
+  (void)request;
+  int delay = 0;
+  while (rand() % 200) delay++;
+  return delay;
+}
+
+static void only_what_outlives_many_generations_is_left_behind(void) {
+  start();
+  srand(1);
+  CHECK(seems_to_leak(1, one_in_three));
+  CHECK(seems_to_leak(2, one_in_a_thousand));
+  CHECK(seems_to_leak(3, late_and_briefly));
+  CHECK(seems_to_leak(4, among_many_in_use));
+  CHECK(!seems_to_leak(5, all_kept));
+  CHECK(!seems_to_leak(6, in_batches));
+  CHECK(!seems_to_leak(7, under_rising_load));
+  CHECK(!seems_to_leak(8, after_a_set_up));
+  CHECK(!seems_to_leak(9, evicted_at_random));
+}
+
+static uint64_t make_watched(uintptr_t handle, uint32_t function) {
+  gs_object_made(GS_HIP, GS_EVENT, function, (const void *)handle);
+  return gs_take_ticket();
+}
+
+static void a_lost_handle_counts_only_while_its_own_object_lives(void) {
+  start();
+  const gs_handle_news lost = GS_HANDLE_LOST;
+  const gs_owner *owner = &gs_flight->owners[0];
+  CHECK(!make_watched(16, 1));
+  uint64_t ticket = make_watched(32, 1);
+  CHECK(ticket && !gs_take_ticket());
+  gs_release_object((const void *)32);
+  CHECK(make_watched(32, 1) && !gs_owner_of_ticket(ticket, &lost) && !owner->lost);
+  for (uintptr_t i = 3; i < 40; i++) gs_owner_of_ticket(make_watched(16 * i, 1), &lost);
+  CHECK(owner->lost == 37 && owner->evidence == GS_LOSES_HANDLES);
+
+  // This line frees by address.
+  for (uintptr_t i = 100; i < 140; i++) {
+    gs_owner_of_ticket(make_watched(16 * i, 2), &lost);
+    if (i == 102) gs_release_object((const void *)(16 * i));
+  }
+  CHECK(owner[1].lost == 38 && owner[1].evidence == GS_KEEPS_ADDRESSES);
+}
+
 static void leaked_events_leave_room_for_memory(void) {
   start();
   for (uintptr_t i = 1; i <= GS_MAX_OBJECTS; i++) {
@@ -224,6 +301,8 @@ int main(void) {
   RUN(only_the_latest_dead_recorders_that_saw_work_are_kept);
   RUN(lines_past_the_limit_share_an_owner_and_the_total_stays_right);
   RUN(only_an_owner_that_holds_nothing_goes_to_another_line);
+  RUN(only_what_outlives_many_generations_is_left_behind);
+  RUN(a_lost_handle_counts_only_while_its_own_object_lives);
   RUN(leaked_events_leave_room_for_memory);
   RUN(busy_time_counts_overlap_once_in_any_order);
   RUN(a_long_kernel_reported_late_fills_the_gaps_of_many_short_ones);

@@ -10,6 +10,7 @@ import io.gpuspan.e2e.Result;
 import io.gpuspan.e2e.Spans;
 import io.gpuspan.e2e.incident.Findings.Finding;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -30,13 +31,14 @@ class MemoryIT {
 
   @ParameterizedTest
   @CsvSource({"JDK17, off", "JDK25, auto"})
-  void onlyTheLineThatKeepsGrowingIsALeak(Jdk jdk, String sample) {
-    Result result = app(jdk, sample, "memory").run().assertSuccess();
+  void onlyTheLineThatLeavesSomeBehindIsALeakEvenAfterItHasStopped(Jdk jdk, String sample) {
+    Result result = app(jdk, sample, "memory", "serve").run().assertSuccess();
 
     for (Findings report : reports(result)) {
       Finding leak = report.only("memory_leak");
       assertThat(leak.line()).isEqualTo(LINES.line("leak"));
-      assertThat(leak.evidence()).contains("1.25 MiB in 40 allocations", "of 400 made there");
+      assertThat(leak.evidence())
+          .contains("1.25 MiB in 40 allocations", "of 400 made there", "frees most");
       assertThat(report.all("object_leak")).isEmpty();
     }
   }
@@ -55,10 +57,80 @@ class MemoryIT {
   }
 
   @Test
-  void loadingAModelIsNoLeakButASmallOneAmongLargeBuffersIs() {
-    for (Findings report : reports(app(Jdk.JDK17, "auto", "model").run().assertSuccess())) {
+  void holdingMuchIsNoLeakButARowOfTheTable() {
+    Result result = app(Jdk.JDK17, "off", "model", "results").withMetrics().run().assertSuccess();
+
+    assertThat(result.spans().where(span -> span.name().endsWith(" held"))).isEmpty();
+    assertThat(result.metrics().named("gpu.memory.growing").points()).isEmpty();
+    assertThat(result.metrics().named("gpu.objects.growing").points()).isEmpty();
+    for (Findings report : reports(result)) {
       assertThat(report.all("memory_leak")).isEmpty();
+      assertThat(report.all("object_leak")).isEmpty();
+      assertThat(report.rows("memory"))
+          .map(
+              row ->
+                  row.getAsJsonObject("site").get("line")
+                      + " "
+                      + row.get("live_bytes")
+                      + " "
+                      + row.get("peak_bytes"))
+          .startsWith(LINES.line("layer") + " 204800 204800")
+          .endsWith(LINES.line("staging") + " 0 2048");
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"JDK17, -XX:+UseSerialGC", "JDK25, -XX:+UseZGC"})
+  void droppedHandlesAreFoundAtExitWithoutACollection(Jdk jdk, String collector) {
+    Result result =
+        app(jdk, "off", "dropped")
+            .flags(collector, "-Xms2g", "-Xlog:gc:file=gc.log")
+            .run()
+            .assertSuccess();
+
+    assertThat(result.folder().resolve("gc.log")).content().doesNotContain("GC(");
+    Findings report = Findings.in(result.spansFile());
+    assertThat(report.only("memory_leak").line()).isEqualTo(LINES.line("dropped"));
+    assertThat(report.only("memory_leak").evidence())
+        .contains("dropped the handles of at least 39");
+    assertThat(report.only("object_leak").line()).isEqualTo(new Tags(Kernels.class).line("queue"));
+  }
+
+  @Test
+  void collectedHandlesAreReportedWhileTheApplicationRuns() {
+    Jvm jvm = app(Jdk.JDK17, "off", "dropped", "collect", "serve", "wait");
+    try (Child child = jvm.start()) {
+      child.awaitThat("it is reported", () -> !child.spans().named("GPU memory held").isEmpty());
+      assertThat(Jvm.command(Jdk.JDK17, "status", child.pid()).run().stdout())
+          .containsPattern(LINES.at("dropped") + " +clCreateBuffer +main +leaked");
+      child.send("");
+      for (Findings report : reports(child.await().assertSuccess())) {
+        assertThat(report.only("memory_leak").line()).isEqualTo(LINES.line("dropped"));
+      }
+    }
+  }
+
+  @Test
+  void anApplicationThatKeepsAddressesNeedsNoHandles() {
+    Result result = app(Jdk.JDK17, "off", "addresses", "collect").run().assertSuccess();
+
+    assertThat(Findings.in(result.spansFile()).all("memory_leak")).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"JDK17, finalized", "JDK25, cleaned"})
+  void memoryThatOnlyTheCollectorFreesHasItsOwnFinding(Jdk jdk, String step) {
+    Findings report = Findings.in(app(jdk, "all", step).run().assertSuccess().spansFile());
+
+    Finding held = report.only("freed_by_collector");
+    assertThat(held.line()).isEqualTo(LINES.line("collected"));
+    assertThat(held.evidence()).contains("Up to 3.13 MiB were held, where 64.0 KiB were in use");
+    assertThat(report.all("memory_leak")).isEmpty();
+    assertThat(report.all("repeated_allocation")).isEmpty();
+  }
+
+  @Test
+  void aSmallLeakAmongLargeBuffersIsFound() {
     for (Findings report : reports(app(Jdk.JDK17, "off", "helper").run().assertSuccess())) {
       assertThat(report.only("memory_leak").line()).isEqualTo(LINES.line("helper"));
     }
@@ -98,18 +170,18 @@ class MemoryIT {
   }
 
   @Test
-  void aCacheIsSuspectedWhileItFillsAndClearedOnceItStops() {
-    Jvm jvm = app(Jdk.JDK17, "off", "warm");
-    try (Child child = jvm.start()) {
-      child.awaitThat("it is reported", () -> !child.spans().named("GPU memory held").isEmpty());
-      assertThat(Findings.in(jvm.folder().resolve("spans.jsonl")).only("memory_leak").line())
-          .isEqualTo(LINES.line("warming"));
-      assertThat(Jvm.command(Jdk.JDK17, "status", child.pid()).run().stdout())
-          .containsPattern(LINES.at("warming") + " +clCreateBuffer +main +growing");
+  void aCacheThatFillsIsGrowingButNeverAFinding() {
+    try (Child child = app(Jdk.JDK17, "off", "warm").start()) {
+      Pattern growing =
+          Pattern.compile(LINES.at("warming") + " +clCreateBuffer +main +growing\\s*\n");
+      child.awaitThat(
+          "it grows",
+          () ->
+              growing.matcher(Jvm.command(Jdk.JDK17, "status", child.pid()).run().stdout()).find());
       child.send("");
-      for (Findings report : reports(child.await().assertSuccess())) {
-        assertThat(report.all("memory_leak")).isEmpty();
-      }
+      Result result = child.await().assertSuccess();
+      assertThat(result.spans().named("GPU memory held")).isEmpty();
+      assertThat(Findings.in(result.folder().resolve("flight")).all("memory_leak")).isEmpty();
     }
   }
 
