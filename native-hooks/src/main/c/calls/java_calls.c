@@ -256,6 +256,8 @@ __attribute__((noinline)) static bool end_library_call(const gs_lane *lane,
   if (frame->call_epoch && gs_was_absent(frame->call_epoch)) record->flags |= GS_USED_NO_GPU;
   bool is_idle = lane->counts.recorded == frame->before.recorded &&
                  lane->counts.api_calls == frame->before.api_calls && gs_sees_all_calls();
+  // Work that it has done on the host is work all the same, for telling a leak from a set-up.
+  if (is_idle && frame->call_epoch) gs_flight_count(&gs_flight->header.work, 1);
   if (!is_idle || gs_admit_idle_call(record->end, lane->context.span)) return true;
   gs_leave_span_out();
   return false;
@@ -310,7 +312,7 @@ bool gs_java_exit(gs_lane *lane, const gs_java_outcome *outcome) {
   if (frame->entry) gs_entry_update(frame->entry, lane, &record);
   gs_tally_java_call(lane, &record, does_the_work);
   if (frame->has_ranges) exit_ranges(lane, frame, &record, does_the_work);
-  if (record.error && unseen) {
+  if (record.error && (unseen || (frame->lacked_memory && !inner_failed))) {
     add_failure(lane, &record, frame, does_the_work);
   } else {
     gs_lane_add(lane, &record, NULL, frame->before, frame->too_many, does_the_work);

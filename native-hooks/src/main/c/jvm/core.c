@@ -127,6 +127,10 @@ JNIEXPORT jboolean METHOD(exit, jlong lane, jint error, jint site, jint details,
   return gs_java_exit((gs_lane *)lane, &outcome);
 }
 
+JNIEXPORT void METHOD(lackedMemory, jlong lane) {
+  ((gs_lane *)lane)->frames[((gs_lane *)lane)->java_depth - 1].lacked_memory = true;
+}
+
 JNIEXPORT void METHOD(attach, jlong lane, jboolean attached) {
   gs_java_attach((gs_lane *)lane, attached);
 }

@@ -29,7 +29,7 @@ typedef struct {
   uint64_t call_epoch;  // 0 unless it may miss the GPU
   gs_name name, site, outer_site, kernel;
   uint8_t operation, flags;
-  bool attached, too_many, has_ranges, is_emitted;
+  bool attached, too_many, has_ranges, is_emitted, lacked_memory;
   gs_counts before;
 } gs_java_frame;
 

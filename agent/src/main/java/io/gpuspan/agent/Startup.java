@@ -9,6 +9,7 @@ import io.gpuspan.agent.binding.jmx.PlatformServer;
 import io.gpuspan.agent.binding.jna.Jna;
 import io.gpuspan.agent.binding.jocl.Jocl;
 import io.gpuspan.agent.binding.library.EntryPointTable;
+import io.gpuspan.agent.binding.library.ObjectTable;
 import io.gpuspan.agent.binding.lwjgl.Lwjgl;
 import io.gpuspan.agent.binding.otel.Scopes;
 import io.gpuspan.agent.binding.otel.Spans;
@@ -121,7 +122,8 @@ public record Startup(@Nullable String arguments, Instrumentation instrumentatio
         new Scopes(),
         new Spans(!by.isEmpty()),
         new PlatformServer(pipeline),
-        named);
+        named,
+        new ObjectTable());
   }
 
   /** The application's hooks may use the GPU, so tracing ends after them where the JDK allows. */

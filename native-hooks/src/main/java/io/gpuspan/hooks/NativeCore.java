@@ -62,6 +62,9 @@ final class NativeCore implements Core {
   public native void resume(long lane);
 
   @Override
+  public native void lackedMemory(long lane);
+
+  @Override
   public native void unwind(long lane);
 
   @Override

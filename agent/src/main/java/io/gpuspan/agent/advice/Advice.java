@@ -17,6 +17,9 @@ public abstract class Advice {
   /** In place of the second index: an array of the first two parameters, with any number boxed. */
   public static final int PAIR = -3;
 
+  /** In place of the second index: an array of all parameters that are objects. */
+  public static final int OBJECTS = -4;
+
   private static volatile Advice[] all = new Advice[256];
   private static int count;
 
@@ -71,6 +74,9 @@ public abstract class Advice {
       throws ReflectiveOperationException {
     return result;
   }
+
+  /** Runs after a method that returns anything, or nothing. Only an object is passed on. */
+  protected void finished(Call call, @Nullable Object result) {}
 
   protected void threw(Call call, Throwable thrown) {
     call.fail(thrown, false);

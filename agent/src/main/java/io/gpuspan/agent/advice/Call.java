@@ -57,6 +57,28 @@ public final class Call {
     return outer != null && outer.advice == advice && outer.first == first;
   }
 
+  /** Returns the advice of the call that this one comes straight from, if there is one. */
+  public @Nullable Advice outerAdvice() {
+    return outer == null || outer.advice == 0 ? null : Advice.withId(outer.advice);
+  }
+
+  /** Returns the first value of that call. */
+  public @Nullable Object outerFirst() {
+    return outer == null ? null : outer.first;
+  }
+
+  /** Returns the handle of the thread's name. */
+  public int threadName() {
+    return thread.writer.threadName();
+  }
+
+  /** Has this call's failure list who holds the memory. Without a span it does nothing. */
+  public void lackedMemory() {
+    if (entry != null) {
+      frame.lackedMemory();
+    }
+  }
+
   /** Returns the nearest call around this one that has a span. */
   public @Nullable Call enclosing() {
     Call call = outer;

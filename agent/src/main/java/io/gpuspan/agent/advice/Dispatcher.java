@@ -133,7 +133,10 @@ public final class Dispatcher extends Bridge {
     call.detach();
     if (thrown != null) {
       advice.threw(call, thrown);
-    } else if (result == NUMBER) {
+      return result;
+    }
+    advice.finished(call, result == NUMBER || result == NO_RESULT ? null : result);
+    if (result == NUMBER) {
       advice.returned(call, number);
     } else if (result != NO_RESULT) {
       return advice.returned(call, result);

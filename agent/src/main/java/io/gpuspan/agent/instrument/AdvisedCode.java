@@ -3,6 +3,8 @@ package io.gpuspan.agent.instrument;
 import static io.gpuspan.agent.instrument.Instrumenter.BRIDGE;
 
 import io.gpuspan.agent.advice.Advice;
+import java.util.ArrayList;
+import java.util.List;
 import net.bytebuddy.jar.asm.Label;
 import net.bytebuddy.jar.asm.MethodVisitor;
 import net.bytebuddy.jar.asm.Opcodes;
@@ -50,20 +52,33 @@ final class AdvisedCode extends MethodVisitor {
   private void passValues(String name) {
     load(advice.first());
     if (advice.second() == Advice.PAIR) {
-      loadPair();
+      loadArray(List.of(0, 1));
+    } else if (advice.second() == Advice.OBJECTS) {
+      loadArray(objectParameters());
     } else {
       load(advice.second());
     }
     callBridge(name, "(Ljava/lang/Object;Ljava/lang/Object;I)V");
   }
 
-  private void loadPair() {
-    super.visitInsn(Opcodes.ICONST_2);
+  private List<Integer> objectParameters() {
+    Type[] parameters = Type.getArgumentTypes(method.descriptor());
+    List<Integer> indices = new ArrayList<>();
+    for (int i = 0; i < parameters.length; i++) {
+      if (parameters[i].getSort() == Type.OBJECT) {
+        indices.add(i);
+      }
+    }
+    return indices;
+  }
+
+  private void loadArray(List<Integer> indices) {
+    super.visitIntInsn(Opcodes.SIPUSH, indices.size());
     super.visitTypeInsn(Opcodes.ANEWARRAY, "java/lang/Object");
-    for (int i = 0; i < 2; i++) {
+    for (int i = 0; i < indices.size(); i++) {
       super.visitInsn(Opcodes.DUP);
-      super.visitInsn(Opcodes.ICONST_0 + i);
-      load(i);
+      super.visitIntInsn(Opcodes.SIPUSH, i);
+      load(indices.get(i));
       super.visitInsn(Opcodes.AASTORE);
     }
   }
@@ -165,7 +180,8 @@ final class AdvisedCode extends MethodVisitor {
     if (!advice.runsAtReturn()) {
       exitIfThrown();
     }
-    super.visitMaxs(maxStack + EXTRA_STACK + (advice.second() == Advice.PAIR ? 2 : 0), maxLocals);
+    boolean makesArray = advice.second() == Advice.PAIR || advice.second() == Advice.OBJECTS;
+    super.visitMaxs(maxStack + EXTRA_STACK + (makesArray ? 2 : 0), maxLocals);
   }
 
   /** The handler is declared last, so that the method's own come first. */

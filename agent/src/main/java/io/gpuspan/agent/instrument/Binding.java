@@ -40,6 +40,11 @@ public abstract class Binding {
   /** Returns the advice for a method, native or not, or null to leave it as it is. */
   public abstract @Nullable Advice advise(Member method);
 
+  /** Returns advice without a template that goes around whatever other advice the method has. */
+  public @Nullable Advice adviseAround(Member method) {
+    return null;
+  }
+
   /** Hears of a class that it advises, but that was loaded before the agent. */
   public void missed(String className) {}
 

@@ -59,6 +59,16 @@ final class Bindings {
     return null;
   }
 
+  @Nullable Advice adviceAround(Member method) {
+    for (Binding binding : all) {
+      Advice advice = binding.advises(method.owner()) ? binding.adviseAround(method) : null;
+      if (advice != null) {
+        return advice;
+      }
+    }
+    return null;
+  }
+
   @Nullable Advice adviceForNativeCall(Member callee, ConstantPool calleeConstants) {
     for (Binding binding : all) {
       Advice advice = binding.adviseNativeCall(callee, calleeConstants);

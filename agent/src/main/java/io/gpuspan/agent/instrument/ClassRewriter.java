@@ -33,6 +33,7 @@ final class ClassRewriter extends ClassVisitor {
    */
   private final boolean isLate;
 
+  private final boolean isAdvised;
   private final boolean marksCalls;
   private final boolean mayRenameNatives;
 
@@ -48,6 +49,7 @@ final class ClassRewriter extends ClassVisitor {
     this.isLate = isLate;
     nativeCalls = new NativeCalls(file, loader, bindings, isLate);
     mentionsGpuFunction = file.constants.mentionsGpuFunction();
+    isAdvised = bindings.advise(file.name());
     marksCalls = CallSites.isApplications(loader);
     // JNA's direct mapping looks up a symbol for each native method, by the method's name.
     mayRenameNatives = !file.constants.mentions("com/sun/jna/Native");
@@ -74,13 +76,16 @@ final class ClassRewriter extends ClassVisitor {
   public MethodVisitor visitMethod(
       int access, String name, String descriptor, String signature, String[] exceptions) {
     Member method = new Member(file.name(), name, descriptor, access);
-    Advice advice = name.equals("<clinit>") ? null : bindings.adviceFor(method);
+    boolean mayAdvise = isAdvised && !name.equals("<clinit>");
+    Advice inner = mayAdvise ? bindings.adviceFor(method) : null;
+    Advice around = mayAdvise ? bindings.adviceAround(method) : null;
+    Advice advice = inner == null ? around : inner;
+    Advice outer = inner == null ? null : around;
     if (advice != null && method.isNative() && mayRenameNatives && mayWrap(method)) {
       changed = true;
-      return wrapNative(
-          super.visitMethod(access & ~ACC_NATIVE, name, descriptor, signature, exceptions),
-          method,
-          advice);
+      MethodVisitor wrapper =
+          super.visitMethod(access & ~ACC_NATIVE, name, descriptor, signature, exceptions);
+      return wrapNative(outer == null ? wrapper : advised(wrapper, method, outer), method, advice);
     }
     MethodVisitor code = super.visitMethod(access, name, descriptor, signature, exceptions);
     if (method.isNative() || method.isAbstract()) {
@@ -88,7 +93,7 @@ final class ClassRewriter extends ClassVisitor {
     }
     if (advice != null) {
       changed = true;
-      code = advised(code, method, advice);
+      code = advised(outer == null ? code : advised(code, method, outer), method, advice);
     }
     return marksCalls ? new CallMarker(code, method, this) : code;
   }

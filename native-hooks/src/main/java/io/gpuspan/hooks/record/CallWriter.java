@@ -31,6 +31,7 @@ public final class CallWriter {
     private int site;
     private int error;
     private boolean fellBack;
+    private boolean lackedMemory;
     private @Nullable String message;
     private Attributes.@Nullable Builder attributes;
 
@@ -49,6 +50,11 @@ public final class CallWriter {
       if (message == null && text != null) {
         message = cut(text, MAX_CHARS);
       }
+    }
+
+    /** Says that its failure was for lack of memory. */
+    public void lackedMemory() {
+      lackedMemory = true;
     }
 
     @SuppressWarnings("unchecked") // a text stays a text
@@ -256,8 +262,13 @@ public final class CallWriter {
     return Integer.toUnsignedLong(entry.symbol) | (long) site << 32;
   }
 
+  /** Returns the handle of the current thread's name. */
+  public int threadName() {
+    return threadNameHandle(Thread.currentThread().getName());
+  }
+
   private long handles() {
-    return Integer.toUnsignedLong(threadNameHandle(Thread.currentThread().getName()))
+    return Integer.toUnsignedLong(threadName())
         | (long) freshLabels() << 32;
   }
 
@@ -313,6 +324,9 @@ public final class CallWriter {
     if (frame.recorded) {
       resume(frame);
       int details = frame.message == null && frame.attributes == null ? 0 : details(frame);
+      if (frame.lackedMemory) {
+        core.lackedMemory(lane);
+      }
       innerCallFailed = core.exit(lane, frame.error, frame.site, details, frame.fellBack);
       lane = --depth == 0 ? 0 : lane;
       if (note != null && entry.isOneCall != note.wasOneCall()) {
@@ -351,7 +365,7 @@ public final class CallWriter {
       JavaCounts.FALLBACKS.add(frame.kernel);
     }
     frame.error = frame.site = 0;
-    frame.fellBack = false;
+    frame.fellBack = frame.lackedMemory = false;
     frame.message = null;
     frame.attributes = null;
   }

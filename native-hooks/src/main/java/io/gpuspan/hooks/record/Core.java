@@ -48,6 +48,9 @@ public interface Core {
    */
   boolean exit(long lane, int error, int site, int details, boolean fellBack);
 
+  /** Has the failure of the lane's innermost call list who holds the memory. */
+  default void lackedMemory(long lane) {}
+
   /** Returns the calling platform thread's {@link CallNote}, or null if no hook would read it. */
   default @Nullable ByteBuffer threadNote(long thread) {
     return null;

@@ -93,5 +93,8 @@ final class EntryAdvice extends Advice {
   @Override
   protected void threw(Call call, Throwable thrown) {
     call.fail(thrown, row.statusFamily != null);
+    if (row.binding != null && Refusals.isOne(thrown)) {
+      call.lackedMemory();
+    }
   }
 }

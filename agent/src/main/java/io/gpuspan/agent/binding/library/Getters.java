@@ -1,0 +1,75 @@
+package io.gpuspan.agent.binding.library;
+
+import java.lang.reflect.AccessibleObject;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a library's objects by reflection, since a template would make its first call 200 ms
+ * slower. A name is a {@code field}, a public {@code method()}, or a static {@code
+ * pkg.Class.method} that takes the object.
+ */
+final class Getters {
+  private static final ClassValue<Map<String, AccessibleObject>> KNOWN =
+      new ClassValue<>() {
+        @Override
+        protected Map<String, AccessibleObject> computeValue(Class<?> type) {
+          return new ConcurrentHashMap<>();
+        }
+      };
+
+  private Getters() {}
+
+  static long number(Object object, String name) throws ReflectiveOperationException {
+    return ((Number) value(object, name)).longValue();
+  }
+
+  static Object value(Object object, String name) throws ReflectiveOperationException {
+    Object value = valueOrNull(object, name);
+    if (value == null) {
+      throw new IllegalStateException(name + " is null");
+    }
+    return value;
+  }
+
+  static @Nullable Object valueOrNull(Object object, String name)
+      throws ReflectiveOperationException {
+    Map<String, AccessibleObject> known = KNOWN.get(object.getClass());
+    AccessibleObject member = known.get(name);
+    if (member == null) {
+      member = find(object.getClass(), name);
+      known.put(name, member);
+    }
+    if (member instanceof Method method) {
+      return name.endsWith(")") ? method.invoke(object) : method.invoke(null, object);
+    }
+    return ((Field) member).get(object);
+  }
+
+  private static AccessibleObject find(Class<?> type, String name)
+      throws ReflectiveOperationException {
+    int dot = name.lastIndexOf('.');
+    if (dot > 0) {
+      return Class.forName(name.substring(0, dot), false, type.getClassLoader())
+          .getMethod(name.substring(dot + 1), type);
+    }
+    if (name.endsWith("()")) {
+      return type.getMethod(name.substring(0, name.length() - 2));
+    }
+    // The topmost, since the application's subclass may have a field of the same name.
+    Field found = null;
+    for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
+      for (Field field : owner.getDeclaredFields()) {
+        found = field.getName().equals(name) ? field : found;
+      }
+    }
+    if (found == null) {
+      throw new NoSuchFieldException(name);
+    }
+    found.setAccessible(true);
+    return found;
+  }
+}
