@@ -22,8 +22,10 @@ import org.jspecify.annotations.Nullable;
 final class LiveObjects {
   private static final int MAX_OBJECTS = 1 << 16;
 
-  /** The core knows the collector's frees by the name of this thread. */
-  private static final Cleaner CLEANER = Cleaner.create();
+  /** Starts with the first object. The core knows the collector's frees by its thread's name. */
+  private static final class Collected {
+    static final Cleaner CLEANER = Cleaner.create();
+  }
 
   private static final List<LiveObjects> ALL = all();
 
@@ -69,7 +71,7 @@ final class LiveObjects {
     Entry(Object object) {
       super(object, null);
       hash = System.identityHashCode(object);
-      cleanable = CLEANER.register(object, this);
+      cleanable = Collected.CLEANER.register(object, this);
     }
 
     /** Runs once it is closed or collected. */
@@ -79,7 +81,7 @@ final class LiveObjects {
     }
   }
 
-  private final ObjectKind kind;
+  final ObjectKind kind;
   private final Map<Integer, Entry> byHash = new HashMap<>();
   private final Map<Long, Block> byAddress = new HashMap<>();
   private volatile boolean isUnreadable;
@@ -110,7 +112,6 @@ final class LiveObjects {
    */
   void look(Call call, Object object, boolean isResult) {
     Storage storage = read(object);
-    boolean isEmpty = storage != null && storage.bytes() == 0 && kind.row.isFilledLater;
     if (storage == null) {
       forget(object);
       return;
@@ -131,15 +132,16 @@ final class LiveObjects {
       site = entry.site;
       name = name == 0 ? Symbols.of(kind.row.name) : name;
     }
-    if (site == 0) {
+    boolean isHere = site == 0;
+    if (isHere) {
       site = LibraryMemory.findSite();
     }
     int api = storage.isOnDevice() ? Record.APIS.indexOf(kind.row.api) : 0;
     long id =
-        isEmpty
+        storage.bytes() == 0 && kind.row.isFilledLater
             ? 0
             : LibraryMemory.count(
-                site, entry.site == 0, name, api, storage.bytes(), call.threadName(), isResult);
+                site, isHere, name, api, storage.bytes(), call.threadName(), isResult);
     if (id != 0 && !kind.row.isFreedByCollector) {
       Handles.watch(object);
     }

@@ -22,11 +22,11 @@ final class ObjectAdvice extends Advice {
 
   @Override
   public boolean runsAtReturn() {
-    return role == Role.CHANGES || role == Role.FREES;
+    return role == Role.CHANGES || role == Role.FREES || role == Role.MAY_FREE;
   }
 
   @Override
-  protected void enter(Call call) {
+  protected void enter(Call call) throws ReflectiveOperationException {
     Object object = runsAtReturn() ? call.first() : null;
     LiveObjects objects = object == null ? null : LiveObjects.of(object);
     if (object == null || objects == null) {
@@ -37,6 +37,10 @@ final class ObjectAdvice extends Advice {
     boolean isResult = source != null && source.getClass() == object.getClass();
     if (role == Role.FREES) {
       objects.forget(object);
+    } else if (role == Role.MAY_FREE) {
+      if (objects.kind.isClosed(object)) {
+        objects.forget(object);
+      }
     } else if (source != null && isResult && outer == Role.VIEWS) {
       objects.addView(object, source);
     } else {

@@ -72,10 +72,14 @@ enum ObjectKind {
   private static ObjectRow openCv(String name, String api, String functions) {
     String type = "opencv.opencv_core." + name;
     return new ObjectRow(name, "opencv", api, "org.bytedeco.", type)
-        .changedBy(type + "#<init> " + type + "#release")
-        .changedBy("javacpp.Pointer#releaseReference javacpp.Pointer#deallocate(Z)V")
+        .perhapsFreedBy("javacpp.Pointer#releaseReference javacpp.Pointer#deallocate(Z)V")
         .filledBy(type + "#* opencv." + functions.replace(" ", " opencv."))
         .freedByCollector();
+  }
+
+  /** For {@link ObjectRow#perhapsFreedBy}. It reads no native memory, which may be gone. */
+  boolean isClosed(Object pointer) throws ReflectiveOperationException {
+    return number(pointer, "address()") == 0;
   }
 
   /** Returns null if it is closed or only borrows. It must leave the object as it is. */

@@ -13,6 +13,7 @@ final class ObjectRow {
   enum Role {
     CHANGES,
     FREES,
+    MAY_FREE,
     FILLS,
     VIEWS,
     REFUSES
@@ -53,7 +54,12 @@ final class ObjectRow {
     return add(methods, Role.FREES);
   }
 
-  /** Public methods that may give memory to their receiver, any argument or their result. */
+  /** Methods after which their receiver may be {@linkplain ObjectKind#isClosed closed}. */
+  ObjectRow perhapsFreedBy(String methods) {
+    return add(methods, Role.MAY_FREE);
+  }
+
+  /** Native methods that may give memory to their receiver, any argument or their result. */
   ObjectRow filledBy(String methods) {
     isFilledLater = true;
     return add(methods, Role.FILLS);
@@ -108,12 +114,13 @@ final class ObjectRow {
   private boolean fits(Role role, Member method) {
     boolean isOrdinary = method.isPublic() && !method.isConstructor();
     return switch (role) {
-      case CHANGES, FREES -> method.isPublic() || method.isConstructor();
+      case CHANGES, FREES, MAY_FREE -> method.isPublic() || method.isConstructor();
       case VIEWS -> isOrdinary;
       // Getters make nothing, and the agent calls them itself.
       case REFUSES -> isOrdinary && !method.name().startsWith("get");
       case FILLS ->
-          isOrdinary
+          method.isNative()
+              && (method.isPublic() || method.name().equals("allocate"))
               && (method.descriptor().contains("/" + name + ";")
                   || (Glob.matches(className, method.owner()) && method.descriptor().endsWith("V")));
     };
