@@ -63,6 +63,8 @@ need_libraries() {
     net.imglib2:imglib2:6.1.0 com.nativelibs4java:bridj:0.7.0 org.apache.commons:commons-lang3:3.11 \
     org.scijava:scijava-common:2.99.2
   need_jars djl ai.djl.onnxruntime:onnxruntime-engine:0.36.0 # with ONNX Runtime 1.21.1
+  need_jars djl-pytorch ai.djl.pytorch:pytorch-{engine:0.36.0,jni:2.7.1-0.36.0} \
+    ai.djl.pytorch:pytorch-native-cpu:2.7.1:linux-x86_64
   need_model
   need_jars xgboost --alone ml.dmlc:xgboost4j_2.12:2.1.4 commons-logging:commons-logging:1.3.2 \
     com.esotericsoftware:kryo:5.6.0
