@@ -154,7 +154,7 @@ static void lines_past_the_limit_share_an_owner_and_the_total_stays_right(void) 
   }
   gs_owner largest;
   uint64_t total;
-  gs_largest_owners(GS_HIP, &largest, 1, &total);
+  gs_largest_owners(GS_HIP, GS_MEMORY, &largest, 1, &total);
   CHECK(total == 8 * 3 * GS_MAX_OWNERS && !largest.site && gs_owners_ran_out);
 }
 
@@ -176,7 +176,7 @@ static void only_an_owner_that_holds_nothing_goes_to_another_line(void) {
   for (int i = 0; i < 4; i++) CHECK(!pthread_join(threads[i], NULL));
   gs_owner largest;
   uint64_t total;
-  CHECK(gs_largest_owners(GS_HIP, &largest, 1, &total) == 1);
+  CHECK(gs_largest_owners(GS_HIP, GS_MEMORY, &largest, 1, &total) == 1);
   CHECK(total == 64 && largest.site == 1 && !gs_owners_ran_out);
 }
 

@@ -11,7 +11,7 @@
 #include "flight/texts.h"
 #include "threads/entries.h"
 
-enum { MAX_HOLDERS = 5, MAX_SUSPECTS = 8, NAME_BYTES = 100, MAX_NOTE_BYTES = 1100 };
+enum { MAX_HOLDERS = 5, MAX_LATER_HOLDERS = 3, MAX_SUSPECTS = 8, NAME_BYTES = 100, MAX_NOTE_BYTES = 1100 };
 
 // The APIs spell one error as CUDA_ERROR_OUT_OF_MEMORY, hipErrorOutOfMemory and so on.
 #define NO_MEMORY \
@@ -70,8 +70,10 @@ static bool is(const phrase *error, const char *pattern) {
 }
 
 static void name_holder(sentence *to, const gs_owner *owner) {
-  say(to, "%s in %" PRIu64 " allocation%s from ", size_of(owner->bytes).text, owner->objects,
-      owner->objects == 1 ? "" : "s");
+  say(to, "%s in %" PRIu64 " ", size_of(owner->bytes).text, owner->objects);
+  if (owner->type != GS_MEMORY && owner->function) say(to, "%s ", text_of(owner->function).text);
+  say(to, "%s%s%s from ", owner->type == GS_MEMORY ? "allocation" : "object",
+      owner->objects == 1 ? "" : "s", owner->type == GS_HOST_MEMORY ? " in host memory" : "");
   gs_name place = owner->site ? owner->site : owner->function;
   say(to, "%s", place ? text_of(place).text : "other lines");
   size_t length = owner->thread.length <= sizeof owner->thread.name ? owner->thread.length : 0;
@@ -81,17 +83,31 @@ static void name_holder(sentence *to, const gs_owner *owner) {
   }
 }
 
-static void name_holders(sentence *to, gs_api api) {
+// Returns whether there are any. If so, `joint` goes between them and any text before.
+static bool name_largest(sentence *to, const char *joint, uint8_t api, gs_object_type type) {
   gs_owner largest[MAX_HOLDERS];
   uint64_t total;
-  size_t count = gs_largest_owners(api, largest, MAX_HOLDERS, &total);
-  if (!count) say(to, api ? "nothing in this process" : "unknown: the runtime is not traced");
-  for (size_t i = 0; i < count && i < MAX_HOLDERS; i++) {
-    if (i) say(to, "; ");
+  size_t most = to->length ? MAX_LATER_HOLDERS : MAX_HOLDERS;
+  size_t count = gs_largest_owners(api, type, largest, most, &total);
+  for (size_t i = 0; i < count && i < most; i++) {
+    if (to->length) say(to, "%s", i ? "; " : joint);
     name_holder(to, &largest[i]);
     total -= largest[i].bytes;
   }
-  if (count > MAX_HOLDERS) say(to, "; %s from other lines", size_of(total).text);
+  if (count > most) say(to, "; %s from other lines", size_of(total).text);
+  return count;
+}
+
+// A library that has refused does not say which api it uses, or whether it meant the host.
+static void name_holders(sentence *to, gs_api api, bool library_refused) {
+  uint8_t wanted = library_refused ? GS_ANY_API : api;
+  name_largest(to, "", wanted, GS_LIBRARY_MEMORY);
+  name_largest(to, ". Those are part of the runtime's: ", wanted, GS_MEMORY);
+  if (library_refused) name_largest(to, ". Besides: ", GS_ANY_API, GS_HOST_MEMORY);
+  if (to->length) return;
+  say(to, library_refused ? "nothing that gpuspan counts"
+          : api           ? "nothing in this process"
+                          : "unknown: the runtime is not traced");
 }
 
 typedef struct {
@@ -128,12 +144,12 @@ static void name_suspects(sentence *to, gs_api api) {
   if (all.others) say(to, "%s%" PRIu64 " more", to->length ? "; " : "", all.others);
 }
 
-static gs_name explain(const gs_record *call, bool on_a_queue, sentence *to) {
+static gs_name explain(const gs_record *call, bool on_a_queue, bool library_refused, sentence *to) {
   phrase error = text_of(call->error);
   bool asked_for_bytes =
       call->layer != GS_JAVA && call->operation == GS_ALLOC && gs_get(call, &GS_MEMORY_BYTES) > 0;
-  if (is(&error, NO_MEMORY) || (asked_for_bytes && is(&error, TOO_LARGE))) {
-    name_holders(to, call->api);
+  if (library_refused || is(&error, NO_MEMORY) || (asked_for_bytes && is(&error, TOO_LARGE))) {
+    name_holders(to, call->api, library_refused);
     return GS_NAME("gpu.memory.holders");
   }
   // NVIDIA's OpenCL calls a queue invalid once a kernel in it has faulted.
@@ -147,7 +163,8 @@ void gs_explain_failure(gs_lane *lane, gs_record *call, const char *description,
                         char message[GS_MAX_MESSAGE_BYTES]) {
   int saved = errno;
   sentence note = {0};
-  gs_name attribute = explain(call, on_a_queue, &note);
+  bool library_refused = call->layer == GS_JAVA && lane->frames[lane->java_depth - 1].lacked_memory;
+  gs_name attribute = explain(call, on_a_queue, library_refused, &note);
   size_t room = GS_MAX_MESSAGE_BYTES - (attribute ? MAX_NOTE_BYTES : 0);
   size_t length = description ? strnlen(description, room) : 0;
   if (length) memcpy(message, description, length);

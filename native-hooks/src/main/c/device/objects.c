@@ -24,6 +24,7 @@ typedef struct {
 static _Thread_local struct {
   const void *handle;
   uint16_t owner;
+  gs_name site;  // of the last that was no event
 } latest;
 
 static slot slots[GS_MAX_OBJECTS + 1];
@@ -107,13 +108,30 @@ uint16_t gs_count_object(gs_api api, gs_object_type type, gs_name function, uint
   uint16_t owner = gs_owner_add(key, (gs_allocation){bytes, now, caller.os_thread, caller.name});
   if (owner && bytes) gs_memory_changed(api, (int64_t)bytes);
   latest.handle = NULL;
+  if (type != GS_EVENT) latest.site = key.site;
   return latest.owner = owner;
+}
+
+uint16_t gs_count_library_object(gs_name site, gs_name name, gs_api api, uint64_t bytes,
+                                 uint32_t thread_name) {
+  const gs_thread *thread = &gs_this_thread;
+  if (thread->lane) gs_lane_publish_launches(thread->lane);
+  gs_owner_key key = {site, name, api, api ? GS_LIBRARY_MEMORY : GS_HOST_MEMORY, 0};
+  uint32_t os_thread = thread->caller.os_thread;
+  latest.handle = NULL;
+  return latest.owner = gs_owner_add(key, (gs_allocation){bytes, gs_now(), os_thread, thread_name});
+}
+
+gs_name gs_take_allocating_site(void) {
+  gs_name site = latest.site;
+  latest.site = 0;
+  return site;
 }
 
 void gs_object_gone(gs_object object) {
   if (!object.owner || gs_forked) return;
-  gs_api api = gs_owner_remove(object.owner, object.bytes).api;
-  if (object.bytes) gs_memory_changed(api, -(int64_t)object.bytes);
+  gs_owner_key key = gs_owner_remove(object.owner, object.bytes);
+  if (object.bytes && key.type == GS_MEMORY) gs_memory_changed(key.api, -(int64_t)object.bytes);
 }
 
 void gs_file_object(const void *handle, gs_object object) {

@@ -21,6 +21,14 @@ typedef struct {
 uint16_t gs_count_object(gs_api api, gs_object_type type, gs_name function, uint16_t device,
                          uint64_t bytes);
 
+// The same for a library's own object, whose memory is on the host if `api` is 0. It adds to no
+// total, since the runtime's allocation in which it lies does.
+uint16_t gs_count_library_object(gs_name site, gs_name name, gs_api api, uint64_t bytes,
+                                 uint32_t thread_name);
+
+// The line from which this thread has last had the runtime make something since it asked, or 0.
+gs_name gs_take_allocating_site(void);
+
 // Stops counting it.
 void gs_object_gone(gs_object object);
 

@@ -111,6 +111,8 @@ typedef enum {
   GS_PROGRAM,
   GS_COMMAND_QUEUE,
   GS_STREAM,
+  GS_LIBRARY_MEMORY,  // a library's objects, which lie within some GS_MEMORY. It has no device
+  GS_HOST_MEMORY,     // the same on the host. It has no api either
 } gs_object_type;
 
 // How an owner's number of objects has reached new highs. Its clock is launches plus allocations.
@@ -132,6 +134,7 @@ enum {
   GS_LOSES_HANDLES = 2,       // the application can no longer reach many of its live objects
   GS_KEEPS_ADDRESSES = 4,     // an object was freed after its handle had been collected
   GS_HELD_AT_EXIT = 8,        // the application could still reach its handles
+  GS_BACKS_LIBRARY = 16,  // a library made them for its own objects
 };
 
 // What one line of the application holds, of one type and on one device.

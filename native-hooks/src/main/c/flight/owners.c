@@ -238,14 +238,25 @@ gs_owner_key gs_owner_remove(uint16_t given, uint64_t bytes) {
   return key;
 }
 
-size_t gs_largest_owners(uint8_t api, gs_owner *largest, size_t room, uint64_t *total) {
+void gs_mark_library_pool(uint8_t api, uint32_t site) {
+  for (uint16_t index = 0, end = count; index < end; index++) {
+    gs_lock(&known[index].lock);
+    gs_owner_key key = known[index].key;
+    if (key.site == site && key.api == api && key.type != GS_LIBRARY_MEMORY) {
+      gs_flight->owners[index].evidence |= GS_BACKS_LIBRARY;
+    }
+    gs_unlock(&known[index].lock);
+  }
+}
+
+size_t gs_largest_owners(uint8_t api, gs_object_type type, gs_owner *largest, size_t room, uint64_t *total) {
   size_t found = 0;
   *total = 0;
   for (uint16_t index = 0, end = count; index < end; index++) {
     gs_lock(&known[index].lock);
     gs_owner owner = gs_flight->owners[index];
     gs_unlock(&known[index].lock);
-    if (!owner.bytes || owner.api != api || owner.type != GS_MEMORY) continue;
+    if (!owner.bytes || (owner.api != api && api != GS_ANY_API) || owner.type != type) continue;
     *total += owner.bytes;
     size_t at = found < room ? found : room;
     for (; at && largest[at - 1].bytes < owner.bytes; at--) {

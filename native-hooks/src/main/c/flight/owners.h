@@ -39,9 +39,14 @@ typedef enum { GS_HANDLE_LOST, GS_HANDLE_HELD, GS_HANDLE_LOST_YET_FREED } gs_han
 // Notes what has become of the Java object that stands for one of the owner's live objects.
 void gs_owner_learn(uint16_t owner, gs_handle_news news);
 
-// Copies the owners that hold the most memory of an api, largest first. Returns how many there are
+// Notes that a library's objects lie in what this line has from the runtime.
+void gs_mark_library_pool(uint8_t api, uint32_t site);
+
+enum { GS_ANY_API = UINT8_MAX };
+
+// Copies the owners that hold the most bytes of an api and type, largest first. Returns how many there are
 // in all, and what they hold together in `total`.
-size_t gs_largest_owners(uint8_t api, gs_owner *largest, size_t room, uint64_t *total);
+size_t gs_largest_owners(uint8_t api, gs_object_type type, gs_owner *largest, size_t room, uint64_t *total);
 
 // About how many objects are counted against the key.
 uint64_t gs_owner_objects(gs_owner_key key);

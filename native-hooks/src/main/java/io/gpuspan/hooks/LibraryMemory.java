@@ -29,5 +29,5 @@ public final class LibraryMemory {
       int threadName,
       boolean isResult);
 
-  public static native void release(long id);
+  public static native void release(long id, long bytes);
 }

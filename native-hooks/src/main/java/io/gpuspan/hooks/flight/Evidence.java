@@ -76,7 +76,7 @@ public final class Evidence {
   }
 
   private static String objects(Owner owner, long count) {
-    String one = owner.isMemory() ? "allocation" : owner.type();
+    String one = owner.isOfLibrary() ? "object" : owner.isMemory() ? "allocation" : owner.type();
     return Units.count(count, one, one + "s");
   }
 

@@ -282,11 +282,21 @@ public final class FlightFile {
   }
 
   private List<Owner> owners(boolean hasEnded, boolean all) {
+    List<Owner> owners = owners(hasEnded, all, false);
+    for (Owner owner : owners) {
+      if (owner.type().equals(Owner.LIBRARY_MEMORY) && (owner.finding() != null || owner.isGrowing())) {
+        return owners(hasEnded, all, true);
+      }
+    }
+    return owners;
+  }
+
+  private List<Owner> owners(boolean hasEnded, boolean all, boolean blamesLibrary) {
     List<Owner> owners = new ArrayList<>();
     long[] counters = words(128, 2);
     Growth.Moment now = new Growth.Moment(counters[0], counters[0] + counters[1], seenAt());
     for (int index = 0, count = count(Section.OWNERS); index < count; index++) {
-      Owner owner = Owner.read(this, index, now, hasEnded, all);
+      Owner owner = Owner.read(this, index, now, hasEnded, all, blamesLibrary);
       if (owner != null) {
         owners.add(owner);
       }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * What one line of the application holds, of one type and on one device: a {@code gs_owner}.
  *
  * @param function what made the objects; null for the lines past the limit, which share an owner
+ * @param api null for host memory
  * @param thread the one that made the latest
  * @param lost how many of its live objects are known to have no handle left
  * @param neededBytes what it held just after the collector's frees, if those are its {@code
@@ -22,7 +23,7 @@ public record Owner(
     int index,
     @Nullable CallSite site,
     @Nullable String function,
-    String api,
+    @Nullable String api,
     String type,
     @Nullable Device device,
     long bytes,
@@ -48,9 +49,15 @@ public record Owner(
     FREED_BY_COLLECTOR
   }
 
+  /** A library's objects on a device. They lie within the runtime's {@code memory}. */
+  public static final String LIBRARY_MEMORY = "library_memory";
+
+  /** A library's objects on the host. */
+  public static final String HOST_MEMORY = "host_memory";
+
   /** The values of {@code gpu.object.type}, in the order of {@code gs_object_type}. */
   static final List<String> TYPES =
-      List.of("memory", "event", "kernel", "program", "queue", "stream");
+      List.of("memory", "event", "kernel", "program", "queue", "stream", LIBRARY_MEMORY, HOST_MEMORY);
 
   private static final int GROWTH_WORD = 9;
   private static final int THREAD_WORD = 24;
@@ -63,34 +70,43 @@ public record Owner(
   private static final int LEAVES_SOME_BEHIND = 1;
   private static final int LOSES_HANDLES = 2;
   private static final int HELD_AT_EXIT = 8;
+  private static final int BACKS_LIBRARY = 16;
 
   /** A line that holds fewer objects has let go of whatever it had left behind. */
   private static final int FEW = 10;
 
-  /** Returns null if it is damaged, or is neither wanted nor has anything to remark on. */
+  /**
+   * Returns null if it is damaged, or is neither wanted nor has anything to remark on.
+   *
+   * @param blamesLibrary whether a library's objects explain what was allocated for them
+   */
   static @Nullable Owner read(
-      FlightFile file, int index, Growth.Moment now, boolean hasEnded, boolean wanted) {
+      FlightFile file, int index, Growth.Moment now, boolean hasEnded, boolean wanted, boolean blamesLibrary) {
     int at = file.offset(Section.OWNERS, index);
     long[] words = file.words(at, NEEDED_WORD + 1);
     String api = FlightFile.api(words[1] & 0xff);
     int type = (int) words[1] >>> 8 & 0xff;
     if (!FlightFile.isSealed(words, 2)
-        || api == null
         || type >= TYPES.size()
+        || (api == null && !TYPES.get(type).equals(HOST_MEMORY))
         || !areCounts(words)) {
       return null;
     }
     Growth growth = Growth.of(words, GROWTH_WORD);
+    boolean isExplained = blamesLibrary && (words[EVIDENCE_WORD] & BACKS_LIBRARY) != 0;
+    // The library itself keeps its open objects within reach.
+    boolean mayBeHeld = !isOfLibrary(TYPES.get(type));
+    String function = file.texts.text((int) (words[0] >>> 32));
     boolean piles =
-        words[3] > words[5] / 2
+        !isExplained && words[3] > words[5] / 2
             && words[COLLECTED_WORD] == 0
-            && (words[EVIDENCE_WORD] & HELD_AT_EXIT) == 0;
+            && !(mayBeHeld && (words[EVIDENCE_WORD] & HELD_AT_EXIT) != 0);
     boolean climbs = piles && growth.keepsPace(now) && growth.isRecent(now);
     boolean isSuspect = piles && growth.lastedAsLongAsTheWork(now);
     if (file.version() == 1 && growth.hasTrend() && words[6] > 2 * words[3]) {
       words[EVIDENCE_WORD] = LEAVES_SOME_BEHIND; // it has no generations
     }
-    Verdict verdict = judge(words, climbs && hasEnded);
+    Verdict verdict = isExplained ? Verdict.NONE : judge(words, climbs && hasEnded);
     boolean leaks = verdict != Verdict.NONE && verdict != Verdict.FREED_BY_COLLECTOR;
     if (verdict == Verdict.NONE && !isSuspect && !wanted) {
       return null;
@@ -98,7 +114,7 @@ public record Owner(
     return new Owner(
         index,
         file.texts.site((int) words[0]),
-        file.texts.text((int) (words[0] >>> 32)),
+        api == null && function != null ? function + " (host)" : function,
         api,
         TYPES.get(type),
         file.device((int) words[1] >>> 16),
@@ -139,7 +155,15 @@ public record Owner(
   }
 
   public boolean isMemory() {
-    return type.equals("memory");
+    return type.equals("memory") || isOfLibrary();
+  }
+
+  public boolean isOfLibrary() {
+    return isOfLibrary(type);
+  }
+
+  private static boolean isOfLibrary(String type) {
+    return type.equals(LIBRARY_MEMORY) || type.equals(HOST_MEMORY);
   }
 
   /** Returns the id of its finding, or null. */
@@ -159,7 +183,7 @@ public record Owner(
   /** Returns what tells it from other owners in a metric. */
   public Attributes.Builder labels() {
     Attributes.Builder labels =
-        Attributes.builder().put(Keys.API, api).put(Keys.OBJECT_TYPE, isMemory() ? null : type);
+        Attributes.builder().put(Keys.API, api).put(Keys.OBJECT_TYPE, type.equals("memory") ? null : type);
     if (device != null) {
       device.addTo(labels);
     }

@@ -133,7 +133,7 @@ public final class StatusText {
   private void addOwners(FlightFile file) {
     List<Device> devices = file.devices().stream().filter(one -> one.peakBytes() > 0).toList();
     List<Owner> live = file.owners(false).stream().filter(owner -> owner.objects() > 0).toList();
-    List<Owner> placeless = live.stream().filter(o -> o.isMemory() && o.device() == null).toList();
+    List<Owner> placeless = live.stream().filter(o -> o.isMemory() && !o.isOfLibrary() && o.device() == null).toList();
     heading("Live memory", devices.isEmpty() && placeless.isEmpty());
     for (Device device : devices) {
       line(
@@ -149,9 +149,19 @@ public final class StatusText {
       line("  On no one device");
       addOwners(placeless);
     }
+    addLibraries("Libraries' objects, within that memory", Owner.LIBRARY_MEMORY, live);
+    addLibraries("Libraries' objects in host memory", Owner.HOST_MEMORY, live);
     List<Owner> others = live.stream().filter(owner -> !owner.isMemory()).toList();
     heading("Live objects", others.isEmpty());
     addOwners(others);
+  }
+
+  private void addLibraries(String title, String type, List<Owner> live) {
+    List<Owner> owners = live.stream().filter(owner -> owner.type().equals(type)).toList();
+    if (!owners.isEmpty()) {
+      heading(title, false);
+      addOwners(owners);
+    }
   }
 
   private void addOwners(List<Owner> owners) {

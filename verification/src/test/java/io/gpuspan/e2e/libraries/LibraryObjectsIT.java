@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 /** The libraries' own objects, by the line that made them. */
 @Tag("libraries")
 class LibraryObjectsIT {
-  private static final String DEVICE = "Of that, in libraries' objects";
+  private static final String DEVICE = "Libraries' objects, within that memory";
   private static final String HOST = "Libraries' objects in host memory";
 
   @Test

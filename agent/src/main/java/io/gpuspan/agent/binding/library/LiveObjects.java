@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * counts once, until the last of them lets go. No library's code runs under the lock.
  */
 final class LiveObjects {
-  private static final int MAX_OBJECTS = 1 << 16;
+  private static final int MAX_OBJECTS = 1 << 18;
 
   /** Starts with the first object. The core knows the collector's frees by its thread's name. */
   private static final class Collected {
@@ -154,7 +154,7 @@ final class LiveObjects {
       return;
     }
     if (entry.block != null || entry.refersTo(null)) { // another thread has counted or closed it
-      LibraryMemory.release(block.id);
+      LibraryMemory.release(block.id, block.storage.bytes());
       return;
     }
     hold(entry, block);
@@ -224,7 +224,7 @@ final class LiveObjects {
     Block block = entry.block;
     if (block != null && --block.holders == 0) {
       byAddress.remove(block.storage.address(), block);
-      LibraryMemory.release(block.id);
+      LibraryMemory.release(block.id, block.storage.bytes());
     } else if (block != null && entry.isMaker && !kind.row.isFreedByCollector) {
       block.closedMaker = object;
     }
