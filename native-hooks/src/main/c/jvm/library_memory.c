@@ -35,7 +35,7 @@ JNIEXPORT jlong METHOD(count, jint site, jboolean is_current_site, jint name, ji
                        jint thread_name, jboolean is_result) {
   if (!gs_recording || bytes < 0) return 0;
   // A leak grows as work goes on, and no hook sees the work that is done on the host.
-  if (is_result) gs_flight_count(&gs_flight->header.work, 1);
+  if (is_result) gs_flight_count(&gs_flight->header.launches, 1);
   gs_name pool = gs_take_allocating_site();
   if (api && pool && is_same_line(pool, is_current_site ? (gs_name)site : gs_find_site(false))) {
     gs_mark_library_pool(api, pool);
