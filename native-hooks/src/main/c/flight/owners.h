@@ -21,8 +21,9 @@ typedef struct {
 extern atomic_bool gs_owners_ran_out;
 
 // Counts a new object, and returns the number by which the calls below know its owner. That is no
-// index: it also tells when the object was made. An owner that holds nothing may go to
-// another line. When too many hold something, the further lines share an owner that has none.
+// index: it also tells when the object was made.
+// An owner that holds nothing may go to another line.
+// When too many hold something, the further lines share an owner that has none.
 // Returns 0 if even that has no room.
 uint16_t gs_owner_add(gs_owner_key key, gs_allocation allocation);
 
