@@ -24,7 +24,7 @@ typedef struct {
 static _Thread_local struct {
   const void *handle;
   uint16_t owner;
-  gs_name site;  // of the last that was no event
+  gs_name site;  // see gs_take_allocating_site
 } latest;
 
 static slot slots[GS_MAX_OBJECTS + 1];
@@ -108,7 +108,7 @@ uint16_t gs_count_object(gs_api api, gs_object_type type, gs_name function, uint
   uint16_t owner = gs_owner_add(key, (gs_allocation){bytes, now, caller.os_thread, caller.name});
   if (owner && bytes) gs_memory_changed(api, (int64_t)bytes);
   latest.handle = NULL;
-  if (type != GS_EVENT) latest.site = key.site;
+  if (owner && type != GS_EVENT && !gs_owner_backs_library(owner)) latest.site = key.site;
   return latest.owner = owner;
 }
 

@@ -27,6 +27,7 @@ uint16_t gs_count_library_object(gs_name site, gs_name name, gs_api api, uint64_
                                  uint32_t thread_name);
 
 // The line from which this thread has last had the runtime make something since it asked, or 0.
+// What is known to back a library's objects is left out.
 gs_name gs_take_allocating_site(void);
 
 // Stops counting it.

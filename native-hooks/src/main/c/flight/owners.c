@@ -239,14 +239,20 @@ gs_owner_key gs_owner_remove(uint16_t given, uint64_t bytes) {
 }
 
 void gs_mark_library_pool(uint8_t api, uint32_t site) {
-  for (uint16_t index = 0, end = count; index < end; index++) {
-    gs_lock(&known[index].lock);
+  pthread_mutex_lock(&adding);
+  for (uint16_t index = 0; index < count; index++) {
     gs_owner_key key = known[index].key;
-    if (key.site == site && key.api == api && key.type != GS_LIBRARY_MEMORY) {
-      gs_flight->owners[index].evidence |= GS_BACKS_LIBRARY;
-    }
+    if (key.api != api || key.type == GS_LIBRARY_MEMORY || !gs_flight_same_line(key.site, site))
+      continue;
+    gs_lock(&known[index].lock);
+    gs_flight->owners[index].evidence |= GS_BACKS_LIBRARY;
     gs_unlock(&known[index].lock);
   }
+  pthread_mutex_unlock(&adding);
+}
+
+bool gs_owner_backs_library(uint16_t owner) {
+  return counted(&gs_flight->owners[gs_owner_place(owner) - 1].evidence) & GS_BACKS_LIBRARY;
 }
 
 size_t gs_largest_owners(uint8_t api, gs_object_type type, gs_owner *largest, size_t room, uint64_t *total) {

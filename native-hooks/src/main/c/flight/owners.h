@@ -42,6 +42,7 @@ void gs_owner_learn(uint16_t owner, gs_handle_news news);
 
 // Notes that a library's objects lie in what this line has from the runtime.
 void gs_mark_library_pool(uint8_t api, uint32_t site);
+bool gs_owner_backs_library(uint16_t owner);
 
 enum { GS_ANY_API = UINT8_MAX };
 

@@ -46,6 +46,14 @@ void gs_flight_symbol(uint32_t symbol, char *text, size_t size) {
   text[length] = 0;
 }
 
+bool gs_flight_same_line(uint32_t one, uint32_t other) {
+  if (one == other) return true;
+  char first[128], second[128];
+  gs_flight_symbol(one, first, sizeof first);
+  gs_flight_symbol(other, second, sizeof second);
+  return *first && !strcmp(first, second);
+}
+
 void gs_flight_name_thread(uint32_t handle, const char *name, size_t length) {
   gs_thread_name *slot = &gs_flight->threads[handle % GS_THREAD_NAMES];
   if (length > sizeof slot->name) length = sizeof slot->name;

@@ -19,6 +19,9 @@ void gs_flight_add_text(uint32_t id, const char *text, size_t length, bool is_es
 // Copies a symbol's first field, such as "Scorer.java:41" for a line. It is empty if unknown.
 void gs_flight_symbol(uint32_t symbol, char *text, size_t size);
 
+// A line has one symbol as a constant of its class, and another as a frame.
+bool gs_flight_same_line(uint32_t one, uint32_t other);
+
 // A name lasts until GS_THREAD_NAMES later handles have been given out.
 void gs_flight_name_thread(uint32_t handle, const char *name, size_t length);
 

@@ -1,6 +1,5 @@
 // The native methods of LibraryMemory.java.
 #include <jni.h>
-#include <string.h>
 
 #include "device/objects.h"
 #include "flight/texts.h"
@@ -22,22 +21,13 @@ JNIEXPORT jint METHOD(findSite) {
   return (jint)gs_find_site(false);
 }
 
-// A line has one symbol as a constant of its class, and another as a frame.
-static bool is_same_line(gs_name one, gs_name other) {
-  if (one == other) return true;
-  char first[128], second[128];
-  gs_flight_symbol(one, first, sizeof first);
-  gs_flight_symbol(other, second, sizeof second);
-  return *first && !strcmp(first, second);
-}
-
 JNIEXPORT jlong METHOD(count, jint site, jboolean is_current_site, jint name, jint api, jlong bytes,
                        jint thread_name, jboolean is_result) {
   if (!gs_recording || bytes < 0) return 0;
   // A leak grows as work goes on, and no hook sees the work that is done on the host.
   if (is_result) gs_flight_count(&gs_flight->header.launches, 1);
   gs_name pool = gs_take_allocating_site();
-  if (api && pool && is_same_line(pool, is_current_site ? (gs_name)site : gs_find_site(false))) {
+  if (api && pool && gs_flight_same_line(pool, is_current_site ? (gs_name)site : gs_find_site(false))) {
     gs_mark_library_pool(api, pool);
   }
   uint16_t owner = gs_count_library_object(site, name, api, bytes, thread_name);

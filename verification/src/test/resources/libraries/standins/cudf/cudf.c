@@ -13,6 +13,7 @@ JNIEXPORT jlong METHOD(Rmm_allocInternal, jlong bytes) {
   return 4096;
 }
 
+JNIEXPORT jboolean METHOD(Cuda_isPtdsEnabled) { return JNI_FALSE; }
 JNIEXPORT void METHOD(Rmm_free) {}
 JNIEXPORT void METHOD(ColumnVector_deleteCudfColumn) {}
 JNIEXPORT void METHOD(ColumnView_deleteColumnView) {}

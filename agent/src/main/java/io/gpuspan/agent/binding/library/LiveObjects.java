@@ -129,7 +129,7 @@ final class LiveObjects {
         hold(entry, shared);
         return;
       }
-      site = entry.site;
+      site = kind.row.isFilledLater ? entry.site : 0;
       name = name == 0 ? Symbols.of(kind.row.name) : name;
     }
     boolean isHere = site == 0;
