@@ -27,12 +27,14 @@ enum ObjectKind {
           .refusedBy("OnnxTensor#createTensor")),
   CUDF_BUFFER(
       new ObjectRow("DeviceMemoryBuffer", "cudf", "cuda", "ai.rapids.cudf.", "DeviceMemoryBuffer")
-          .changedBy("DeviceMemoryBuffer#<init> MemoryBuffer#close")
+          .changedBy("DeviceMemoryBuffer#<init>")
+.perhapsFreedBy("MemoryBuffer#close")
           .refusedBy("Rmm#alloc")
           .freedByCollector()),
   CUDF_COLUMN(
       new ObjectRow("ColumnVector", "cudf", "cuda", "ai.rapids.cudf.", "ColumnVector")
-          .changedBy("ColumnVector#<init> ColumnVector#close")
+          .changedBy("ColumnVector#<init>")
+.perhapsFreedBy("ColumnVector#close")
           .freedByCollector()),
   UMAT(openCv("UMat", "opencl", "global.opencv_*#* opencv_core.Mat#co*To")),
   GPU_MAT(openCv("GpuMat", "cuda", "global.opencv_cuda*#*")),
@@ -78,8 +80,8 @@ enum ObjectKind {
   }
 
   /** For {@link ObjectRow#perhapsFreedBy}. It reads no native memory, which may be gone. */
-  boolean isClosed(Object pointer) throws ReflectiveOperationException {
-    return number(pointer, "address()") == 0;
+  boolean isClosed(Object object) throws ReflectiveOperationException {
+    return number(object, this == UMAT || this == GPU_MAT ? "address()" : "refCount") <= 0;
   }
 
   /** Returns null if it is closed or only borrows. It must leave the object as it is. */
@@ -98,7 +100,7 @@ enum ObjectKind {
         // A slice keeps its parent open.
         Object cleaner = Getters.valueOrNull(object, "cleaner");
         boolean owns = cleaner != null && !cleaner.getClass().getName().contains("Sliced");
-        yield owns && number(object, "refCount") > 0
+        yield owns
             ? new Storage(number(object, "length"), true)
             : null;
       }
