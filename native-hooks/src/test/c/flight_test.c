@@ -202,7 +202,9 @@ static bool seems_to_leak(uint32_t site, int (*delay)(int request)) {
 
 static int one_in_three(int request) { return request % 3 ? 0 : -1; }
 static int one_in_a_thousand(int request) { return request % 1000 ? 0 : -1; }
-static int late_and_briefly(int request) { return request / 200 == 80 && request % 10 == 0 ? -1 : 0; }
+static int late_and_briefly(int request) {
+  return request / 200 == 80 && request % 10 == 0 ? -1 : 0;
+}
 static int among_many_in_use(int request) { return request % 50 ? rand() % 100 : -1; }
 static int all_kept(int request) { return REQUESTS - request; }
 static int in_batches(int request) { return 699 - request % 700; }

@@ -11,7 +11,13 @@
 #include "flight/texts.h"
 #include "threads/entries.h"
 
-enum { MAX_HOLDERS = 5, MAX_LATER_HOLDERS = 3, MAX_SUSPECTS = 8, NAME_BYTES = 100, MAX_NOTE_BYTES = 1100 };
+enum {
+  MAX_HOLDERS = 5,
+  MAX_LATER_HOLDERS = 3,
+  MAX_SUSPECTS = 8,
+  NAME_BYTES = 100,
+  MAX_NOTE_BYTES = 1100
+};
 
 // The APIs spell one error as CUDA_ERROR_OUT_OF_MEMORY, hipErrorOutOfMemory and so on.
 #define NO_MEMORY \

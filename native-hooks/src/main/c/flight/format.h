@@ -117,11 +117,11 @@ typedef enum {
 
 // How an owner's number of objects has reached new highs. Its clock is launches plus allocations.
 typedef struct {
-  uint64_t since, rose_at;  // `first` and `last` by the records' clock
-  uint64_t base, level;     // where it began, and the highest so far
-  uint64_t first, last;     // when it began, and last reached a new high
-  uint64_t rises, worked_rises;  // new highs after any GPU work, and after a launch
-  uint64_t launches, other_work;   // the header's, at the last new high
+  uint64_t since, rose_at;        // `first` and `last` by the records' clock
+  uint64_t base, level;           // where it began, and the highest so far
+  uint64_t first, last;           // when it began, and last reached a new high
+  uint64_t rises, worked_rises;   // new highs after any GPU work, and after a launch
+  uint64_t launches, other_work;  // the header's, at the last new high
   struct {
     uint64_t at, level;
   } older, newer;  // two earlier points, at about a quarter to a half of the way and beyond that
@@ -134,7 +134,7 @@ enum {
   GS_LOSES_HANDLES = 2,       // the application can no longer reach many of its live objects
   GS_KEEPS_ADDRESSES = 4,     // an object was freed after its handle had been collected
   GS_HELD_AT_EXIT = 8,        // the application could still reach its handles
-  GS_BACKS_LIBRARY = 16,  // a library made them for its own objects
+  GS_BACKS_LIBRARY = 16,      // a library made them for its own objects
 };
 
 // What one line of the application holds, of one type and on one device.

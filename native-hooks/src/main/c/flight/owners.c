@@ -138,8 +138,8 @@ static void note_free(lifetimes *lives, uint32_t generation, uint64_t objects_le
 
 // By the names that the JDK, JavaCPP and cuDF give such threads, of which Linux keeps 15 bytes.
 static bool is_collectors_thread(void) {
-  static const char *const NAMES[] = {"Finalizer",       "Secondary final", "Cleaner",
-                                      "Common-Cleaner",  "Reference Handl", "JavaCPP Dealloc"};
+  static const char *const NAMES[] = {"Finalizer",      "Secondary final", "Cleaner",
+                                      "Common-Cleaner", "Reference Handl", "JavaCPP Dealloc"};
   static _Thread_local bool is_known, is_one;
   if (!is_known) {
     char name[17] = "";
@@ -255,7 +255,8 @@ bool gs_owner_backs_library(uint16_t owner) {
   return counted(&gs_flight->owners[gs_owner_place(owner) - 1].evidence) & GS_BACKS_LIBRARY;
 }
 
-size_t gs_largest_owners(uint8_t api, gs_object_type type, gs_owner *largest, size_t room, uint64_t *total) {
+size_t gs_largest_owners(uint8_t api, gs_object_type type, gs_owner *largest, size_t room,
+                         uint64_t *total) {
   size_t found = 0;
   *total = 0;
   for (uint16_t index = 0, end = count; index < end; index++) {

@@ -46,9 +46,10 @@ bool gs_owner_backs_library(uint16_t owner);
 
 enum { GS_ANY_API = UINT8_MAX };
 
-// Copies the owners that hold the most bytes of an api and type, largest first. Returns how many there are
-// in all, and what they hold together in `total`.
-size_t gs_largest_owners(uint8_t api, gs_object_type type, gs_owner *largest, size_t room, uint64_t *total);
+// Copies the owners that hold the most bytes of an api and type, largest first. Returns how many
+// there are in all, and what they hold together in `total`.
+size_t gs_largest_owners(uint8_t api, gs_object_type type, gs_owner *largest, size_t room,
+                         uint64_t *total);
 
 // About how many objects are counted against the key.
 uint64_t gs_owner_objects(gs_owner_key key);

@@ -27,7 +27,8 @@ JNIEXPORT jlong METHOD(count, jint site, jboolean is_current_site, jint name, ji
   // A leak grows as work goes on, and no hook sees the work that is done on the host.
   if (is_result) gs_flight_count(&gs_flight->header.launches, 1);
   gs_name pool = gs_take_allocating_site();
-  if (api && pool && gs_flight_same_line(pool, is_current_site ? (gs_name)site : gs_find_site(false))) {
+  if (api && pool &&
+      gs_flight_same_line(pool, is_current_site ? (gs_name)site : gs_find_site(false))) {
     gs_mark_library_pool(api, pool);
   }
   uint16_t owner = gs_count_library_object(site, name, api, bytes, thread_name);

@@ -272,7 +272,11 @@ public final class FlightFile {
   /** Returns every line that has held memory or objects, those that hold most first. */
   public List<Owner> owners(boolean hasEnded) {
     List<Owner> owners = owners(hasEnded, true);
-    owners.sort(Comparator.comparingLong(Owner::bytes).thenComparing(Owner::objects).thenComparing(Owner::peakBytes).reversed());
+    owners.sort(
+        Comparator.comparingLong(Owner::bytes)
+            .thenComparing(Owner::objects)
+            .thenComparing(Owner::peakBytes)
+            .reversed());
     return owners;
   }
 
@@ -284,7 +288,8 @@ public final class FlightFile {
   private List<Owner> owners(boolean hasEnded, boolean all) {
     List<Owner> owners = owners(hasEnded, all, false);
     for (Owner owner : owners) {
-      if (owner.type().equals(Owner.LIBRARY_MEMORY) && (owner.finding() != null || owner.isGrowing())) {
+      if (owner.type().equals(Owner.LIBRARY_MEMORY)
+          && (owner.finding() != null || owner.isGrowing())) {
         return owners(hasEnded, all, true);
       }
     }

@@ -57,7 +57,8 @@ public record Owner(
 
   /** The values of {@code gpu.object.type}, in the order of {@code gs_object_type}. */
   static final List<String> TYPES =
-      List.of("memory", "event", "kernel", "program", "queue", "stream", LIBRARY_MEMORY, HOST_MEMORY);
+      List.of(
+          "memory", "event", "kernel", "program", "queue", "stream", LIBRARY_MEMORY, HOST_MEMORY);
 
   private static final int GROWTH_WORD = 9;
   private static final int THREAD_WORD = 24;
@@ -81,7 +82,12 @@ public record Owner(
    * @param blamesLibrary whether a library's objects explain what was allocated for them
    */
   static @Nullable Owner read(
-      FlightFile file, int index, Growth.Moment now, boolean hasEnded, boolean wanted, boolean blamesLibrary) {
+      FlightFile file,
+      int index,
+      Growth.Moment now,
+      boolean hasEnded,
+      boolean wanted,
+      boolean blamesLibrary) {
     int at = file.offset(Section.OWNERS, index);
     long[] words = file.words(at, NEEDED_WORD + 1);
     String api = FlightFile.api(words[1] & 0xff);
@@ -98,7 +104,8 @@ public record Owner(
     boolean mayBeHeld = !isOfLibrary(TYPES.get(type));
     String function = file.texts.text((int) (words[0] >>> 32));
     boolean piles =
-        !isExplained && words[3] > words[5] / 2
+        !isExplained
+            && words[3] > words[5] / 2
             && words[COLLECTED_WORD] == 0
             && !(mayBeHeld && (words[EVIDENCE_WORD] & HELD_AT_EXIT) != 0);
     boolean climbs = piles && growth.keepsPace(now) && growth.isRecent(now);
@@ -183,7 +190,9 @@ public record Owner(
   /** Returns what tells it from other owners in a metric. */
   public Attributes.Builder labels() {
     Attributes.Builder labels =
-        Attributes.builder().put(Keys.API, api).put(Keys.OBJECT_TYPE, type.equals("memory") ? null : type);
+        Attributes.builder()
+            .put(Keys.API, api)
+            .put(Keys.OBJECT_TYPE, type.equals("memory") ? null : type);
     if (device != null) {
       device.addTo(labels);
     }

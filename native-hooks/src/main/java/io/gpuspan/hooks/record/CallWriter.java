@@ -268,8 +268,7 @@ public final class CallWriter {
   }
 
   private long handles() {
-    return Integer.toUnsignedLong(threadName())
-        | (long) freshLabels() << 32;
+    return Integer.toUnsignedLong(threadName()) | (long) freshLabels() << 32;
   }
 
   private long context() {

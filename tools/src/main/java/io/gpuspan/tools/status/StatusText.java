@@ -133,7 +133,8 @@ public final class StatusText {
   private void addOwners(FlightFile file) {
     List<Device> devices = file.devices().stream().filter(one -> one.peakBytes() > 0).toList();
     List<Owner> live = file.owners(false).stream().filter(owner -> owner.objects() > 0).toList();
-    List<Owner> placeless = live.stream().filter(o -> o.isMemory() && !o.isOfLibrary() && o.device() == null).toList();
+    List<Owner> placeless =
+        live.stream().filter(o -> o.isMemory() && !o.isOfLibrary() && o.device() == null).toList();
     heading("Live memory", devices.isEmpty() && placeless.isEmpty());
     for (Device device : devices) {
       line(

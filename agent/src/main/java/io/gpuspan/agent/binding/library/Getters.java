@@ -59,17 +59,21 @@ final class Getters {
     if (name.endsWith("()")) {
       return type.getMethod(name.substring(0, name.length() - 2));
     }
-    // The topmost, since the application's subclass may have a field of the same name.
-    Field found = null;
-    for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
-      for (Field field : owner.getDeclaredFields()) {
-        found = field.getName().equals(name) ? field : found;
-      }
-    }
+    Field found = topmost(type, name);
     if (found == null) {
       throw new NoSuchFieldException(name);
     }
     found.setAccessible(true);
     return found;
+  }
+
+  /** From the top, so that the fields of the application's subclass are not looked at. */
+  private static @Nullable Field topmost(Class<?> type, String name) {
+    Field found = type.getSuperclass() == null ? null : topmost(type.getSuperclass(), name);
+    try {
+      return found == null ? type.getDeclaredField(name) : found;
+    } catch (NoSuchFieldException e) {
+      return null;
+    }
   }
 }

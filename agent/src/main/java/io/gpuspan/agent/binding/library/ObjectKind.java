@@ -28,13 +28,13 @@ enum ObjectKind {
   CUDF_BUFFER(
       new ObjectRow("DeviceMemoryBuffer", "cudf", "cuda", "ai.rapids.cudf.", "DeviceMemoryBuffer")
           .changedBy("DeviceMemoryBuffer#<init>")
-.perhapsFreedBy("MemoryBuffer#close")
+          .perhapsFreedBy("MemoryBuffer#close")
           .refusedBy("Rmm#alloc")
           .freedByCollector()),
   CUDF_COLUMN(
       new ObjectRow("ColumnVector", "cudf", "cuda", "ai.rapids.cudf.", "ColumnVector")
           .changedBy("ColumnVector#<init>")
-.perhapsFreedBy("ColumnVector#close")
+          .perhapsFreedBy("ColumnVector#close")
           .freedByCollector()),
   UMAT(openCv("UMat", "opencl", "global.opencv_*#* opencv_core.Mat#co*To")),
   GPU_MAT(openCv("GpuMat", "cuda", "global.opencv_cuda*#*")),
@@ -100,9 +100,7 @@ enum ObjectKind {
         // A slice keeps its parent open.
         Object cleaner = Getters.valueOrNull(object, "cleaner");
         boolean owns = cleaner != null && !cleaner.getClass().getName().contains("Sliced");
-        yield owns
-            ? new Storage(number(object, "length"), true)
-            : null;
+        yield owns ? new Storage(number(object, "length"), true) : null;
       }
       case CUDF_COLUMN -> ofColumn(object);
       case UMAT -> ownsPeer(object) ? ofUMat(object) : null;

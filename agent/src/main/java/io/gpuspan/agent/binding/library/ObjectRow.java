@@ -122,7 +122,8 @@ final class ObjectRow {
           method.isNative()
               && (method.isPublic() || method.name().equals("allocate"))
               && (method.descriptor().contains("/" + name + ";")
-                  || (Glob.matches(className, method.owner()) && method.descriptor().endsWith("V")));
+                  || (Glob.matches(className, method.owner())
+                      && method.descriptor().endsWith("V")));
     };
   }
 }
