@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * The table of the libraries' objects that hold memory. A row names the methods after which an
  * object may hold something else than before, and {@link #storage} finds out what that is.
  */
+@SuppressWarnings("ImmutableEnumChecker") // a row changes only while it is built
 enum ObjectKind {
   ND_ARRAY(
       new ObjectRow("NDArray", "djl", "cuda", "ai.djl.pytorch.", "engine.PtNDArray")
