@@ -10,6 +10,7 @@ import io.gpuspan.model.Notices;
 import java.lang.ref.Cleaner;
 import java.lang.ref.PhantomReference;
 import java.lang.reflect.InvocationTargetException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -92,11 +93,11 @@ final class LiveObjects {
   }
 
   private static List<LiveObjects> all() {
-    LiveObjects[] all = new LiveObjects[ObjectKind.values().length];
-    for (int i = 0; i < all.length; i++) {
-      all[i] = new LiveObjects(ObjectKind.values()[i]);
+    List<LiveObjects> all = new ArrayList<>();
+    for (ObjectKind kind : ObjectKind.values()) {
+      all.add(new LiveObjects(kind));
     }
-    return List.of(all);
+    return all;
   }
 
   /** Returns null if such objects are not counted. */
