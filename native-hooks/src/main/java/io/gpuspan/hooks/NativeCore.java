@@ -65,6 +65,9 @@ final class NativeCore implements Core {
   public native void resume(long lane);
 
   @Override
+  public native void lackedMemory(long lane);
+
+  @Override
   public native void unwind(long lane);
 
   @Override
