@@ -138,11 +138,13 @@ class AllWorkIT {
 
   @ParameterizedTest
   @CsvSource({"scalars, tiny_copies", "shapes, slow_first_run", "ignored, failed_call"})
-  void aTroubleIsTheFirstFindingAtItsLine(String program, String id) throws IOException {
+  void aTroubleIsOneFindingAtItsLine(String program, String id) throws IOException {
     Jvm jvm = Jvm.app(Jdk.JDK17, LongRuns.class, program).withOpenTelemetry();
     Result run = jvm.env("POCL_DEVICES", "basic").env("POCL_KERNEL_CACHE", 0).run().assertSuccess();
-    JsonObject first = ReportJson.of(run.spansFile()).rows("findings").get(0);
-    assertThat(first.get("id").getAsString()).isEqualTo(id);
+    ReportJson report = ReportJson.of(run.spansFile());
+    List<String> ids = report.cells("findings", "id");
+    assertThat(ids).containsOnlyOnce(id).doesNotContain("copies_dominate");
+    JsonObject first = report.rows("findings").get(ids.indexOf(id));
     assertThat(first.get("evidence").getAsString()).doesNotContain("_OTHER");
     List<String> source =
         Files.readAllLines(Path.of("src/test/java/io/gpuspan/e2e/report/LongRuns.java"));

@@ -42,6 +42,9 @@ public final class SlowCopyDetector implements Detector {
       "Keep data on the device between launches, and copy only what changed and only the results"
           + " you read.";
   private static final String APARAPI_ADVICE = " Call setExplicit(true), and use put() and get().";
+  private static final String MIGRATION_ADVICE =
+      "These are migrations of unified memory. Prefetch it with cudaMemPrefetchAsync before the"
+          + " launch, and do not touch it from the host between launches.";
   private static final String QUEUE_ADVICE =
       " Overlap the copies that remain with kernels, on a second queue or stream.";
 
@@ -212,6 +215,13 @@ public final class SlowCopyDetector implements Detector {
     }
   }
 
+  private static String advice(@Nullable ReportSpan copy) {
+    if (copy != null && copy.isMigration) {
+      return MIGRATION_ADVICE;
+    }
+    return ADVICE + (copy != null && copy.origin.isAparapi() ? APARAPI_ADVICE : QUEUE_ADVICE);
+  }
+
   private Finding finding(ProcessKey process, Balance balance, String kernels) {
     Side copies = balance.copies;
     Side launches = balance.launches;
@@ -230,8 +240,7 @@ public final class SlowCopyDetector implements Detector {
                     Units.time(launches.ns),
                     Units.count(launches.count, "launch", "launches"),
                     kernels + KernelNames.shorten(launches.subject)),
-            ADVICE
-                + (example != null && example.origin.isAparapi() ? APARAPI_ADVICE : QUEUE_ADVICE))
+            advice(example))
         .costing(copies.ns);
   }
 }

@@ -17,7 +17,8 @@ import java.util.stream.Stream;
 /** Holds the time that each finding claims against what was measured of its process. */
 @Sees({Layer.JAVA, Layer.API, Layer.DEVICE, Layer.DRIVER, Layer.JVM})
 public final class Stakes implements Analysis {
-  // A saving is worth it if it is large, or a share of the run, or noticeable and a share of the work.
+  // A saving is worth it if it is large, or a share of the run, or noticeable and a share of the
+  // work.
   private static final long LARGE_NS = 50_000_000;
   private static final long LEAST_NS = 1_000_000;
   private static final double LEAST_SHARE = 0.01;
@@ -38,7 +39,9 @@ public final class Stakes implements Analysis {
 
     boolean isWorth(long ns) {
       double work = (double) Arrays.stream(workNs).max().orElse(0);
-      return ns >= LARGE_NS || ns >= LEAST_SHARE * (double) (lastNs - firstNs) || (ns >= LEAST_NS && ns >= LEAST_SHARE * work);
+      return ns >= LARGE_NS
+          || ns >= LEAST_SHARE * (double) (lastNs - firstNs)
+          || (ns >= LEAST_NS && ns >= LEAST_SHARE * work);
     }
   }
 

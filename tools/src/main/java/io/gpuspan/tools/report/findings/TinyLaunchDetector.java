@@ -129,7 +129,8 @@ public final class TinyLaunchDetector implements Detector {
       Spans launches = kernels.of(new Key(span.run, requireNonNull(span.kernel)));
       launches.onDevice.add(span.durationNs());
       launches.costliest.add(span);
-      launches.betweenNs += Math.max(0, Math.min(span.startNs - launches.lastEndNs, USUAL_OVERHEAD_NS));
+      launches.betweenNs +=
+          Math.max(0, Math.min(span.startNs - launches.lastEndNs, USUAL_OVERHEAD_NS));
       launches.lastEndNs = span.endNs;
       long callNs = span.origin.launchCallNs();
       if (callNs != ReportSpan.ABSENT) {
