@@ -18,7 +18,7 @@ import jcuda.driver.CUstream_flags;
 final class CudaStreams {
   static final int STREAMS = 3;
 
-  /** Of each stream. A timed launch is the second of a pair. */
+  /** Of each stream and of the graph. A timed launch is the second of a pair, so no latency is in it. */
   static final int TIMED_LAUNCHES = 5;
 
   static final int GRAPH_NODES = 8;
@@ -63,7 +63,10 @@ final class CudaStreams {
     CUgraphExec executable = new CUgraphExec();
     cuGraphInstantiate(executable, graph, 0);
     device.finish();
-    intervals.add(Interval.around(captured, () -> cuGraphLaunch(executable, captured)));
+    for (int i = 0; i < TIMED_LAUNCHES; i++) {
+      cuGraphLaunch(executable, captured);
+      intervals.add(Interval.around(captured, () -> cuGraphLaunch(executable, captured)));
+    }
     device.finish();
     return intervals.stream().mapToLong(Interval::nanos).toArray();
   }

@@ -59,7 +59,7 @@ final class StreamCheck {
   Finding graph(boolean withCupti) {
     List<Span> work = workOf(graphs);
     int captured = workOf(launches.stream().skip(2L * TIMED).toList()).size();
-    int expected = withCupti ? CudaStreams.GRAPH_NODES : 1;
+    int expected = 2 * CudaStreams.TIMED_LAUNCHES * (withCupti ? CudaStreams.GRAPH_NODES : 1);
     if (work.size() != expected || captured > 0) {
       return Finding.of(
           false,
@@ -69,14 +69,24 @@ final class StreamCheck {
           expected,
           captured);
     }
-    long end = work.stream().max(Comparator.comparingLong(Span::end)).orElseThrow().end();
-    double error = TraceCheck.error(end - work.get(0).start(), events[TIMED]);
+    double[] errors =
+        IntStream.range(0, CudaStreams.TIMED_LAUNCHES)
+            .mapToDouble(i -> TraceCheck.error(nanosOf(graphs.get(2 * i + 1)), events[TIMED + i]))
+            .sorted()
+            .toArray();
+    double error = errors[errors.length / 2];
     return Finding.of(
         error <= TraceCheck.TIME_TOLERANCE,
         "graph",
         "a captured graph of %d kernels differs from the API's events by %.2f%%",
         CudaStreams.GRAPH_NODES,
         100 * error);
+  }
+
+  private long nanosOf(Span graph) {
+    List<Span> work = workOf(List.of(graph));
+    return work.stream().mapToLong(Span::end).max().orElse(0)
+        - work.stream().mapToLong(Span::start).min().orElse(0);
   }
 
   private List<Span> workOf(List<Span> calls) {
