@@ -160,4 +160,28 @@ class WorthTest {
     trace.call(2, Operation.COPY, "clEnqueueWriteBuffer", US).fails("CL_INVALID_MEM_OBJECT");
     assertThat(findings(trace)).map(Finding::id).containsExactly("allocation_failed");
   }
+
+  @Test
+  void aRefusalThatALibraryPassesOnIsOneFinding() {
+    Trace trace = new Trace();
+    trace
+        .call(1, Operation.ALLOC, "cudaMalloc", US)
+        .fails("cudaErrorMemoryAllocation")
+        .with(Keys.MEMORY_HOLDERS, "nothing");
+    for (int line = 1; line <= 2; line++) {
+      for (String error : List.of("EngineException", "TranslateException")) {
+        trace
+            .java(line, Operation.OTHER, "JniUtils.zeros", US)
+            .fails(error)
+            .with(Keys.MEMORY_HOLDERS, "nothing");
+        trace.now += US;
+      }
+    }
+    List<Finding> found = findings(trace);
+    assertThat(found)
+        .map(one -> one.id() + " " + one.site().line())
+        .containsExactly("allocation_failed 1", "allocation_failed 2");
+    assertThat(found.get(0).evidence()).startsWith("cudaMalloc failed").doesNotContain("such");
+    assertThat(found.get(1).evidence()).contains("EngineException");
+  }
 }

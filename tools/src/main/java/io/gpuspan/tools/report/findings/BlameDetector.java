@@ -7,8 +7,11 @@ import io.gpuspan.tools.report.spans.ReportSpan;
 import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.TracedProcess;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Finds failures whose cause lies elsewhere, which the agent has named as they happened. */
@@ -32,6 +35,14 @@ public final class BlameDetector implements Detector {
   private static final class Failures {
     @Nullable ReportSpan first;
     long count;
+
+    ReportSpan first() {
+      return Objects.requireNonNull(first);
+    }
+
+    boolean isOfJava() {
+      return first().layer == Layer.JAVA;
+    }
   }
 
   private final BoundedGroups<Key, Failures> groups = new BoundedGroups<>(Failures::new);
@@ -51,8 +62,17 @@ public final class BlameDetector implements Detector {
   @Override
   public List<Finding> finish() {
     List<Finding> findings = new ArrayList<>();
-    for (Failures failures : groups.values()) {
-      findings.add(finding(Objects.requireNonNull(failures.first), failures.count).fatal());
+    List<Failures> all = new ArrayList<>();
+    groups.values().forEach(all::add);
+    all.sort(Comparator.comparing(Failures::isOfJava).thenComparingLong(it -> it.first().startNs));
+    Set<Key> refusedLines = new HashSet<>();
+    for (Failures failures : all) {
+      ReportSpan span = failures.first();
+      Object line = span.holders == null ? null : span.origin.site();
+      // A library passes a refusal on under other names, as its own exceptions.
+      if (line == null || refusedLines.add(new Key(span.run, null, line)) || !failures.isOfJava()) {
+        findings.add(finding(span, failures.count).fatal());
+      }
     }
     return findings;
   }
