@@ -22,6 +22,7 @@ public class ColumnsApp {
     KEPT.add(input);
     input.abs().close(); // @result
     KEPT.add(input.abs()); // @kept
+    KEPT.add(new ColumnVector(7)); // @list
     Checkpoint.save("held");
     try {
       DeviceMemoryBuffer.allocate(1L << 40); // @refused

@@ -1,6 +1,7 @@
 // Enough of cuDF's native side for its Java classes to make buffers and columns of ints. A
-// column's handle is its number of rows.
+// column's handle is its number of rows, and one of 7 rows is a list.
 #include <jni.h>
+#include <stdlib.h>
 
 #define METHOD(name, ...) Java_ai_rapids_cudf_##name(JNIEnv *env, jclass type, ##__VA_ARGS__)
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -13,6 +14,9 @@ JNIEXPORT jlong METHOD(Rmm_allocInternal, jlong bytes) {
   return 4096;
 }
 
+// The real one can wait for the device, so only the application may call it.
+JNIEXPORT jlong METHOD(ColumnView_getDeviceMemorySize) { _Exit(9); }
+
 JNIEXPORT jboolean METHOD(Cuda_isPtdsEnabled) { return JNI_FALSE; }
 JNIEXPORT void METHOD(Rmm_free) {}
 JNIEXPORT void METHOD(ColumnVector_deleteCudfColumn) {}
@@ -24,7 +28,7 @@ JNIEXPORT jlong METHOD(ColumnView_getNativeValidityAddress) { return 0; }
 JNIEXPORT jlong METHOD(ColumnView_getNativeValidityLength) { return 0; }
 JNIEXPORT jlong METHOD(ColumnView_getNativeOffsetsAddress) { return 0; }
 JNIEXPORT jlong METHOD(ColumnView_getNativeOffsetsLength) { return 0; }
-JNIEXPORT jint METHOD(ColumnView_getNativeTypeId) { return 3; }
+JNIEXPORT jint METHOD(ColumnView_getNativeTypeId, jlong column) { return column == 7 ? 24 : 3; }
 JNIEXPORT jint METHOD(ColumnView_getNativeTypeScale) { return 0; }
 JNIEXPORT jint METHOD(ColumnView_getNativeRowCount, jlong column) { return (jint)column; }
 JNIEXPORT jint METHOD(ColumnView_getNativeNullCount) { return 0; }

@@ -24,14 +24,7 @@ class LibraryObjectsIT {
 
   @Test
   void djlsArrays() {
-    Path natives = Folders.installed("djl-pytorch").resolve("unpacked");
-    Run run =
-        Run.of(
-            "NdArraysApp",
-            Requests.withJars(Jdk.JDK17, "NdArraysApp", "djl-pytorch")
-                .env("DJL_CACHE_DIR", natives)
-                .env("DJL_OFFLINE", true)
-                .env("OPT_OUT_TRACKING", true));
+    Run run = Run.of("NdArraysApp", pyTorch("NdArraysApp"));
 
     assertThat(run.result.stdout()).isEqualTo("(1024) (16)\nrefused\n");
     assertThat(run.held(DEVICE)).isEmpty();
@@ -45,6 +38,13 @@ class LibraryObjectsIT {
     assertThat(run.only("memory_leak", "leak")).contains("50.0 MiB in 200 objects", "(host)");
     assertThat(run.only("allocation_failed", "refused"))
         .contains("50.0 MiB in 200 NDArray objects in host memory from " + run.at("leak"));
+  }
+
+  @Test
+  void lostArraysDoNotFillTheHeap() {
+    Result result = pyTorch("LostArraysApp").flags("-Xmx32m").run().assertSuccess();
+
+    assertThat(result.stdout()).isEqualTo("done\n");
   }
 
   @Test
@@ -123,9 +123,17 @@ class LibraryObjectsIT {
             "1.00 MiB 1 @sliced DeviceMemoryBuffer",
             "4.00 KiB 1 @shared ColumnVector",
             "4.00 KiB 1 @kept ColumnVector",
-            "1.00 KiB 1 @data DeviceMemoryBuffer");
+            "1.00 KiB 1 @data DeviceMemoryBuffer",
+            "28 B 1 @list ColumnVector");
     assertThat(run.only("allocation_failed", "refused"))
         .contains("Rmm.alloc", "1.00 MiB in 1 DeviceMemoryBuffer object from " + run.at("sliced"));
+  }
+
+  private static Jvm pyTorch(String app) {
+    return Requests.withJars(Jdk.JDK17, app, "djl-pytorch")
+        .env("DJL_CACHE_DIR", Folders.installed("djl-pytorch").resolve("unpacked"))
+        .env("DJL_OFFLINE", true)
+        .env("OPT_OUT_TRACKING", true);
   }
 
   private static Jvm openCv(String habit, String device) {

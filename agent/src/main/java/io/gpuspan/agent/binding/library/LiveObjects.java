@@ -160,7 +160,8 @@ final class LiveObjects {
     }
     hold(entry, block);
     entry.isMaker = true;
-    if (block.storage.address() != 0) {
+    // The block of a lost object is otherwise never let go of, and would fill the heap.
+    if (block.storage.address() != 0 && kind.row.isFreedByCollector) {
       byAddress.put(block.storage.address(), block);
     }
   }

@@ -131,10 +131,7 @@ enum ObjectKind {
     if (number(state, "columnHandle") == 0) {
       return null;
     }
-    // Asking cuDF can wait for the device, so do that only for what the buffers leave out.
-    if ((Boolean) value(value(column, "type"), "isNestedType()")) {
-      return new Storage(number(column, "getDeviceMemorySize()"), true);
-    }
+    // This leaves out a nested column's children, since asking cuDF can wait for the device.
     long bytes = 0;
     for (Object buffer : (List<?>) value(state, "toClose")) {
       bytes += buffer == null ? 0 : number(buffer, "length");
