@@ -103,7 +103,10 @@ public record Interval(
       List<Sighting> sightings) {}
 
   /** Where the thread was found during so many gaps. */
-  public record Sighting(CallSite line, boolean wasBlocked, long count) {}
+  public record Sighting(CallSite line, boolean wasBlocked, long count) {
+    /** Where a thread is that waits in none of the application's methods, as a pool's does. */
+    public static final CallSite BETWEEN_TASKS = new CallSite("(between tasks)", null, 0);
+  }
 
   public record Pause(long startNs, long endNs) {}
 

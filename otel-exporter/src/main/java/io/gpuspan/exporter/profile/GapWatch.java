@@ -7,6 +7,7 @@ import io.gpuspan.hooks.record.ProfileSource;
 import io.gpuspan.hooks.record.RecordSource;
 import io.gpuspan.hooks.record.Symbols;
 import io.gpuspan.model.CallSite;
+import io.gpuspan.model.profile.Interval;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -31,6 +32,9 @@ public final class GapWatch {
     try {
       boolean isBlocked = thread != null && isBlocked(gap[2]);
       CallSite line = thread == null ? null : stacks.lineOf(thread, "");
+      if (line == null && isBlocked) {
+        line = Interval.Sighting.BETWEEN_TASKS;
+      }
       if (line != null) {
         profile.noteSighting(gap[0], Symbols.of(line), isBlocked);
       }

@@ -135,6 +135,7 @@ final class Idleness {
 
   /**
    * A loop that itself waits between its launches, and then has no input to copy, is not starved.
+   * Nor is a service that waits for its next task.
    */
   void forgetPacing() {
     kinds
@@ -144,8 +145,9 @@ final class Idleness {
               Interval.Sighting seen = gaps.sighting();
               return seen != null
                   && seen.wasBlocked()
-                  && enqueuingMethods.contains(seen.line().function())
-                  && !copyingLines.contains(gaps.sides.after);
+                  && (seen.line().equals(Interval.Sighting.BETWEEN_TASKS)
+                      || (enqueuingMethods.contains(seen.line().function())
+                          && !copyingLines.contains(gaps.sides.after)));
             });
   }
 
