@@ -30,10 +30,10 @@ final class Lead {
     List<Row> copies = rows(tables, "copies").filter(Lead::isOfDevice).toList();
     long allNs = Sums.plus(sum(kernels, Column.TOTAL), sum(copies, Column.TOTAL));
     if (allNs > 0 && allNs != Sums.TOO_LARGE) {
+      // A log may be of kernels or copies alone, so nothing is said of what it lacks.
       lead.add(
-          "On the device, %s and %s."
-              .formatted(
-                  describe(kernels, "launch", "launches"), describe(copies, "copy", "copies")));
+          Stream.concat(describe(kernels, "launch", "launches"), describe(copies, "copy", "copies"))
+              .collect(joining(" and ", "On the device, ", ".")));
       addLargest("By kernel: ", kernels, Column.TOTAL, allNs, Lead::kernel, lead);
     }
     List<Row> requests =
@@ -65,15 +65,16 @@ final class Lead {
     return rows.stream().map(row -> row.number(column)).reduce(0L, Sums::plus);
   }
 
-  private static String describe(List<Row> rows, String one, String many) {
+  private static Stream<String> describe(List<Row> rows, String one, String many) {
     if (rows.isEmpty()) {
-      return "there were no " + many;
+      return Stream.of();
     }
-    return "%s took %s%s"
-        .formatted(
-            Units.count(sum(rows, Column.COUNT), one, many),
-            sum(rows, Column.MARGIN) > 0 ? "about " : "",
-            Units.time(sum(rows, Column.TOTAL)));
+    return Stream.of(
+        "%s took %s%s"
+            .formatted(
+                Units.count(sum(rows, Column.COUNT), one, many),
+                sum(rows, Column.MARGIN) > 0 ? "about " : "",
+                Units.time(sum(rows, Column.TOTAL))));
   }
 
   private static String kernel(Row row) {
