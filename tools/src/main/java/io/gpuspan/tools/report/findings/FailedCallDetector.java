@@ -34,6 +34,14 @@ public final class FailedCallDetector implements Detector {
       Pattern.compile(
           "Get|Query|Peek|Info|Attribute|Supported|[a-z](Is|Can)[A-Z]|Init$|_get_|_init$");
 
+  /** These look like queries, but an application that makes one needs what it asks for. */
+  private static final Pattern LOOK_UP =
+      Pattern.compile("(Module|Library)Get(Function|Kernel|Global)");
+
+  /** What was asked for is so already, or the runtime has shut down with the process. */
+  private static final Pattern HARMLESS =
+      Pattern.compile("(?i)already_?enabled|CudartUnloading|Deinitialized");
+
   private static final long CHAINED_NS = 100_000_000;
   private static final int MAX_NAMED = 4;
 
@@ -84,14 +92,26 @@ public final class FailedCallDetector implements Detector {
 
   /** An exception of a library's method is the application's to see, and HSA's are its user's. */
   private static boolean isOfGpu(ReportSpan span, String error) {
-    if (span.incident != null || span.fallback != null || error.contains(".")) {
+    if (span.incident != null
+        || span.fallback != null
+        || error.contains(".")
+        || isHarmless(span, error)) {
       return false;
     }
     return span.layer == Layer.DEVICE
         || span.holders != null
         || span.outstanding != null
+        || (span.isCalledFromJava() && LOOK_UP.matcher(span.name).find())
         || (!QUERY.matcher(span.name).find()
             && (TimingSource.of(span) != TimingSource.HSA || span.isCalledFromJava()));
+  }
+
+  /** Real exports of Nsight end with a wait on a thread that has no context. */
+  private static boolean isHarmless(ReportSpan span, String error) {
+    return (span.layer != Layer.DEVICE && HARMLESS.matcher(error).find())
+        || (span.run.isImported()
+            && span.name.equals("cuCtxSynchronize")
+            && error.equals("CUDA_ERROR_INVALID_CONTEXT"));
   }
 
   @Override
