@@ -81,6 +81,7 @@ public final class Reporter implements RunSink {
 
   private final AllWork allWork = new AllWork(this::isHelper);
   private final Stakes stakes = new Stakes();
+  private final TinyCopyDetector tinyCopies = new TinyCopyDetector(allWork);
   private final Requests requests = new Requests();
   private final RequestTables requestTables = new RequestTables(allWork);
   private final List<TableBuilder> tableBuilders =
@@ -109,12 +110,12 @@ public final class Reporter implements RunSink {
           new NoGpuWorkDetector(),
           new StragglerDetector(spark),
           new RebuildDetector(),
-          new SlowCopyDetector(allWork),
+          new SlowCopyDetector(allWork, tinyCopies),
           new RepeatedPinningDetector(),
           new RepeatedAllocationDetector(),
           new OutlierDetector(allWork),
           new TinyLaunchDetector(allWork),
-          new TinyCopyDetector(allWork),
+          tinyCopies,
           new FirstRunDetector(),
           new GcIdleDetector(allWork),
           new DeviceIdleDetector());

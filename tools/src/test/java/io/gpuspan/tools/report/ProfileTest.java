@@ -10,6 +10,7 @@ import io.gpuspan.model.Attributes;
 import io.gpuspan.model.CallSite;
 import io.gpuspan.model.DeviceIdentity;
 import io.gpuspan.model.Keys;
+import io.gpuspan.model.Layer;
 import io.gpuspan.model.Operation;
 import io.gpuspan.model.profile.Interval;
 import io.gpuspan.model.profile.Requester;
@@ -112,10 +113,11 @@ class ProfileTest {
         .containsExactly(tuple("copies_dominate", 800 * MS));
   }
 
-  private static List<Finding> idle(long gaps, long gapsNs, long idleNs, long deviceNs)
+  private static List<Finding> idle(
+      long gaps, long gapsNs, long idleNs, long deviceNs, Interval.Sighting... seen)
       throws IOException {
     var between =
-        new Interval.Gaps(line(1), line(2), gaps, gapsNs, idleNs, gapsNs / gaps, List.of());
+        new Interval.Gaps(line(1), line(2), gaps, gapsNs, idleNs, gapsNs / gaps, List.of(seen));
     return report(
             new Reporter(),
             new Trace(),
@@ -158,5 +160,58 @@ class ProfileTest {
     assertThat(finding.evidence())
         .contains("longest: 19 gaps between App.java:2 and App.java:1")
         .contains("most frequent: 20 gaps between App.java:1 and App.java:2");
+  }
+
+  @Test
+  void aServiceThatWaitsForItsNextTaskIsNotStarved() throws IOException {
+    var inThePool = new Interval.Sighting(Interval.Sighting.BETWEEN_TASKS, true, 5);
+    var fetching = new Interval.Sighting(new CallSite("Db.fetch", "Db.java", 3), true, 5);
+    assertThat(idle(10, 900 * MS, 900 * MS, MS, inThePool)).isEmpty();
+    assertThat(idle(10, 900 * MS, 900 * MS, MS, fetching))
+        .map(Finding::id)
+        .containsExactly("device_idle");
+  }
+
+  private static Work ofCall(String call, Operation operation, String subject, long count) {
+    return new Work(
+        operation,
+        subject,
+        "opencl",
+        DeviceIdentity.UNKNOWN,
+        line(1),
+        call,
+        List.of(Requester.NOBODY),
+        count,
+        operation == Operation.COPY ? 4 * count : 0,
+        new Work.Time(operation == Operation.COPY ? MS : 10 * MS, 0, count, MS, -1),
+        List.of());
+  }
+
+  private static List<Finding> copyingIn(String copier, String launcher) throws IOException {
+    Reporter reporter = new Reporter();
+    reporter.interval(
+        PROCESS,
+        new Interval(
+            0,
+            1000 * MS,
+            List.of(
+                ofCall(copier, Operation.COPY, "host_to_device", 500),
+                ofCall(launcher, Operation.LAUNCH, "k", 100)),
+            List.of(
+                new Interval.Calls(
+                    Layer.JAVA, copier, line(1), true, null, 100, 600 * MS, 500 * MS)),
+            List.of(),
+            List.of(),
+            List.of(),
+            Map.of()));
+    return reporter.report().findings();
+  }
+
+  @Test
+  void theTimeOfACallThatAlsoLaunchesIsNotThatOfItsCopies() throws IOException {
+    assertThat(copyingIn("Kernel.put", "Kernel.execute"))
+        .map(Finding::id)
+        .containsExactly("tiny_copies");
+    assertThat(copyingIn("Kernel.execute", "Kernel.execute")).isEmpty();
   }
 }

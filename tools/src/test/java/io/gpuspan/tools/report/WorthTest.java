@@ -6,6 +6,7 @@ import static io.gpuspan.tools.report.Trace.US;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuspan.model.Keys;
+import io.gpuspan.model.Layer;
 import io.gpuspan.model.Operation;
 import io.gpuspan.tools.report.findings.Finding;
 import java.util.List;
@@ -159,5 +160,40 @@ class WorthTest {
         .with(Keys.MEMORY_HOLDERS, "nothing");
     trace.call(2, Operation.COPY, "clEnqueueWriteBuffer", US).fails("CL_INVALID_MEM_OBJECT");
     assertThat(findings(trace)).map(Finding::id).containsExactly("allocation_failed");
+  }
+
+  @Test
+  void smallCopiesWhoseCallsAreUnseenStillDominate() {
+    assertThat(findings(reading(100, 4, 20 * US).without(Layer.JAVA, Layer.API)))
+        .map(Finding::id)
+        .containsExactly("copies_dominate");
+  }
+
+  @Test
+  void whatHealthyProgramsFailAtIsNoFinding() {
+    Trace log = new Trace();
+    log.call(1, Operation.OTHER, "cudaDeviceEnablePeerAccess", US)
+        .fails("cudaErrorPeerAccessAlreadyEnabled");
+    log.call(2, Operation.FREE, "cudaFree", US).fails("cudaErrorCudartUnloading");
+    log.call(3, Operation.OTHER, "cuCtxSynchronize", US).fails("CUDA_ERROR_INVALID_CONTEXT");
+    assertThat(Trace.report(log).findings()).isEmpty();
+    assertThat(findings(log)).map(one -> one.site().line()).containsExactly(3L);
+  }
+
+  @Test
+  void aKernelThatWasNotFoundIsTheCauseOfItsFailedLaunch() {
+    Trace trace = new Trace();
+    trace
+        .java(1, Operation.OTHER, "JCudaDriver.cuModuleGetFunction", US)
+        .fails("CUDA_ERROR_NOT_FOUND");
+    trace.now += MS;
+    trace.call(2, Operation.LAUNCH, "cuLaunchKernel", US).fails("CUDA_ERROR_INVALID_HANDLE");
+    assertThat(findings(trace)).map(one -> one.site().line()).containsExactly(1L);
+  }
+
+  @Test
+  void aLogOfKernelsAloneIsNotSaidToHaveNoCopies() {
+    assertThat(Trace.report(new Trace().repeat(2, trace -> trace.launch(1, "k", MS))).lead())
+        .startsWith("On the device, 2 launches took 2.00 ms.");
   }
 }

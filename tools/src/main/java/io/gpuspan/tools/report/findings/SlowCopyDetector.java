@@ -59,6 +59,7 @@ public final class SlowCopyDetector implements Detector {
   private final BoundedGroups<ProcessKey, Spans> byRun = new BoundedGroups<>(Spans::new);
   private final BoundedGroups<Key, Spans> byKernel = new BoundedGroups<>(Spans::new);
   private final AllWork allWork;
+  private final TinyCopyDetector tinyCopies;
 
   private record Key(ProcessKey process, String kernel) {}
 
@@ -126,8 +127,9 @@ public final class SlowCopyDetector implements Detector {
     }
   }
 
-  public SlowCopyDetector(AllWork allWork) {
+  public SlowCopyDetector(AllWork allWork, TinyCopyDetector tinyCopies) {
     this.allWork = allWork;
+    this.tinyCopies = tinyCopies;
   }
 
   private static boolean counts(Operation operation, @Nullable String direction) {
@@ -202,7 +204,8 @@ public final class SlowCopyDetector implements Detector {
       ProcessKey process, Stream<Balance> whole, Stream<Balance> kernels, List<Finding> findings) {
     Balance run = whole.findAny().orElse(null);
     if (run == null
-        || TinyCopyDetector.areTiny(run.copies.count, run.copies.bytes, run.launches.count)) {
+        || (TinyCopyDetector.areTiny(run.copies.count, run.copies.bytes, run.launches.count)
+            && tinyCopies.explains(process))) {
       return;
     }
     List<Balance> blamed = kernels.filter(kernel -> kernel.isToBlameIn(run)).toList();

@@ -54,6 +54,9 @@ public final class TinyCopyDetector implements Detector {
     /** Their time is that of the calls. */
     final BoundedGroups<Line, Sum> copies = new BoundedGroups<>(Sum::new);
 
+    /** Calls such as Aparapi's also build and launch, so their time is not that of their copies. */
+    final BoundedGroups<Line, Sum> launchers = new BoundedGroups<>(Sum::new);
+
     final BoundedGroups<ProcessKey, Sum> kernels = new BoundedGroups<>(Sum::new);
   }
 
@@ -66,6 +69,10 @@ public final class TinyCopyDetector implements Detector {
         && copies / MIN_FOR_EACH_LAUNCH >= launches
         && bytes > 0
         && bytes / copies <= MOST_MEAN_BYTES;
+  }
+
+  boolean explains(ProcessKey process) {
+    return finish().stream().anyMatch(found -> found.process().equals(process.name()));
   }
 
   @Override
@@ -93,6 +100,9 @@ public final class TinyCopyDetector implements Detector {
   public void accept(ProcessKey process, Interval interval) {
     for (Work work : interval.work()) {
       if (work.operation() == Operation.LAUNCH) {
+        if (work.call() != null) {
+          profile.launchers.of(new Line(process, SourceLine.of(work.site()), work.call())).count++;
+        }
         profile.kernels.of(process).add(work.count(), 0, work.time().ns());
       } else if (work.operation() == Operation.COPY && work.call() != null) {
         profile
@@ -123,6 +133,7 @@ public final class TinyCopyDetector implements Detector {
       // A blocking copy may have waited for the kernels, all of them.
       long ownNs = copies.ns - kernels.ns;
       if (areTiny(copies.count, copies.bytes, kernels.count)
+          && tally.launchers.get(line).count == 0
           && kernels.ns > 0
           && ownNs > kernels.ns) {
         String evidence =
