@@ -1,5 +1,7 @@
 package io.gpuspan.e2e.rocm;
 
+import java.util.function.Predicate;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
@@ -122,11 +124,14 @@ class TourIT {
   void everyIoctlIsASpanUnlessARuntimesThreadWasIdling() {
     long main = spans.named("hipStreamCreate").layer("api").single().number("thread.os_id");
     DriverLog log = DriverLog.of(result);
+    // ROCr compares its clocks when it sees fit, even in a query that has no span.
+    Predicate<DriverLog.Ioctl> isMains =
+        ioctl -> ioctl.thread() == main && !ioctl.name().endsWith("GET_CLOCK_COUNTERS");
 
     log.assertAllAreIn(spans);
-    assertThat(DriverLog.tracedIn(spans).stream().filter(ioctl -> ioctl.thread() == main))
+    assertThat(DriverLog.tracedIn(spans).stream().filter(isMains))
         .containsExactlyElementsOf(
-            log.ioctlsOfTheJvm(spans).stream().filter(ioctl -> ioctl.thread() == main).toList());
+            log.ioctlsOfTheJvm(spans).stream().filter(isMains).toList());
     assertThat(spans.operation("sync").layer("driver"))
         .allMatch(wait -> wait.number("thread.os_id") == main);
     assertThat(metrics.named("gpuspan.dropped").with("reason", "background_wait").total())
