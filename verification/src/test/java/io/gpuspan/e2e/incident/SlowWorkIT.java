@@ -44,6 +44,8 @@ class SlowWorkIT {
   @ValueSource(strings = {"queue", "unordered", "held", "computes"})
   void workThatOutlastsTheStallOptionButIsAlive(String how) {
     Jvm jvm = app(how).option("sample", "off");
+    // Out of order, PoCL would run the launches on all cores, and be done too soon.
+    jvm.env("POCL_MAX_PTHREAD_COUNT", 1);
 
     assertNoAlarm(jvm, jvm.run());
     assertThat(exports(jvm))
