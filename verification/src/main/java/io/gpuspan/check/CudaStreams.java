@@ -18,7 +18,10 @@ import jcuda.driver.CUstream_flags;
 final class CudaStreams {
   static final int STREAMS = 3;
 
-  /** Of each stream and of the graph. A timed launch is the second of a pair, so no latency is in it. */
+  /**
+   * Of each stream and of the graph. A timed launch is the second of a pair, so no latency is in
+   * it.
+   */
   static final int TIMED_LAUNCHES = 5;
 
   static final int GRAPH_NODES = 8;

@@ -1,7 +1,5 @@
 package io.gpuspan.e2e.rocm;
 
-import java.util.function.Predicate;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
@@ -10,6 +8,7 @@ import io.gpuspan.e2e.Result;
 import io.gpuspan.e2e.Span;
 import io.gpuspan.e2e.Spans;
 import java.util.List;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
@@ -130,8 +129,7 @@ class TourIT {
 
     log.assertAllAreIn(spans);
     assertThat(DriverLog.tracedIn(spans).stream().filter(isMains))
-        .containsExactlyElementsOf(
-            log.ioctlsOfTheJvm(spans).stream().filter(isMains).toList());
+        .containsExactlyElementsOf(log.ioctlsOfTheJvm(spans).stream().filter(isMains).toList());
     assertThat(spans.operation("sync").layer("driver"))
         .allMatch(wait -> wait.number("thread.os_id") == main);
     assertThat(metrics.named("gpuspan.dropped").with("reason", "background_wait").total())
