@@ -2,14 +2,12 @@ package io.gpuspan.tools.flame;
 
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Event;
-import io.gpuspan.model.Units;
 import io.gpuspan.model.profile.Interval;
 import io.gpuspan.model.profile.Requester;
 import io.gpuspan.tools.read.run.ApplicationSpan;
 import io.gpuspan.tools.read.run.MetricPoint;
 import io.gpuspan.tools.read.run.RunSink;
 import io.gpuspan.tools.read.run.Window;
-import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.spans.ProcessKey;
 import io.gpuspan.tools.report.spans.ReportSpan;
 import io.gpuspan.tools.report.spans.TracedProcess;
@@ -42,12 +40,7 @@ public class FlameSink implements RunSink {
   @Override
   public void accept(Event event) throws IOException {
     if (current == null) {
-      current = processes.computeIfAbsent(resource, TracedProcess::new);
-      if (processes.size() > BoundedGroups.LIMIT) {
-        throw new IOException(
-            "the input holds more than %s processes; give fewer files"
-                .formatted(Units.count(BoundedGroups.LIMIT)));
-      }
+      current = TracedProcess.among(processes, resource);
     }
     ReportSpan span = new ReportSpan(current, event);
     current.observe(span);

@@ -1,25 +1,22 @@
 package io.gpuspan.tools.flame;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Keys;
+import io.gpuspan.tools.report.figures.SourceLine;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what a span says of the Java code that made it: a stack, or a line and some callers. */
 final class JavaStacks {
   private static final int MAX_REMEMBERED = 2_000;
   private static final int MAX_FRAMES = 128;
-
-  /** The JDK's own text may name a loader and a module first. */
-  private static final Pattern FRAME =
-      Pattern.compile(
-          "^\\tat (?:[^(\\n]*/)?([^(/\\n]+)\\(([^:)\\n]*)(?::(\\d{1,9}))?\\)$", Pattern.MULTILINE);
 
   private record Text(@Nullable Frame line, String callers) {}
 
@@ -54,11 +51,13 @@ final class JavaStacks {
     if (text.line != null) {
       frames.add(text.line);
     }
-    for (Matcher at = FRAME.matcher(text.callers); frames.size() < MAX_FRAMES && at.find(); ) {
-      String file = at.group(2).equals("Unknown Source") ? null : at.group(2);
-      frames.add(
-          Frame.inJava(at.group(1), file, at.group(3) == null ? 0 : Long.parseLong(at.group(3))));
-    }
+    SourceLine.inStack(text.callers)
+        .limit(MAX_FRAMES - frames.size())
+        .map(
+            at ->
+                Frame.inJava(
+                    requireNonNull(at.function()), at.file(), requireNonNullElse(at.line(), 0L)))
+        .forEach(frames::add);
     Collections.reverse(frames);
     return frames;
   }

@@ -59,7 +59,7 @@ final class SpanStacks {
       addCall(span, attributes);
     } else if (!span.isUnfinished && span.error == null && span.durationNs() > 0) {
       Frame work = Frame.ofWork(span.operation, subject(span));
-      waiting.add(new Command(count, key(span, span.parent), work, span.durationNs()));
+      waiting.add(new Command(count, span.keyOf(span.parent), work, span.durationNs()));
     }
     while (!waiting.isEmpty() && waiting.element().number < count - PATIENCE) {
       place(waiting.remove());
@@ -79,9 +79,9 @@ final class SpanStacks {
     Long found = lost == null ? null : findRange(lost, thread, span.endNs);
     boolean isRange = span.layer == Layer.RANGE;
     calls.put(
-        key(span, span.id),
+        span.keyOf(span.id),
         new Call(
-            found != null ? found : key(span, span.parent),
+            found != null ? found : span.keyOf(span.parent),
             span.endNs,
             found != null ? null : lost,
             isRange ? new Frame(Frame.Kind.RANGE, span.name) : null,
@@ -93,7 +93,7 @@ final class SpanStacks {
       if (latestRanges.size() == MAX_THREADS) {
         latestRanges.clear();
       }
-      latestRanges.put(thread, key(span, span.id));
+      latestRanges.put(thread, span.keyOf(span.id));
     }
   }
 
@@ -131,11 +131,6 @@ final class SpanStacks {
       call = calls.get(call.parent);
     }
     tree.add(tree.stack(frames), command.work, Requester.NOBODY, command.ns);
-  }
-
-  /** Span ids need be unique only within their trace. */
-  private static long key(ReportSpan span, long spanId) {
-    return spanId + span.traceId.hashCode() * 0x9E3779B97F4A7C15L;
   }
 
   /** No span may follow. */

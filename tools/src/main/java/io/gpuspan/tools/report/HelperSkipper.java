@@ -6,19 +6,14 @@ import io.gpuspan.model.Event;
 import io.gpuspan.model.Keys;
 import io.gpuspan.model.Libraries;
 import io.gpuspan.model.Units;
+import io.gpuspan.tools.report.figures.SourceLine;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Moves a span's line out of a helper, to the first frame of its stack that is in none. */
 final class HelperSkipper {
-  /** A stall's stack is the JDK's own text, which may name a loader and a module first. */
-  private static final Pattern FRAME =
-      Pattern.compile(
-          "^\\tat (?:[^(\\n]*/)?([^(/\\n]+)\\(([^:)\\n]*)(?::(\\d{1,9}))?\\)$", Pattern.MULTILINE);
-
   private static final Set<AttributeKey<?>> LINE =
       Set.of(Keys.CODE_FUNCTION, Keys.CODE_FILE, Keys.CODE_LINE);
 
@@ -41,10 +36,11 @@ final class HelperSkipper {
       return event;
     }
     String callers = old.get(Keys.CALLERS);
-    Matcher frame =
-        FRAME.matcher(callers != null ? callers : Objects.toString(old.get(Keys.STACK_TRACE), ""));
-    for (boolean isPastLine = callers != null; frame.find(); ) {
-      String caller = frame.group(1);
+    String stack = callers != null ? callers : Objects.toString(old.get(Keys.STACK_TRACE), "");
+    Iterator<SourceLine> frames = SourceLine.inStack(stack).iterator();
+    for (boolean isPastLine = callers != null; frames.hasNext(); ) {
+      SourceLine frame = frames.next();
+      String caller = Objects.requireNonNull(frame.function());
       if (isPastLine && !helpers.contain(caller) && !runtimes.contain(caller)) {
         return event.withAttributes(at(frame, old));
       }
@@ -54,12 +50,12 @@ final class HelperSkipper {
     return event;
   }
 
-  private static Attributes at(Matcher frame, Attributes old) {
+  private static Attributes at(SourceLine frame, Attributes old) {
     Attributes.Builder moved =
         Attributes.builder()
-            .put(Keys.CODE_FUNCTION, frame.group(1))
-            .put(Keys.CODE_FILE, frame.group(2).equals("Unknown Source") ? null : frame.group(2))
-            .put(Keys.CODE_LINE, frame.group(3) == null ? null : Long.valueOf(frame.group(3)));
+            .put(Keys.CODE_FUNCTION, frame.function())
+            .put(Keys.CODE_FILE, frame.file())
+            .put(Keys.CODE_LINE, frame.line());
     old.forEach((key, value) -> moved.add(key, LINE.contains(key) ? null : value));
     return moved.build();
   }

@@ -3,13 +3,11 @@ package io.gpuspan.tools.report;
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Event;
 import io.gpuspan.model.Layer;
-import io.gpuspan.model.Units;
 import io.gpuspan.model.profile.Interval;
 import io.gpuspan.tools.read.run.ApplicationSpan;
 import io.gpuspan.tools.read.run.MetricPoint;
 import io.gpuspan.tools.read.run.RunSink;
 import io.gpuspan.tools.read.run.Window;
-import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.findings.BlameDetector;
 import io.gpuspan.tools.report.findings.Detector;
 import io.gpuspan.tools.report.findings.DeviceIdleDetector;
@@ -156,13 +154,7 @@ public final class Reporter implements RunSink {
 
   @Override
   public void resource(Attributes resource) throws IOException {
-    if (runs.size() == BoundedGroups.LIMIT && !runs.containsKey(resource)) {
-      throw new IOException(
-          "the input holds more than "
-              + Units.count(BoundedGroups.LIMIT)
-              + " processes; give fewer files");
-    }
-    current = runs.computeIfAbsent(resource, TracedProcess::new);
+    current = TracedProcess.among(runs, resource);
   }
 
   @Override

@@ -31,7 +31,7 @@ public final class JavaCallerResolver {
   }
 
   public void accept(ReportSpan span) {
-    long parent = span.layer == Layer.JVM ? launchKey(span) : key(span, span.parent);
+    long parent = span.layer == Layer.JVM ? launchKey(span) : span.keyOf(span.parent);
     boolean needsParent = span.parent != 0 && span.layer != Layer.BATCH && span.ownSite() == null;
     JavaCaller inherited = span.parent == 0 ? null : known.get(parent);
     if (!needsParent) {
@@ -68,7 +68,7 @@ public final class JavaCallerResolver {
     for (ReportSpan span = resolved.poll(); span != null; span = resolved.poll()) {
       next.accept(span);
       if (span.layer != Layer.DEVICE && span.layer != Layer.JVM) {
-        announce(key(span, span.id), span.origin);
+        announce(span.keyOf(span.id), span.origin);
       }
       if (span.is(Layer.JAVA, Operation.LAUNCH)) {
         announce(launchKey(span), span.origin);
@@ -92,11 +92,6 @@ public final class JavaCallerResolver {
 
   /** A pause has no Java caller, so it takes the line of a launch that has the same parent. */
   private static long launchKey(ReportSpan span) {
-    return ~key(span, span.parent);
-  }
-
-  /** Span ids need be unique only within their trace. */
-  private static long key(ReportSpan span, long spanId) {
-    return spanId + span.traceId.hashCode() * 0x9E3779B97F4A7C15L;
+    return ~span.keyOf(span.parent);
   }
 }

@@ -167,6 +167,11 @@ public final class ReportSpan {
     }
   }
 
+  /** Returns a key for a span of this one's trace, within which alone ids need be unique. */
+  public long keyOf(long spanId) {
+    return spanId + traceId.hashCode() * 0x9E3779B97F4A7C15L;
+  }
+
   public DeviceIdentity device() {
     return new DeviceIdentity(deviceName, deviceIndex, deviceUuid, devicePciId);
   }

@@ -5,7 +5,9 @@ import io.gpuspan.model.Keys;
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.Operation;
 import io.gpuspan.model.Units;
+import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.figures.Sums;
+import java.io.IOException;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
@@ -38,6 +40,18 @@ public final class TracedProcess {
     profile = resource.get(Keys.PROFILE);
     isFromRecorder = Objects.requireNonNullElse(resource.get(Keys.FROM_RECORDER), false);
     sample = Objects.requireNonNullElse(resource.get(Keys.SAMPLE), "");
+  }
+
+  /** Returns the process that has this resource, and adds it to the known ones if it is new. */
+  public static TracedProcess among(Map<Attributes, TracedProcess> known, Attributes resource)
+      throws IOException {
+    if (known.size() == BoundedGroups.LIMIT && !known.containsKey(resource)) {
+      throw new IOException(
+          "the input holds more than "
+              + Units.count(BoundedGroups.LIMIT)
+              + " processes; give fewer files");
+    }
+    return known.computeIfAbsent(resource, TracedProcess::new);
   }
 
   public void observe(ReportSpan span) {

@@ -76,8 +76,9 @@ public final class AllWork {
         uncovered = without;
       } else if (!source.processes.isEmpty()) {
         covering.add(source);
-        chosen = count(source) > most ? source : chosen;
-        most = Math.max(most, count(source));
+        long count = count(source);
+        chosen = count > most ? source : chosen;
+        most = Math.max(most, count);
       }
     }
     boolean hasMore = chosen != null && compare(chosen, runs, isWindow);
