@@ -132,13 +132,13 @@ public final class Pipeline implements Worker.Job {
   @Override
   public long step() throws InterruptedException {
     if (!isAwake) {
+      Silence.createFile(settings.file());
       core.awaitWake();
       isAwake = true;
     }
-    synchronized (closeLock) {
-      if (neverUsed) {
-        return Worker.DONE;
-      }
+    if (wasNeverUsed()) {
+      Silence.explain(settings, false);
+      return Worker.DONE;
     }
     if (shuttingDown || closing) {
       Pins.ignore();
@@ -154,6 +154,9 @@ public final class Pipeline implements Worker.Job {
     if (closing) {
       Pins.ignore(); // the exit may have begun during the set-up
       running.finish(deadline);
+      if (running.ledger.totals().seen() == 0) {
+        Silence.explain(settings, true);
+      }
       return Worker.DONE;
     }
     if (shuttingDown && !gaveGrace) {
@@ -168,6 +171,12 @@ public final class Pipeline implements Worker.Job {
       management.poll();
     }
     return running.cycle();
+  }
+
+  private boolean wasNeverUsed() {
+    synchronized (closeLock) {
+      return neverUsed;
+    }
   }
 
   @Override

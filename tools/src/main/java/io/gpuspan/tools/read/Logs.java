@@ -147,6 +147,11 @@ public record Logs(List<Path> files, @Nullable Instant start, @Nullable String s
         }
       }
     }
+    if (files.stream().allMatch(file -> file.toFile().isFile() && file.toFile().length() == 0)) {
+      throw new UnusableLogException(
+          "found no GPU work in the input. The agent's file stays empty while no GPU call is seen."
+              + " Check that the application is set to use a GPU, and run doctor");
+    }
     if (found == 0) {
       throw new UnusableLogException(
           "found no GPU work in the input"

@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Test;
 
 class StartupIT {
   private static final String WORK = Hello.class.getName() + "#work";
+  private static final String NO_CALL = "no GPU call was seen";
 
   /** Prints what an application can see of its JVM. */
   static final class Hello {
@@ -74,10 +75,11 @@ class StartupIT {
   @OnEachJdk
   void aJvmWithoutGpuWorkNoticesNothingAndLoadsNoLibrary(Jdk jdk) {
     Result bare = comparable(jdk).withoutAgent().run();
-    Result traced = comparable(jdk).flags("-Xlog:class+load:file=classes").run();
+    Result traced =
+        comparable(jdk).flags("-Xlog:class+load:file=classes").run();
 
     assertThat(traced.assertExit(3).stdout()).isEqualTo(bare.stdout());
-    assertThat(traced.stderr()).isEmpty();
+    assertThat(traced.stderr().lines()).singleElement().asString().contains(NO_CALL);
     assertThat(Folders.read(traced.folder().resolve("classes")))
         .contains("io.gpuspan.agent.Startup")
         .doesNotContain("net.bytebuddy", "com.sun.jna", "io.gpuspan.shaded", "boot.NestedZip")
@@ -123,7 +125,7 @@ class StartupIT {
     Result result = Jvm.app(Jdk.JDK25, UsesJni.class).flags("--illegal-native-access=deny").run();
 
     assertThat(result.assertExit(1).stderr()).contains("IllegalCallerException", "UsesJni.main");
-    assertThat(result.notices()).isEmpty();
+    assertThat(result.notices()).singleElement().asString().contains(NO_CALL);
   }
 
   @Test
