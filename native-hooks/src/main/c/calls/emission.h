@@ -1,5 +1,5 @@
 // With `emit-ranges`, each Java call is a range in the vendor's profiler. Its name says all that
-// RangeEntries.java needs to make a java span of it again, and is described in docs/ranges.md.
+// RangeEntries.java needs to make a java span of it again, and is described in docs/formats.md.
 #ifndef GPUSPAN_CALLS_EMISSION_H
 #define GPUSPAN_CALLS_EMISSION_H
 

@@ -1,4 +1,4 @@
-// The ranges with which a library names its work, through NVTX or ROCTx; see docs/ranges.md.
+// The ranges with which a library names its work, through NVTX or ROCTx; see docs/libraries.md.
 //
 // An open range is only an entry in its thread's list, and holds neither a lane nor a batch. The
 // first call of each batch that it encloses writes its record, and its end writes another if that

@@ -1,5 +1,5 @@
 // The flight recorder's file, version 2. Users store it, so nothing here may move or change its
-// meaning without a new version. FlightFile.java reads it, and docs/recorder-format.md explains it.
+// meaning without a new version. FlightFile.java reads it, and docs/formats.md explains it.
 //
 // The writer can die between any two stores, and a reader can look at any moment. So each item
 // stands by itself, and what identifies it is sealed by a check. The library never takes an index

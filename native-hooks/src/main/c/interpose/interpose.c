@@ -1,4 +1,16 @@
 // docs/architecture.md has the idea. State without _Atomic is guarded by `state_lock`.
+//
+// A lookup of a traced function returns its wrapper. Any other jumps to the real dlsym with the
+// caller's return address in place, which keeps RTLD_NEXT right. Pointers to a traced function in
+// a library's data are redirected with its imports.
+//
+// During a scan, another thread may be
+// - loading a library. The scan waits for that dlopen, and starts over if one more has begun, so it
+//   never sees a library that is not fully relocated.
+// - unloading one. The scan runs inside dl_iterate_phdr, whose lock keeps every library mapped, and
+//   a runtime gets a permanent reference before any call leads to its wrappers.
+// - binding an import lazily, which may write over the redirection. The next dlsym mends that, or
+//   the next scan if a library was unloaded in between. Calls until then are not traced.
 #include "interpose/interpose.h"
 
 #include <dlfcn.h>

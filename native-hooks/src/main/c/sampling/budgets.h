@@ -1,5 +1,5 @@
-// Every limit on how often something is done; docs/sampling.md has the same table. Refusing costs a
-// load and no lock.
+// Every limit on how often C code does something; Budget.java has the rest. Refusing costs a load
+// and no lock.
 #ifndef GPUSPAN_SAMPLING_BUDGETS_H
 #define GPUSPAN_SAMPLING_BUDGETS_H
 

@@ -36,7 +36,7 @@ import org.jocl.cl_platform_id;
 import org.jocl.cl_program;
 
 /**
- * JOCL: the two releases of docs/walkthrough.md. A request smooths a signal, and one in eight asks
+ * JOCL: the two releases of docs/how-to/slow-request.md. A request smooths a signal, and one in eight asks
  * for an unusual radius. The first release compiles that radius into a kernel of its own. With the
  * argument {@code fixed}, one kernel takes the radius as an argument.
  */

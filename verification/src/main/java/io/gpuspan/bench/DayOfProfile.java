@@ -8,7 +8,7 @@ import java.util.StringJoiner;
 
 /**
  * A made-up day of a service's profile, in intervals of 10 s. In each, 10 endpoints have launched
- * 30 kernels, and each kernel has a stack of 8 frames. See docs/profile-format.md.
+ * 30 kernels, and each kernel has a stack of 8 frames. See docs/formats.md.
  */
 final class DayOfProfile {
   private static final int INTERVALS = 8640;

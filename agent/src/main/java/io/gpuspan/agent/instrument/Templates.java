@@ -28,6 +28,22 @@ import org.jspecify.annotations.Nullable;
  * Has ByteBuddy's {@code Advice} copy a template into a method. ByteBuddy loads when this class
  * does. It never asks the application's class loader for anything, so it cannot deadlock with one,
  * and knows the library's other types by name only.
+ *
+ * <p>A template is a static method with ByteBuddy's annotations, as in {@code InvokeAdvice}:
+ *
+ * <ul>
+ *   <li>It only begins the call, with {@code Bridge.enter}. To take note of something without a
+ *       span, or to advise a constructor on exit, it calls {@code Bridge.tell}.
+ *   <li>It runs inside the library's class, so it can use the JDK, the library and {@code Bridge},
+ *       but no other class of ours, and no lambda or helper method. To name the library's types,
+ *       make it a {@code provided} dependency.
+ *   <li>Each parameter has its value's declared type, or {@code Object}. A field must be declared
+ *       in the advised class itself.
+ *   <li>It has {@code suppress = Throwable.class}, so that the application never sees it fail.
+ * </ul>
+ *
+ * <p>The jar holds only the part of ByteBuddy that today's templates need. If a new one gives a
+ * {@code NoClassDefFoundError}, add that class to the filter in {@code agent/pom.xml}.
  */
 final class Templates {
   private static final KnownFiles OWN_FILES = new KnownFiles(null);

@@ -11,7 +11,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns an interval into a list of texts and rows of numbers, as docs/profile-format.md describes.
+ * Turns an interval into a list of texts and rows of numbers, as docs/formats.md describes.
  * Users store these, so a row may gain numbers at its end only if it has no repeated part.
  */
 public final class IntervalWriter {

@@ -1,6 +1,6 @@
 package io.gpuspan.hooks.record;
 
-/** Every limit on how often Java code does something. docs/sampling.md lists them with C's. */
+/** Every limit on how often Java code does something. {@code budgets.h} has those of C. */
 public enum Budget {
   /** The spans of batches that are kept for a failure or a fallback, for each destination. */
   FAILURE_SPANS(1000, 5000),

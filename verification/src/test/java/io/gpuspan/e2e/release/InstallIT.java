@@ -18,7 +18,7 @@ import java.util.zip.ZipFile;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** Installs a clone of the last commit, and builds projects from the lines of the README. */
+/** Installs a clone of the last commit, and builds projects from the lines in the docs. */
 class InstallIT {
   private static final String APP =
       """
@@ -145,7 +145,7 @@ class InstallIT {
   }
 
   private static String documented(String language) {
-    String page = Folders.read(Folders.ROOT.resolve("README.md"));
+    String page = Folders.read(Folders.ROOT.resolve("docs/how-to/set-up.md"));
     int start = page.indexOf('\n', page.indexOf("```" + language));
     return page.substring(start, page.indexOf("```", start));
   }
