@@ -7,7 +7,6 @@ import io.gpuspan.tools.compare.Threshold;
 import io.gpuspan.tools.html.DifferencePage;
 import io.gpuspan.tools.read.Logs;
 import io.gpuspan.tools.read.input.UnusableLogException;
-import io.gpuspan.tools.read.run.RunSink;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -92,11 +91,13 @@ final class CompareCommand implements Callable<Integer> {
 
   private Run read(Path side) throws IOException {
     Run run = new Run(side.toString(), options.libraries);
-    RunSink sink = flames == null ? run.sink() : difference.alongside(run.sink(), side);
+    if (flames != null) {
+      difference.add(side, run.sink());
+    }
     try {
       skippedMostOfAFile |=
           !new Logs(Logs.filesIn(List.of(side)), null, null)
-              .readInto(sink, Progress.onStandardError());
+              .readInto(run.sink(), Progress.onStandardError());
     } catch (UnusableLogException e) {
       String message = String.valueOf(e.getMessage());
       throw message.startsWith(side.toString()) ? e : new IOException(side + ": " + message, e);

@@ -7,9 +7,8 @@ import io.gpuspan.model.Layer;
 import io.gpuspan.model.Operation;
 import io.gpuspan.model.profile.Interval;
 import io.gpuspan.model.profile.Work;
-import io.gpuspan.tools.read.run.RunSink;
-import io.gpuspan.tools.report.Report;
 import io.gpuspan.tools.report.Reporter;
+import io.gpuspan.tools.report.RunInput;
 import io.gpuspan.tools.report.figures.SourceLine;
 import io.gpuspan.tools.report.requests.Request;
 import io.gpuspan.tools.report.spans.Analysis;
@@ -57,7 +56,7 @@ public final class Run implements Analysis {
     reporter = new Reporter(libraries, List.of(this));
   }
 
-  public RunSink sink() {
+  public RunInput sink() {
     return reporter;
   }
 
@@ -108,14 +107,12 @@ public final class Run implements Analysis {
   }
 
   public Run finish() {
-    Report report =
-        reporter.report(
-            request ->
-                requests.computeIfAbsent(request.kind(), k -> new RequestTimes()).add(request));
+    reporter.report(
+        request -> requests.computeIfAbsent(request.kind(), k -> new RequestTimes()).add(request));
     isReadInPart = !reporter.notesOfDamage().isEmpty();
     notes.addAll(reporter.notesOfDamage());
     AllWork allWork = reporter.allWork();
-    boolean spansAreAll = allWork.spansAreAll() && !report.sampled();
+    boolean spansAreAll = reporter.hasAllSpans();
     if (spansAreAll) {
       complete.add(spans);
     }

@@ -1,9 +1,8 @@
 package io.gpuspan.tools.html;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.gpuspan.tools.flame.FlameSink;
-import io.gpuspan.tools.flame.Tee;
-import io.gpuspan.tools.read.run.RunSink;
+import io.gpuspan.tools.flame.FlameBuilder;
+import io.gpuspan.tools.report.RunInput;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -12,15 +11,13 @@ import java.util.List;
 
 /** One flame graph of two runs, coloured by what changed. */
 public final class DifferencePage {
-  private record Side(String name, FlameSink sink) {}
+  private record Side(String name, FlameBuilder stacks) {}
 
   private final List<Side> sides = new ArrayList<>();
 
-  /** Returns a sink that feeds this page as well. The first is for the earlier run. */
-  public RunSink alongside(RunSink sink, Path run) {
-    FlameSink flames = new FlameSink();
-    sides.add(new Side(run.toString(), flames));
-    return new Tee(sink, flames);
+  /** Takes a run before it is read. The first is the earlier one. */
+  public void add(Path name, RunInput run) {
+    sides.add(new Side(name.toString(), new FlameBuilder(run)));
   }
 
   /** {@code scale} is how much more work the later run was given, or NaN if that is unknown. */
@@ -33,7 +30,7 @@ public final class DifferencePage {
       json.writeStartObject();
       json.writeStringField("name", side.name);
       json.writeFieldName("flames");
-      FlameEncoder.write(side.sink.flames(), json, shortNames);
+      FlameEncoder.write(side.stacks.flames(), json, shortNames);
       json.writeEndObject();
     }
     json.writeEndArray();

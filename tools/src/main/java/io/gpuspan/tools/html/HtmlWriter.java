@@ -5,8 +5,7 @@ import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Event;
 import io.gpuspan.model.Units;
 import io.gpuspan.model.profile.Interval;
-import io.gpuspan.tools.flame.FlameSink;
-import io.gpuspan.tools.flame.Tee;
+import io.gpuspan.tools.flame.FlameBuilder;
 import io.gpuspan.tools.read.run.ApplicationSpan;
 import io.gpuspan.tools.read.run.MetricPoint;
 import io.gpuspan.tools.read.run.RunSink;
@@ -26,8 +25,7 @@ public final class HtmlWriter implements RunSink {
   public static final int MAX_SPANS = 500_000;
 
   private final Reporter reporter = new Reporter();
-  private final FlameSink flames = new FlameSink();
-  private final RunSink totals = new Tee(reporter, flames);
+  private final FlameBuilder flames = new FlameBuilder(reporter);
   private final PageFrame frame = new PageFrame();
   private final ShortNames shortNames = new ShortNames();
   private final RequestSelection requests = new RequestSelection();
@@ -48,7 +46,7 @@ public final class HtmlWriter implements RunSink {
 
   @Override
   public void resource(Attributes resource) throws IOException {
-    totals.resource(resource);
+    reporter.resource(resource);
     spans.resource(resource);
   }
 
@@ -63,7 +61,7 @@ public final class HtmlWriter implements RunSink {
                   + " command",
               MAX_SPANS));
     }
-    totals.accept(event);
+    reporter.accept(event);
     spans.write(event);
     requests.noteGpuWork(event.traceId());
   }
@@ -76,18 +74,18 @@ public final class HtmlWriter implements RunSink {
 
   @Override
   public void metric(MetricPoint point) throws IOException {
-    totals.metric(point);
+    reporter.metric(point);
     memory.add(point);
   }
 
   @Override
   public void interval(Attributes resource, Interval interval) throws IOException {
-    totals.interval(resource, interval);
+    reporter.interval(resource, interval);
   }
 
   @Override
-  public void coversOnly(Window window) throws IOException {
-    totals.coversOnly(window);
+  public void coversOnly(Window window) {
+    reporter.coversOnly(window);
   }
 
   @Override
@@ -114,7 +112,7 @@ public final class HtmlWriter implements RunSink {
     splits.write(json, requests.onThePage());
     json.writeFieldName("gauges");
     memory.write(json, frame);
-    json.writeBooleanField("hasAllSpans", reporter.allWork().spansAreAll() && !report.sampled());
+    json.writeBooleanField("hasAllSpans", reporter.hasAllSpans());
     json.writeFieldName("flames");
     FlameEncoder.write(flames.flames(), json, shortNames);
     json.writeFieldName("shortNames");

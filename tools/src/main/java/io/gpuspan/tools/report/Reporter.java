@@ -1,13 +1,7 @@
 package io.gpuspan.tools.report;
 
-import io.gpuspan.model.Attributes;
-import io.gpuspan.model.Event;
 import io.gpuspan.model.Layer;
-import io.gpuspan.model.profile.Interval;
 import io.gpuspan.tools.read.run.ApplicationSpan;
-import io.gpuspan.tools.read.run.MetricPoint;
-import io.gpuspan.tools.read.run.RunSink;
-import io.gpuspan.tools.read.run.Window;
 import io.gpuspan.tools.report.findings.BlameDetector;
 import io.gpuspan.tools.report.findings.Detector;
 import io.gpuspan.tools.report.findings.DeviceIdleDetector;
@@ -53,31 +47,27 @@ import io.gpuspan.tools.report.tables.SparkStageTable;
 import io.gpuspan.tools.report.tables.Table;
 import io.gpuspan.tools.report.tables.TableBuilder;
 import io.gpuspan.tools.report.tables.TotalsTable;
-import io.gpuspan.tools.report.totals.AllWork;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Folds events into a {@link Report}, in memory that does not grow with their number. An event
  * becomes a {@link ReportSpan}, learns its Java line from {@link JavaCallerResolver} and its kernel
  * from {@link CopyKernelMatcher}, and is then shown to every table and detector.
  */
-public final class Reporter implements RunSink {
+public final class Reporter extends RunInput {
   private static final int MAX_UNTRACED_APIS = 8;
 
   private final SparkWork spark = new SparkWork();
 
-  private final AllWork allWork = new AllWork(this::isHelper);
   private final Stakes stakes = new Stakes();
   private final TinyCopyDetector tinyCopies = new TinyCopyDetector(allWork);
   private final Requests requests = new Requests();
@@ -124,25 +114,17 @@ public final class Reporter implements RunSink {
   private final CopyKernelMatcher copyMatcher;
   private final JavaCallerResolver callerResolver = new JavaCallerResolver(this::analyse);
   private final Map<Layer, long[]> counts = new EnumMap<>(Layer.class);
-  private final Map<Attributes, TracedProcess> runs = new LinkedHashMap<>();
+
   private final List<String> notesOfDamage = new ArrayList<>();
   private final Set<String> untracedApis = new LinkedHashSet<>();
-  private final HelperSkipper helpers;
-  private @Nullable TracedProcess current;
-  private boolean isWindow;
 
   public Reporter() {
-    this(List.of());
+    this(List.of(), List.of());
   }
 
-  /** Counts the work of these packages, classes and methods under the lines that call them. */
-  public Reporter(List<String> libraries) {
-    this(libraries, List.of());
-  }
-
-  /** The same, and it shows the input to these analyses too. The tables of those come first. */
+  /** Takes the libraries of a {@link RunInput}, and further analyses, whose tables come first. */
   public Reporter(List<String> libraries, List<Analysis> others) {
-    helpers = new HelperSkipper(libraries);
+    super(libraries);
     this.others = others;
     all =
         Stream.of(List.of(spark, requests, requestTables, stakes), tableBuilders, detectors, others)
@@ -150,20 +132,11 @@ public final class Reporter implements RunSink {
             .toList();
     direct = new AnalysesByLayer(all, false);
     copyMatcher = new CopyKernelMatcher(new AnalysesByLayer(all, true)::show);
+    onSpan((span, attributes) -> add(span));
+    all.forEach(analysis -> onInterval(analysis::accept));
   }
 
-  @Override
-  public void resource(Attributes resource) throws IOException {
-    current = TracedProcess.among(runs, resource);
-  }
-
-  @Override
-  public void accept(Event event) {
-    if (current == null) {
-      current = runs.computeIfAbsent(Attributes.empty(), TracedProcess::new);
-    }
-    ReportSpan span = new ReportSpan(current, helpers.apply(event));
-    current.observe(span);
+  private void add(ReportSpan span) {
     counts.computeIfAbsent(span.layer, unseen -> new long[1])[0]++;
     if (span.untracedApi == null) {
       callerResolver.accept(span);
@@ -175,27 +148,6 @@ public final class Reporter implements RunSink {
   @Override
   public void applicationSpan(ApplicationSpan span) {
     requests.add(span);
-  }
-
-  @Override
-  public void metric(MetricPoint point) throws IOException {
-    allWork.metrics.add(point);
-  }
-
-  @Override
-  public void interval(Attributes resource, Interval interval) throws IOException {
-    ProcessKey process = ProcessKey.of(resource);
-    allWork.add(process, interval);
-    all.forEach(analysis -> analysis.accept(process, interval));
-  }
-
-  @Override
-  public void coversOnly(Window window) {
-    isWindow = true;
-  }
-
-  private boolean isHelper(String function) {
-    return helpers.isHelper(function);
   }
 
   @Override
@@ -212,10 +164,6 @@ public final class Reporter implements RunSink {
     return notesOfDamage;
   }
 
-  public AllWork allWork() {
-    return allWork;
-  }
-
   /** Returns the report on all events. No event may follow. */
   public Report report() {
     return report(request -> {});
@@ -225,14 +173,13 @@ public final class Reporter implements RunSink {
   public Report report(Consumer<Request> eachRequest) {
     callerResolver.finish();
     copyMatcher.finish();
-    List<TracedProcess> seen = runs.values().stream().filter(run -> run.spans > 0).toList();
+    List<TracedProcess> seen = settle();
     List<String> processes = new ArrayList<>(seen.stream().map(run -> run.name).toList());
     Set<ProcessKey> withoutSpans = new LinkedHashSet<>(allWork.processes());
     seen.forEach(run -> withoutSpans.remove(run.key));
     withoutSpans.forEach(process -> processes.add(process.name()));
-    allWork.choose(seen, isWindow);
     List<String> notes = InputNotes.of(seen, allWork);
-    if (isWindow) {
+    if (isWindow()) {
       notes.add(
           "This is of the spans that start in the window, and of the profile's intervals whose middle"
               + " is in it. Metrics are left out, and dropped spans count from each process's start.");

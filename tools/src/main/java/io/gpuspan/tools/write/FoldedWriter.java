@@ -3,8 +3,9 @@ package io.gpuspan.tools.write;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gpuspan.model.Notices;
-import io.gpuspan.tools.flame.FlameSink;
+import io.gpuspan.tools.flame.FlameBuilder;
 import io.gpuspan.tools.flame.FlameTree;
+import io.gpuspan.tools.report.RunInput;
 import io.gpuspan.tools.report.figures.Sums;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -16,10 +17,11 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /** Folded stacks, as flamegraph.pl and speedscope read them: {@code a.A.run;a.B.go;blur 1500}. */
-public final class FoldedWriter extends FlameSink {
+public final class FoldedWriter extends RunInput {
   /** Readers would take the number for the first of two weights. */
   private static final Pattern BEFORE_LAST_NUMBER = Pattern.compile(" (?=[\\d.]+$)");
 
+  private final FlameBuilder stacks = new FlameBuilder(this);
   private final OutputStream out;
 
   /** The lines of a method are one frame here. */
@@ -29,12 +31,13 @@ public final class FoldedWriter extends FlameSink {
   }
 
   public FoldedWriter(OutputStream out) {
+    super(List.of());
     this.out = out;
   }
 
   @Override
   public void finish() throws IOException {
-    FlameTree tree = flames().orFail().tree();
+    FlameTree tree = stacks.flames().orFail().tree();
     Branch root = new Branch();
     List<Branch> byNumber = new ArrayList<>(List.of(root));
     Map<String, String> names = new HashMap<>();

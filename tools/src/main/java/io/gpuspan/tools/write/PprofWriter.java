@@ -4,19 +4,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.gpuspan.model.Notices;
-import io.gpuspan.tools.flame.FlameSink;
+import io.gpuspan.tools.flame.FlameBuilder;
 import io.gpuspan.tools.flame.FlameTree;
 import io.gpuspan.tools.flame.Flames;
 import io.gpuspan.tools.flame.Frame;
+import io.gpuspan.tools.report.RunInput;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.zip.GZIPOutputStream;
 
 /** The gzipped {@code profile.proto} of github.com/google/pprof. */
-public final class PprofWriter extends FlameSink {
+public final class PprofWriter extends RunInput {
   // The fields of Profile. Those of its parts are named where they are written.
   private static final int SAMPLE_TYPE = 1;
   private static final int SAMPLE = 2;
@@ -32,18 +34,20 @@ public final class PprofWriter extends FlameSink {
 
   private record Function(String name, String file) {}
 
+  private final FlameBuilder stacks = new FlameBuilder(this);
   private final OutputStream out;
   private final Map<String, Integer> texts = new LinkedHashMap<>(Map.of("", 0));
   private final Map<Frame, Integer> locations = new LinkedHashMap<>();
   private final Map<Function, Integer> functions = new LinkedHashMap<>();
 
   public PprofWriter(OutputStream out) {
+    super(List.of());
     this.out = out;
   }
 
   @Override
   public void finish() throws IOException {
-    Flames flames = flames().orFail();
+    Flames flames = stacks.flames().orFail();
     GZIPOutputStream zipped = new GZIPOutputStream(out, 1 << 16);
     zipped.write(header(flames).toBytes());
     for (Map.Entry<FlameTree.Sample, Long> each : flames.tree().samples().entrySet()) {

@@ -55,10 +55,12 @@ class FlamesTest {
 
   @Test
   void requestersShareEquallyAndNothingIsLostToRounding() throws IOException {
+    FlameBuilder stacks = new FlameBuilder(sink);
     Requester a = new Requester("a", Map.of());
+
     Requester b = new Requester("b", Map.of("tenant", "t"));
     interval(work(Operation.LAUNCH, "blur", SITE, List.of(a, b, a), 100));
-    assertThat(sink.flames().tree().samples().entrySet())
+    assertThat(stacks.flames().tree().samples().entrySet())
         .extracting(each -> each.getKey().requester().request() + " " + each.getValue())
         .containsExactly("a 67", "b 33");
   }
@@ -197,8 +199,7 @@ class FlamesTest {
   }
 
   private void span(
-      long id, long parent, Layer layer, String name, long from, long to, Attributes.Builder more)
-      throws IOException {
+      long id, long parent, Layer layer, String name, long from, long to, Attributes.Builder more) {
     sink.accept(new Event("1".repeat(32), id, parent, name, layer, from, to, more.build(), null));
   }
 }

@@ -88,7 +88,7 @@ class ProfileTest {
   void aHelpersTimeGoesToItsCallersByTheirStacks() throws IOException {
     Report report =
         report(
-            new Reporter(List.of("Cl")),
+            new Reporter(List.of("Cl"), List.of()),
             new Trace(),
             List.of(),
             work(Operation.LAUNCH, "k", 8, 80 * MS));

@@ -1,74 +1,41 @@
 package io.gpuspan.tools.flame;
 
 import io.gpuspan.model.Attributes;
-import io.gpuspan.model.Event;
 import io.gpuspan.model.profile.Interval;
 import io.gpuspan.model.profile.Requester;
-import io.gpuspan.tools.read.run.ApplicationSpan;
-import io.gpuspan.tools.read.run.MetricPoint;
-import io.gpuspan.tools.read.run.RunSink;
-import io.gpuspan.tools.read.run.Window;
-import io.gpuspan.tools.report.spans.ProcessKey;
+import io.gpuspan.tools.report.RunInput;
 import io.gpuspan.tools.report.spans.ReportSpan;
 import io.gpuspan.tools.report.spans.TracedProcess;
 import io.gpuspan.tools.report.totals.AllWork;
 import io.gpuspan.tools.report.totals.Totals;
-import java.io.IOException;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** Makes an input's {@link Flames}, from the same source as the report's totals. */
-public class FlameSink implements RunSink {
-  private final AllWork allWork = new AllWork(function -> false);
-  private final Map<Attributes, TracedProcess> processes = new LinkedHashMap<>();
+public final class FlameBuilder {
+  private final RunInput input;
   private final ProfileStacks profile = new ProfileStacks();
   private final SpanStacks spans = new SpanStacks();
-  private Attributes resource = Attributes.empty();
-  private @Nullable TracedProcess current;
-  private boolean isWindow;
+
   private long startNs = Long.MAX_VALUE;
   private long endNs;
 
-  @Override
-  public void resource(Attributes next) {
-    resource = next;
-    current = null;
+  public FlameBuilder(RunInput input) {
+    this.input = input;
+    input.onSpan(this::add);
+    input.onInterval((process, interval) -> add(interval));
   }
 
-  @Override
-  public void accept(Event event) throws IOException {
-    if (current == null) {
-      current = TracedProcess.among(processes, resource);
-    }
-    ReportSpan span = new ReportSpan(current, event);
-    current.observe(span);
+  private void add(ReportSpan span, Attributes attributes) {
     cover(span.startNs, span.endNs);
     // A sample's stacks will not be used, and a long run has millions.
-    if (!current.leftWorkOut && !current.hasSkippedWork()) {
-      spans.add(span, event.attributes());
+    if (!span.run.leftWorkOut && !span.run.hasSkippedWork()) {
+      spans.add(span, attributes);
     }
   }
 
-  @Override
-  public void applicationSpan(ApplicationSpan span) {}
-
-  @Override
-  public void metric(MetricPoint point) throws IOException {
-    allWork.metrics.add(point);
-  }
-
-  @Override
-  public void interval(Attributes process, Interval interval) throws IOException {
-    allWork.add(ProcessKey.of(process), interval);
+  private void add(Interval interval) {
     profile.add(interval);
     cover(interval.startNs(), interval.endNs());
-  }
-
-  @Override
-  public void coversOnly(Window window) {
-    isWindow = true;
   }
 
   private void cover(long fromNs, long untilNs) {
@@ -78,7 +45,8 @@ public class FlameSink implements RunSink {
 
   /** Call it once, when all is read. */
   public Flames flames() {
-    allWork.choose(List.copyOf(processes.values()), isWindow);
+    List<TracedProcess> processes = input.settle();
+    AllWork allWork = input.allWork();
     Totals totals = allWork.totals();
     if (allWork.spansAreAll()) {
       FlameTree ofSpans = spans.finish();
@@ -112,6 +80,6 @@ public class FlameSink implements RunSink {
         ? new Flames(tree, source, Math.min(startNs, endNs), endNs, null)
         : Flames.refused(
             "no work was timed on a device in the "
-                + (isWindow ? "window of --since and --until" : "input"));
+                + (input.isWindow() ? "window of --since and --until" : "input"));
   }
 }
