@@ -28,10 +28,7 @@ final class Template {
 
   Template(String name, OutputStream out) throws IOException {
     this.out = out;
-    String page =
-        INCLUDE
-            .matcher(read(name))
-            .replaceAll(include -> Matcher.quoteReplacement(read(include.group(1))));
+    String page = expanded(name);
     int data = page.indexOf(DATA);
     end = page.substring(data + DATA.length());
     out.write(page.substring(0, data).getBytes(UTF_8));
@@ -45,6 +42,12 @@ final class Template {
     json.flush();
     out.write(end.getBytes(UTF_8));
     out.flush();
+  }
+
+  private static String expanded(String name) {
+    return INCLUDE
+        .matcher(read(name))
+        .replaceAll(include -> Matcher.quoteReplacement(expanded(include.group(1))));
   }
 
   private static String read(String name) {
