@@ -6,11 +6,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
- * Writes a made-up roctracer log, to time the readers: {@code LogWorkload FILE MEGABYTES}. A
- * program uploads, launches and downloads in a loop. As in a real log, device records are flushed
- * in blocks, ahead of the calls that caused them.
+ * Writes a made-up roctracer log, to time the readers. A program uploads, launches and downloads in
+ * a loop. As in a real log, device records are flushed in blocks, ahead of the calls that caused
+ * them.
  */
-public final class LogWorkload {
+final class LogWorkload {
   private static final int ROUNDS_PER_FLUSH = 1000;
   private static final String THREAD = " 4242:4243 ";
   private static final String SHAPE =
@@ -23,14 +23,6 @@ public final class LogWorkload {
   private long records;
 
   private LogWorkload() {}
-
-  public static void main(String[] arguments) throws IOException {
-    if (arguments.length != 2) {
-      System.err.println("Usage: LogWorkload FILE MEGABYTES");
-      System.exit(2);
-    }
-    System.out.println(write(Path.of(arguments[0]), Long.parseLong(arguments[1])) + " records");
-  }
 
   /** Returns the number of records. */
   static long write(Path file, long megabytes) throws IOException {

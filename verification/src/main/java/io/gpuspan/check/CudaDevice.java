@@ -107,6 +107,10 @@ final class CudaDevice implements Device {
     launch(count);
     cuEventRecord(after, null);
     cuEventSynchronize(after);
+    return nanosBetween(before, after);
+  }
+
+  static long nanosBetween(CUevent before, CUevent after) {
     float[] milliseconds = {0};
     cuEventElapsedTime(milliseconds, before, after);
     return Math.round(milliseconds[0] * 1e6);

@@ -38,9 +38,7 @@ final class CudaStreams {
     }
 
     long nanos() {
-      float[] milliseconds = {0};
-      cuEventElapsedTime(milliseconds, before, after);
-      return Math.round(milliseconds[0] * 1e6);
+      return CudaDevice.nanosBetween(before, after);
     }
   }
 

@@ -70,10 +70,6 @@ public final class Comparison {
   private final double leastShare;
   private final Change.Counts counts;
 
-  public Comparison(Run before, Run after, @Nullable Double threshold) {
-    this(before, after, threshold, null);
-  }
-
   /**
    * Compares two finished runs.
    *

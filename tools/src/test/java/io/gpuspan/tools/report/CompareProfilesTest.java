@@ -112,7 +112,7 @@ class CompareProfilesTest {
   }
 
   private static Threshold check(Run before, Run after) {
-    return Threshold.check(new Comparison(before.finish(), after.finish(), 0.1), 0.1);
+    return Threshold.check(new Comparison(before.finish(), after.finish(), 0.1, null), 0.1);
   }
 
   private static void assertPasses(Threshold result) {
@@ -181,7 +181,7 @@ class CompareProfilesTest {
   void completeSpansGiveWayToTheProfileThatBothSidesHave() throws IOException {
     Run before = withSpans(run(1000, i -> USUAL), 1000, "all").finish();
     Run after = withSpans(run(1000, i -> USUAL), 100, "auto").finish();
-    assertThat(ComparisonWriter.text(new Comparison(before, after, null), null, 5))
+    assertThat(ComparisonWriter.text(new Comparison(before, after, null, null), null, 5))
         .containsPattern("Before: .* 1,000 launches, by its profile")
         .containsPattern("After: .* 1,000 launches, by its profile");
   }

@@ -400,7 +400,9 @@ class CompareTest {
     release(50, MS, 0).feed(whole.sink());
     release(50, MS, 0).feed(cut.sink());
     cut.sink().readInPart("trace.json");
-    assertThat(Threshold.check(new Comparison(whole.finish(), cut.finish(), 0.1), 0.1).obstacle())
+    assertThat(
+            Threshold.check(new Comparison(whole.finish(), cut.finish(), 0.1, null), 0.1)
+                .obstacle())
         .isEqualTo("after could be read only in part");
   }
 }

@@ -81,6 +81,19 @@ enum Column {
     this.names = names;
   }
 
+  /** Looks names up for a format that repeats them in each record. */
+  static final class Cache {
+    private static final int MAX_NAMES = 1000;
+
+    private final Map<String, @Nullable Column> known = new HashMap<>();
+
+    @Nullable Column named(String name) {
+      return known.size() < MAX_NAMES
+          ? known.computeIfAbsent(name, Column::named)
+          : Column.named(name);
+    }
+  }
+
   /** Ignores case and punctuation. Returns null for any other name, such as a counter's. */
   static @Nullable Column named(String name) {
     return BY_NAME.get(PUNCTUATION.matcher(name.toLowerCase(Locale.ROOT)).replaceAll(""));

@@ -34,7 +34,7 @@ public final class RocprofEvents {
 
   private final LogFile file;
   private final RocprofRows rows;
-  private final Map<String, @Nullable Column> columns = new HashMap<>();
+  private final Column.Cache columns = new Column.Cache();
   private final List<Row> waiting = new ArrayList<>();
   private final Map<Long, TreeMap<Long, Call>> callsByThread = new HashMap<>();
   private final Map<Start, List<Row>> work = new HashMap<>();
@@ -108,11 +108,7 @@ public final class RocprofEvents {
     row.origin = file.origin();
     for (String cell : cells.names()) {
       if (!NOT_CELLS.contains(cell)) {
-        Column column =
-            columns.size() < 1000
-                ? columns.computeIfAbsent(cell, Column::named)
-                : Column.named(cell);
-        row.put(column, cell, String.valueOf(cells.get(cell)));
+        row.put(columns.named(cell), cell, String.valueOf(cells.get(cell)));
       }
     }
     if (domain != null) {

@@ -3,7 +3,6 @@ package io.gpuspan.tools.read.rocprof;
 import io.gpuspan.tools.read.input.Format;
 import io.gpuspan.tools.read.input.LogFile;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +26,7 @@ public final class RocprofText implements Format {
 
   private final LogFile file;
   private final RocprofRows rows;
-  private final Map<String, @Nullable Column> columns = new HashMap<>();
+  private final Column.Cache columns = new Column.Cache();
   private final Map<String, Row> begun = new LinkedHashMap<>();
   private @Nullable Row dispatch;
 
@@ -103,7 +102,7 @@ public final class RocprofText implements Format {
     int at = offset;
     while (field.region(at, line.length()).lookingAt()) {
       String name = field.group(1).strip();
-      Column column = column(name);
+      Column column = columns.named(name);
       // A message is free text, and the last field.
       int close = column == Column.MESSAGE ? line.lastIndexOf(')') : closing(line, field.end());
       if (close < field.end()) {
@@ -121,12 +120,6 @@ public final class RocprofText implements Format {
       at = close + 1;
     }
     return line.substring(at).replace(',', ' ').isBlank();
-  }
-
-  private @Nullable Column column(String name) {
-    return columns.size() < 1000
-        ? columns.computeIfAbsent(name, Column::named)
-        : Column.named(name);
   }
 
   /** Finds the bracket that closes a value. Kernel names have brackets and commas of their own. */

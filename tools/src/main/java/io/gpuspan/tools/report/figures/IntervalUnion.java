@@ -24,7 +24,7 @@ public final class IntervalUnion {
   private long last = Long.MIN_VALUE;
 
   /**
-   * Makes an empty coverage.
+   * Makes an empty union.
    *
    * @param ordinal how many the caller has made before; only the first few get much room
    * @param beforeRetiring is told the time before which {@link #within} will soon know nothing
@@ -55,10 +55,6 @@ public final class IntervalUnion {
       starts[size] = Math.max(start, retiredUntil);
       ends[size++] = end;
     }
-  }
-
-  boolean isEmpty() {
-    return first > last;
   }
 
   public boolean exact() {

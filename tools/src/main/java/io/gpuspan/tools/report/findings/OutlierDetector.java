@@ -150,12 +150,12 @@ public final class OutlierDetector implements Detector {
     }
   }
 
-  /** A kernel's worst size and device speak for its others. */
   @Override
   public boolean isAboutSpeed() {
     return true;
   }
 
+  /** A kernel's worst size and device speak for its others. */
   @Override
   public List<Finding> finish() {
     Map<List<Object>, List<Runs>> sizes = new LinkedHashMap<>();

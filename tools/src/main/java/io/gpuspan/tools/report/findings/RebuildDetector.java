@@ -48,7 +48,7 @@ public final class RebuildDetector implements Detector {
     }
   }
 
-  private record Key(Program program, @Nullable TimingSource vantage, String call) {}
+  private record Key(Program program, @Nullable TimingSource source, String call) {}
 
   @Override
   public void accept(ReportSpan span) {

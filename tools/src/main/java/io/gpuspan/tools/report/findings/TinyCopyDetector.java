@@ -13,9 +13,9 @@ import io.gpuspan.tools.report.spans.ReportSpan;
 import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.TimingSource;
 import io.gpuspan.tools.report.totals.AllWork;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a line whose many small copies cost the host more than all the kernels take. */
@@ -33,6 +33,8 @@ public final class TinyCopyDetector implements Detector {
 
   private final AllWork allWork;
   private final Tally spans = new Tally();
+
+  /** The totals do not keep calls apart by process, which this needs. */
   private final Tally profile = new Tally();
 
   private record Line(ProcessKey process, @Nullable SourceLine site, String call) {}
@@ -72,7 +74,7 @@ public final class TinyCopyDetector implements Detector {
   }
 
   boolean explains(ProcessKey process) {
-    return finish().stream().anyMatch(found -> found.process().equals(process.name()));
+    return culprits().anyMatch(line -> line.process.equals(process));
   }
 
   @Override
@@ -124,32 +126,44 @@ public final class TinyCopyDetector implements Detector {
 
   @Override
   public List<Finding> finish() {
-    Tally tally = allWork.spansAreAll() ? spans : profile;
-    List<Finding> findings = new ArrayList<>();
-    for (Map.Entry<Line, Sum> entry : tally.copies.entries()) {
-      Line line = entry.getKey();
-      Sum copies = entry.getValue();
-      Sum kernels = tally.kernels.get(line.process);
-      // A blocking copy may have waited for the kernels, all of them.
-      long ownNs = copies.ns - kernels.ns;
-      if (areTiny(copies.count, copies.bytes, kernels.count)
-          && tally.launchers.get(line).count == 0
-          && kernels.ns > 0
-          && ownNs > kernels.ns) {
-        String evidence =
-            "%s made %s of %s on average, and took %s. All %s took %s on the device."
-                .formatted(
-                    line.call,
-                    Units.count(copies.count, "copy", "copies"),
-                    Units.bytes(copies.bytes / copies.count),
-                    Units.time(copies.ns),
-                    Units.count(kernels.count, "launch", "launches"),
-                    Units.time(kernels.ns));
-        findings.add(
-            KIND.at(line.process, line.site, spans.copies.get(line).spanId, evidence, ADVICE)
-                .costing(ownNs));
-      }
-    }
-    return findings;
+    return culprits().map(this::finding).toList();
+  }
+
+  private Tally tally() {
+    return allWork.spansAreAll() ? spans : profile;
+  }
+
+  private Stream<Line> culprits() {
+    return tally().copies.entries().stream().map(Map.Entry::getKey).filter(this::isCulprit);
+  }
+
+  private boolean isCulprit(Line line) {
+    Sum copies = tally().copies.get(line);
+    Sum kernels = tally().kernels.get(line.process);
+    return areTiny(copies.count, copies.bytes, kernels.count)
+        && tally().launchers.get(line).count == 0
+        && kernels.ns > 0
+        && ownNs(copies, kernels) > kernels.ns;
+  }
+
+  /** A blocking copy may have waited for the kernels, all of them. */
+  private static long ownNs(Sum copies, Sum kernels) {
+    return copies.ns - kernels.ns;
+  }
+
+  private Finding finding(Line line) {
+    Sum copies = tally().copies.get(line);
+    Sum kernels = tally().kernels.get(line.process);
+    String evidence =
+        "%s made %s of %s on average, and took %s. All %s took %s on the device."
+            .formatted(
+                line.call,
+                Units.count(copies.count, "copy", "copies"),
+                Units.bytes(copies.bytes / copies.count),
+                Units.time(copies.ns),
+                Units.count(kernels.count, "launch", "launches"),
+                Units.time(kernels.ns));
+    return KIND.at(line.process, line.site, spans.copies.get(line).spanId, evidence, ADVICE)
+        .costing(ownNs(copies, kernels));
   }
 }

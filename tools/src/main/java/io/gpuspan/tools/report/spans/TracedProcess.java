@@ -21,7 +21,7 @@ public final class TracedProcess {
   public final @Nullable String host;
   public final boolean isFromRecorder;
   private final String sample;
-  private final Map<Operation, TimingSource> bestHostVantage = new EnumMap<>(Operation.class);
+  private final Map<Operation, TimingSource> bestHostSources = new EnumMap<>(Operation.class);
 
   public boolean isOfSpark;
   public long spans;
@@ -64,20 +64,20 @@ public final class TracedProcess {
     isOfSpark |= span.sparkTask != null;
     leftWorkOut |= span.keptFor != null || span.isSummary;
     keptSlow |= "slow".equals(span.keptFor);
-    TimingSource vantage = TimingSource.of(span);
+    TimingSource source = TimingSource.of(span);
     if (span.layer == Layer.DEVICE) {
       deviceSpans++;
       kernelNs = Sums.plus(kernelNs, span.operation == Operation.LAUNCH ? span.durationNs() : 0);
       launchesAndCopies +=
           span.operation == Operation.LAUNCH || span.operation == Operation.COPY ? 1 : 0;
-    } else if (vantage != null && vantage != bestHostVantage.get(span.operation)) {
-      bestHostVantage.merge(span.operation, vantage, (a, b) -> a.compareTo(b) <= 0 ? a : b);
+    } else if (source != null && source != bestHostSources.get(span.operation)) {
+      bestHostSources.merge(span.operation, source, (a, b) -> a.compareTo(b) <= 0 ? a : b);
     }
   }
 
   /** Whether calls like this one are the ones to count, rather than their echo on another layer. */
   public boolean isBestView(ReportSpan call) {
-    return TimingSource.of(call) == bestHostVantage.get(call.operation);
+    return TimingSource.of(call) == bestHostSources.get(call.operation);
   }
 
   /**

@@ -18,13 +18,13 @@ final class BestTiming {
   private DeviceUse use = new DeviceUse();
   private long lastEndNs = Long.MIN_VALUE;
 
-  void add(ReportSpan span, TimingSource vantage) {
-    if (best == null || vantage.compareTo(best) < 0) {
-      best = vantage;
+  void add(ReportSpan span, TimingSource source) {
+    if (best == null || source.compareTo(best) < 0) {
+      best = source;
       timing = new Timing();
       use = new DeviceUse();
     }
-    if (vantage == best) {
+    if (source == best) {
       timing.add(span);
       use.add(span);
       lastEndNs = Math.max(lastEndNs, span.endNs);

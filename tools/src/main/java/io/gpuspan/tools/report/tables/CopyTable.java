@@ -33,7 +33,7 @@ public final class CopyTable implements TableBuilder {
   private final AllWork allWork;
   private BoundedGroups<String, BestTiming> directions = new BoundedGroups<>(BestTiming::new);
 
-  // One vantage serves all rows: a layer that knows no direction would else count a copy again.
+  // One source serves all rows: a layer that knows no direction would else count a copy again.
   private @Nullable TimingSource best;
 
   private long hungSinceNs = Long.MAX_VALUE;
@@ -47,19 +47,19 @@ public final class CopyTable implements TableBuilder {
     if (span.isUnfinished) {
       hungSinceNs = Math.min(hungSinceNs, span.startNs);
     }
-    TimingSource vantage = TimingSource.of(span);
-    if (span.operation != Operation.COPY || span.error != null || vantage == null) {
+    TimingSource source = TimingSource.of(span);
+    if (span.operation != Operation.COPY || span.error != null || source == null) {
       return;
     }
-    if (best == null || vantage.compareTo(best) < 0) {
-      best = vantage;
+    if (best == null || source.compareTo(best) < 0) {
+      best = source;
       directions = new BoundedGroups<>(BestTiming::new);
     }
-    if (vantage == best) {
+    if (source == best) {
       String direction = Objects.requireNonNullElse(span.direction, "unknown");
       directions
           .of(span.isMigration ? direction + " (unified memory migration)" : direction)
-          .add(span, vantage);
+          .add(span, source);
     }
   }
 

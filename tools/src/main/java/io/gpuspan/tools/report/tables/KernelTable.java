@@ -60,8 +60,8 @@ public final class KernelTable implements TableBuilder {
       kernels.of(span.kernel).didNotFinish = true;
       return;
     }
-    TimingSource vantage = TimingSource.of(span);
-    if (span.kernel == null || vantage == null) {
+    TimingSource source = TimingSource.of(span);
+    if (span.kernel == null || source == null) {
       return;
     }
     if (span.is(Layer.DEVICE, Operation.COPY)) {
@@ -69,7 +69,7 @@ public final class KernelTable implements TableBuilder {
     } else if (span.operation == Operation.LAUNCH
         && (span.error == null || span.fallback != null)) {
       Kernel kernel = kernels.of(span.kernel);
-      kernel.launches.add(span, vantage);
+      kernel.launches.add(span, source);
       kernel.site.add(span);
     }
   }
