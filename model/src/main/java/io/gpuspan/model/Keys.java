@@ -137,6 +137,9 @@ public final class Keys {
   /** On a call from a log: the range around it, where that could not be its parent. */
   public static final AttributeKey<String> RANGE_NAME = stringKey("gpu.range.name");
 
+  /** The span is only the part of its range that lies in one batch. */
+  public static final AttributeKey<Boolean> RANGE_PARTIAL = booleanKey("gpu.range.partial");
+
   /** True where a log had no times, so that start and end give only the order. */
   public static final AttributeKey<Boolean> UNTIMED = booleanKey("gpuspan.untimed");
 

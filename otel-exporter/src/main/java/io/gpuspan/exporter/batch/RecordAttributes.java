@@ -29,8 +29,6 @@ import org.jspecify.annotations.Nullable;
 final class RecordAttributes {
   private static final AttributeKey<String> RANGE_DOMAIN =
       AttributeKey.stringKey("gpu.range.domain");
-  private static final AttributeKey<Boolean> RANGE_PARTIAL =
-      AttributeKey.booleanKey("gpu.range.partial");
   private static final int CACHE_BITS = 9;
   private static final long SPREAD = 0x9E3779B97F4A7C15L;
   private static final CallDetails NO_DETAILS = new CallDetails(null, Attributes.empty());
@@ -205,7 +203,7 @@ final class RecordAttributes {
       name = message.isEmpty() ? Layer.RANGE.label() : message;
       attributes
           .put(RANGE_DOMAIN, record.domain())
-          .put(RANGE_PARTIAL, node.isPartial ? true : null);
+          .put(Keys.RANGE_PARTIAL, node.isPartial ? true : null);
     } else {
       name = source.text(record.name());
       putFields(node, attributes.put(Keys.BLOCKED_BY, source.text(blocker)));
