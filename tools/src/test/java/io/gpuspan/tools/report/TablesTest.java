@@ -24,6 +24,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class TablesTest {
@@ -253,6 +254,18 @@ class TablesTest {
         .doesNotHaveDuplicates();
     assertThat(rows(Trace.report(trace), "kernels").get(0).get(Column.KERNEL))
         .isEqualTo(name.formatted(2));
+  }
+
+  @Test
+  void thePartsOfALongRangeAddToItsTimeButAreNoRangesOfTheirOwn() {
+    Trace trace = new Trace();
+    trace.new Span(null, Layer.RANGE, Operation.OTHER, "step", 10 * MS);
+    for (int i = 0; i < 3; i++) {
+      trace.new Span(null, Layer.RANGE, Operation.OTHER, "step", MS).with(Keys.RANGE_PARTIAL, true);
+    }
+    Row range = only(Trace.report(trace), "ranges");
+    assertThat(Stream.of(Column.COUNT, Column.PARTS, Column.TOTAL, Column.P50).map(range::get))
+        .containsExactly(1L, 3L, 13 * MS, 10 * MS);
   }
 
   private static Row only(Report report, String key) {

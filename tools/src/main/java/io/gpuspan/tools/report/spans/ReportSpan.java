@@ -66,6 +66,7 @@ public final class ReportSpan {
     on(Keys.SOURCE_HASH, Long.class, (span, it) -> span.sourceHash = it);
     on(Keys.MEMORY_PINNED, Boolean.class, (span, it) -> span.pins = it);
     on(Keys.UNFINISHED, Boolean.class, (span, it) -> span.isUnfinished = it);
+    on(Keys.RANGE_PARTIAL, Boolean.class, (span, it) -> span.isPartial = it);
     on(Keys.GPU_USED, Boolean.class, (span, it) -> span.usedNoGpu = !it);
     on(Keys.UNTIMED, Boolean.class, (span, it) -> span.timed = !it);
     on(Keys.EVIDENCE, String.class, (span, it) -> span.evidence = clip(it, MAX_EVIDENCE));
@@ -120,6 +121,7 @@ public final class ReportSpan {
   public @Nullable Map<String, Number> counters;
   public long correlation = ABSENT;
   public boolean isUnfinished;
+  public boolean isPartial;
   public boolean usedNoGpu;
   public @Nullable String incident;
   public @Nullable String untracedApi;

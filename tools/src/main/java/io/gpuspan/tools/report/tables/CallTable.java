@@ -42,7 +42,7 @@ public final class CallTable implements TableBuilder {
     return Table.of(
         "calls",
         "Runtime and driver calls",
-        List.of(CALL, LAYER, COUNT, Column.WITH_SPANS, TOTAL, P50, P99, MAX),
+        List.of(CALL, LAYER, COUNT, Column.WITH_SPANS, Column.PARTS, TOTAL, P50, P99, MAX),
         new Overlay<>(allWork, calls, CallTable::row, Timing::fill)
             .add(all -> all.calls(CallTable::keyOf), Overlay::fillCalls)
             .rows());

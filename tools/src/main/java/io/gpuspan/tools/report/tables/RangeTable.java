@@ -49,6 +49,7 @@ public final class RangeTable implements TableBuilder {
             Column.RANGE,
             Column.COUNT,
             Column.WITH_SPANS,
+            Column.PARTS,
             Column.TOTAL,
             Column.P50,
             Column.P99,
