@@ -268,6 +268,18 @@ class TablesTest {
         .containsExactly(1L, 3L, 13 * MS, 10 * MS);
   }
 
+  @Test
+  void countersBeyondTheLimitAreNoted() {
+    Trace trace = new Trace();
+    Trace.Span launch = trace.launch(1, "k", MS);
+    for (long i = 0; i < 256; i++) {
+      launch.with(AttributeKey.longKey("gpu.counter.C" + i), i);
+    }
+    assertThat(Trace.report(trace).notes()).isEmpty();
+    launch.with(AttributeKey.longKey("gpu.counter.ONE_MORE"), 1L);
+    assertThat(Trace.report(trace).notes()).singleElement().asString().contains("256 counters");
+  }
+
   private static Row only(Report report, String key) {
     assertThat(rows(report, key)).hasSize(1);
     return rows(report, key).get(0);

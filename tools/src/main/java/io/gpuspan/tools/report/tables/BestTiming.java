@@ -31,6 +31,10 @@ final class BestTiming {
     }
   }
 
+  boolean lacksCounters() {
+    return use.lacksCounters();
+  }
+
   boolean movedNothing() {
     return use.movedNothing();
   }

@@ -11,7 +11,7 @@ import java.util.TreeMap;
 
 /** What some spans asked of the device: its time, their wait, bytes and hardware counters. */
 final class DeviceUse {
-  private static final int MAX_COUNTERS = 256;
+  static final int MAX_COUNTERS = 256;
 
   // Bytes a nanosecond that no link between a host and a device reaches. Those that OpenCL runs
   // over are slower than the links within a superchip.
@@ -32,6 +32,8 @@ final class DeviceUse {
   private long timedBytes;
   private long timedBytesNs;
   private long unmovedBytes;
+
+  private boolean lacksCounters;
 
   void add(ReportSpan span) {
     boolean timedOnDevice = span.timed && span.layer == Layer.DEVICE;
@@ -73,6 +75,10 @@ final class DeviceUse {
     return unmovedBytes > timedBytes / 10;
   }
 
+  boolean lacksCounters() {
+    return lacksCounters;
+  }
+
   Row fill(Row row) {
     return fillCopies(row)
         .with(Column.KERNEL_TIME, kernelNs >= 0 ? kernelNs : null)
@@ -91,8 +97,9 @@ final class DeviceUse {
   }
 
   private void count(String counter, Number amount) {
-    if (Double.isFinite(amount.doubleValue())
-        && (counters.size() < MAX_COUNTERS || counters.containsKey(counter))) {
+    if (counters.size() == MAX_COUNTERS && !counters.containsKey(counter)) {
+      lacksCounters = true;
+    } else if (Double.isFinite(amount.doubleValue())) {
       counters.merge(counter, amount, DeviceUse::sum);
     }
   }

@@ -77,6 +77,12 @@ public final class KernelTable implements TableBuilder {
   @Override
   public Table finish(List<String> notes) {
     TableBuilder.noteOverflow(kernels, "kernels", notes);
+    if (kernels.values().stream().anyMatch(kernel -> kernel.launches.lacksCounters())) {
+      notes.add(
+          "Only the first "
+              + DeviceUse.MAX_COUNTERS
+              + " counters of a kernel are listed. convert --to csv writes them all.");
+    }
     Stream<Row> rows =
         new Overlay<>(allWork, kernels, name -> new Row().with(KERNEL, name), this::fill)
             .add(all -> all.bySubject(Operation.LAUNCH, null), Overlay::fillCommands)
