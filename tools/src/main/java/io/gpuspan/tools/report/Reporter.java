@@ -75,7 +75,7 @@ public final class Reporter extends RunInput {
   private final List<TableBuilder> tableBuilders =
       List.of(
           new TotalsTable(allWork),
-          new SparkStageTable(spark),
+          new SparkStageTable(spark, allWork),
           new SparkExecutorTable(spark),
           new KernelTable(allWork),
           new CopyTable(allWork),

@@ -227,6 +227,16 @@ class SparkTest {
   }
 
   @Test
+  void launchesThatLeftNeitherSpanNorSummaryAreCounted() {
+    tasks("0", 100, 100, 100, 100);
+    executors.values().forEach(trace -> trace.kernelMetric("k", 10, 100 * MS, false));
+
+    assertThat(report().notes())
+        .anyMatch(note -> note.contains("stages lack 6 of the executors' 10 launches"))
+        .noneMatch(note -> note.contains("also include the work"));
+  }
+
+  @Test
   void comparesNoTasksWhereSomeWorkWasNotTimed() {
     tasks("0", 100, 100, 100, 900);
     task("0", trace -> summary(trace, 50));

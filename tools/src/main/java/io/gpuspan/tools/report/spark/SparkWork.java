@@ -1,17 +1,24 @@
 package io.gpuspan.tools.report.spark;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.Units;
 import io.gpuspan.tools.report.figures.BoundedGroups;
+import io.gpuspan.tools.report.figures.Sums;
 import io.gpuspan.tools.report.spans.Analysis;
+import io.gpuspan.tools.report.spans.ProcessKey;
 import io.gpuspan.tools.report.spans.ReportSpan;
 import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.spans.SparkTaskId;
+import io.gpuspan.tools.report.totals.Totals;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Files each span of a Spark task under its stage, its task and its executor. */
 @Sees({Layer.BATCH, Layer.JAVA, Layer.API, Layer.DEVICE})
@@ -67,13 +74,20 @@ public final class SparkWork implements Analysis {
     return executors.values();
   }
 
-  /** Returns what the reader must know to trust the figures. */
-  public List<String> notes() {
+  /** Returns what the reader must know to trust the figures, given the totals of a sampled run. */
+  public List<String> notes(@Nullable Totals totals) {
     List<String> notes = new ArrayList<>();
+    long all = totals == null ? 0 : launchesOfExecutors(totals);
+    long missing =
+        all - executors().stream().map(one -> one.totals.launches).reduce(0L, Sums::plus);
     if (executors().stream().anyMatch(executor -> !executor.process.summarises())) {
       notes.add(
           "With sample=off, Spark's stages have only the work that was kept, so their tasks are not"
               + " compared.");
+    } else if (missing > all / 100) {
+      notes.add(
+          "Spark's stages lack %s of the executors' %s. Those were outside any task, or in a span that the application did not sample, or their spans were dropped."
+              .formatted(Units.count(missing), Units.count(all, "launch", "launches")));
     } else if (executors().stream().anyMatch(executor -> executor.process.sampled())) {
       notes.add("Spark's stages and executors also include the work that was left out.");
     }
@@ -98,6 +112,11 @@ public final class SparkWork implements Analysis {
                   Units.count(BoundedGroups.LIMIT), Units.count(spansLeftOut, "span", "spans")));
     }
     return notes;
+  }
+
+  private long launchesOfExecutors(Totals totals) {
+    Set<ProcessKey> processes = executors().stream().map(one -> one.process.key).collect(toSet());
+    return totals.all(key -> key.isLaunch() && processes.contains(key.process())).count();
   }
 
   private static <K> boolean hasRoom(Map<K, ?> groups, K key) {

@@ -23,19 +23,22 @@ import io.gpuspan.tools.report.spark.Straggler;
 import io.gpuspan.tools.report.spark.Task;
 import io.gpuspan.tools.report.spark.Workload;
 import io.gpuspan.tools.report.tables.Table.Row;
+import io.gpuspan.tools.report.totals.AllWork;
 import java.util.List;
 
 /** One row for each attempt at a Spark stage: its GPU time, and how its tasks share that. */
 public final class SparkStageTable implements TableBuilder {
   private final SparkWork work;
+  private final AllWork allWork;
 
-  public SparkStageTable(SparkWork work) {
+  public SparkStageTable(SparkWork work, AllWork allWork) {
     this.work = work;
+    this.allWork = allWork;
   }
 
   @Override
   public Table finish(List<String> notes) {
-    notes.addAll(work.notes());
+    notes.addAll(work.notes(allWork.totals()));
     return Table.of(
         "stages",
         "Spark stages",
