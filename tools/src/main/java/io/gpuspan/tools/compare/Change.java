@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * One row of a comparison.
  *
  * @param row the cells that say what it is about
- * @param difference null for what is new or gone
+ * @param difference null for what is new or gone, or known only by its stacks
  * @param suspicion what noise does not explain, which may be more than is proven; null likewise
  * @param share the change in the count if it is more or fewer, or else in the time of each
  * @param effectNs the time that the change added to the later run, or saved it
@@ -72,9 +72,14 @@ record Change(
       return new Change(name, row, null, after, null, null, Verdict.NEW, null, ns);
     }
     if (after == null) {
-      boolean scales = !Double.isNaN(counts.scale) && before.count() >= RunLength.LEAST_LAUNCHES;
+      boolean scales =
+          !Double.isNaN(counts.scale)
+              && (before.isByStacks || before.count() >= RunLength.LEAST_LAUNCHES);
       long saved = rounded((double) before.totalNs() * (scales ? counts.scale : 1));
       return new Change(name, row, before, null, null, null, Verdict.GONE, null, -saved);
+    }
+    if (before.isByStacks || after.isByStacks) {
+      return ofTotals(name, row, before, after, counts);
     }
     Difference.Floor floor = least.atLeast(least.share() + before.blur() + after.blur());
     Suspicion suspicion = Suspicion.of(before, after, floor);
@@ -107,6 +112,27 @@ record Change(
         name, row, before, after, difference, suspicion, verdict, share, rounded(effect));
   }
 
+  /** A total by itself shows no noise, so it proves nothing. */
+  private static Change ofTotals(
+      String name, Row row, Measure before, Measure after, Counts counts) {
+    double ns = (double) after.totalNs();
+    double scale = Double.isNaN(counts.scale) ? 1 : counts.scale;
+    double expected =
+        new Counts(scale, Difference.LARGE_SHARE).expected((double) before.totalNs(), ns);
+    return expected == ns
+        ? new Change(name, row, before, after, null, null, Verdict.NOISE, null, 0)
+        : new Change(
+            name,
+            row,
+            before,
+            after,
+            null,
+            null,
+            Verdict.UNSURE,
+            ns / Math.max(1, expected) - 1,
+            rounded(ns - expected));
+  }
+
   /** The means give the true effect of a real change, unless a freak run turns them against it. */
   private static double effectOf(Difference times, Measure before, Measure after, double expected) {
     double oldNs = before.times.meanNs();
@@ -133,16 +159,16 @@ record Change(
 
   Row cells() {
     row.with(Column.VERDICT, verdict.label()).with(Column.EFFECT, effectNs);
-    if (before != null) {
+    row.with(Column.TOTAL_BEFORE, before == null ? null : before.totalNs())
+        .with(Column.TOTAL_AFTER, after == null ? null : after.totalNs());
+    if (before != null && !before.isByStacks) {
       row.with(Column.COUNT_BEFORE, before.count())
-          .with(Column.TOTAL_BEFORE, before.totalNs())
           .with(
               Column.TIME_BEFORE,
               Math.round(difference != null ? difference.beforeNs() : before.typicalNs()));
     }
-    if (after != null) {
+    if (after != null && !after.isByStacks) {
       row.with(Column.COUNT_AFTER, after.count())
-          .with(Column.TOTAL_AFTER, after.totalNs())
           .with(
               Column.TIME_AFTER,
               Math.round(difference != null ? difference.afterNs() : after.typicalNs()));

@@ -161,7 +161,7 @@ public final class Comparison {
 
   private boolean countsDiffer() {
     return Stream.concat(onDevice.stream(), lines.changes().stream())
-        .filter(change -> change.before() != null && change.after() != null)
+        .filter(change -> change.difference() != null)
         .anyMatch(
             change -> {
               double count = (double) requireNonNull(change.after()).count();
@@ -255,6 +255,11 @@ public final class Comparison {
     if (olds.kind != news.kind && !olds.lines.isEmpty()) {
       notes.add("Java lines are not compared, because only one side has a profile.");
       return List.of();
+    }
+    if (Stream.concat(olds.lines.values().stream(), news.lines.values().stream())
+        .anyMatch(line -> line.onDevice.isByStacks)) {
+      notes.add(
+          "A line without a count has its time from a sample of stacks, so no change in it can be proven.");
     }
     Map<Line, Line> formerLines = LineMatcher.match(olds.lines, news.lines);
     List<Change> changes = new ArrayList<>();

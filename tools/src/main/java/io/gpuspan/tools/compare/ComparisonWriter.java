@@ -110,10 +110,14 @@ public final class ComparisonWriter {
 
   private static boolean isWorthShowing(Column column, List<Row> rows) {
     return switch (column) {
-      case TOTAL_BEFORE, TOTAL_AFTER -> false;
+      case TOTAL_BEFORE, TOTAL_AFTER -> rows.stream().anyMatch(ComparisonWriter::hasOnlyTotals);
       case SERVICE -> rows.stream().map(row -> row.get(column)).distinct().count() > 1;
       default -> true;
     };
+  }
+
+  private static boolean hasOnlyTotals(Row row) {
+    return row.get(Column.COUNT_BEFORE) == null && row.get(Column.COUNT_AFTER) == null;
   }
 
   private static void addResult(Threshold threshold, int top, TextLayout out) {

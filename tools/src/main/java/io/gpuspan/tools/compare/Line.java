@@ -30,7 +30,7 @@ record Line(SourceLine site, String call, @Nullable String kernel) {
   /** The line's own time, and that of the device work that it caused. */
   static final class Times {
     final Measure calls = new Measure();
-    final Measure onDevice = new Measure();
+    Measure onDevice = new Measure();
 
     Measure main() {
       return onDevice.totalNs() > calls.totalNs() || calls.count() == 0 ? onDevice : calls;

@@ -23,11 +23,21 @@ final class Measure {
   /** How many of the times were read from a histogram. */
   double coarse;
 
+  /** Its time is a share of some work, by a sample of stacks, so nothing but its total is known. */
+  boolean isByStacks;
+
   private @Nullable Boolean isOnCpu;
   private long count;
   private long totalNs;
   private long maxNs;
   private double variance;
+
+  static Measure byStacks(long ns) {
+    Measure share = new Measure();
+    share.isByStacks = true;
+    share.totalNs = ns;
+    return share;
+  }
 
   void add(long ns) {
     addToTotals(1, ns, ns, 0);

@@ -116,6 +116,7 @@ public final class Run implements Analysis {
     if (spansAreAll) {
       complete.add(spans);
     }
+    CallersOfHelpers.move(allWork.profile, profile);
     for (Totals totals : allWork.complete()) {
       complete.add(totals == allWork.profile ? withTimes(profile) : metrics(totals));
     }

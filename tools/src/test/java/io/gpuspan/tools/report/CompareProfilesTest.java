@@ -18,12 +18,15 @@ import io.gpuspan.tools.compare.ComparisonWriter;
 import io.gpuspan.tools.compare.Run;
 import io.gpuspan.tools.compare.Threshold;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -167,6 +170,60 @@ class CompareProfilesTest {
       add(waiting, 100, time, Map.of(MS, 100L));
     }
     assertPasses(check(deepQueue, waiting));
+  }
+
+  /** All launches are at one line, and its callers are at lines 1, 2 and so on. */
+  private static Run through(@Nullable CallSite site, long eachNs, long... weights)
+      throws IOException {
+    Run run = new Run("run", List.of("App#main"));
+    List<Work.Stack> stacks = new ArrayList<>();
+    for (long weight : weights) {
+      CallSite caller = new CallSite("Shop.serve", "Shop.java", stacks.size() + 1);
+      stacks.add(new Work.Stack(List.of(LINE, caller), weight));
+    }
+    Work.Time time = new Work.Time(100 * eachNs, 0, 100, eachNs, -1);
+    Work work =
+        new Work(
+            Operation.LAUNCH,
+            "k",
+            "opencl",
+            DeviceIdentity.UNKNOWN,
+            site,
+            LAUNCH,
+            List.of(Requester.NOBODY),
+            100,
+            0,
+            time,
+            stacks);
+    for (int i = 0; i < 10; i++) {
+      run.sink()
+          .interval(
+              PROCESS,
+              new Interval(
+                  0, 1, List.of(work), List.of(), List.of(), List.of(), List.of(), Map.of()));
+    }
+    return run;
+  }
+
+  @Test
+  void aHelpersOnlyCallerIsJudgedInItsPlace() throws IOException {
+    assertThat(check(through(LINE, MS, 1), through(LINE, 2 * MS, 1)).regressions())
+        .contains(LAUNCH + " at Shop.java:1 went from 1.00 ms to 2.00 ms (+100.0%).")
+        .noneMatch(sentence -> sentence.contains("App.java"));
+  }
+
+  @Test
+  void linesThatAreKnownByTheirStacksHaveTotalsAndNoProof() throws IOException {
+    for (CallSite site : Arrays.asList(LINE, null)) {
+      Comparison comparison =
+          new Comparison(
+              through(site, MS, 1, 1).finish(), through(site, 2 * MS, 1, 3).finish(), 0.1, null);
+      assertThat(ComparisonWriter.text(comparison, Threshold.check(comparison, 0.1), 5))
+          .containsPattern("Shop.java:2 .* unsure +\\+1.00 s +\\+200.0% +500 ms +1.50 s")
+          .containsPattern("Shop.java:1 .* noise .* 500 ms +500 ms")
+          .contains("from a sample of stacks")
+          .doesNotContain("App.java", "at Shop.java");
+    }
   }
 
   private Run withSpans(Run run, int requests, String sample) {
