@@ -150,6 +150,13 @@ class ProfilesTest {
   }
 
   @Test
+  void kinetosNumbersMayHaveBeenQuoted() throws IOException {
+    String quoted = KINETO.replaceAll("(?<=[ \\[])([\\d.]+)(?=[,}\\]\n])", "\"$1\"");
+    assertThat(quoted).contains("\"3.136\"", "[\"4\", \"2\", \"1\"]", "\"1750000000000000000\"");
+    assertThat(described(Reading.of(quoted))).isEqualTo(described(Reading.of(KINETO)));
+  }
+
+  @Test
   void wholeNumbersMayHaveBeenQuotedOrGivenAFraction() throws IOException {
     for (String form : List.of(":\"$1\"$2", ":$1.0$2")) {
       String rewritten = ROCPROF_JSON.replaceAll(":(\\d+)([,}])", form);

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class Fields {
   static final Fields NONE = new Fields(Map.of());
 
-  private static final Pattern WHOLE_NUMBER = Pattern.compile("(\\d{1,18})(\\.0*)?");
+  private static final Pattern WHOLE_NUMBER = Pattern.compile("([1-8]?\\d{1,18})(\\.0*)?");
 
   /** Each is a String, Long, BigDecimal, Boolean, Fields, or a list of those. */
   private final Map<String, Object> values;
@@ -31,9 +32,16 @@ public final class Fields {
     return values.keySet();
   }
 
-  /** A tool that rewrites JSON may have quoted a whole number, or given it a fraction of zero. */
   public @Nullable Long number(String name) {
-    Object value = values.get(name);
+    return whole(values.get(name));
+  }
+
+  public List<Long> numbers(String name) {
+    return list(name, Object.class).stream().map(Fields::whole).filter(Objects::nonNull).toList();
+  }
+
+  /** A tool that rewrites JSON may have quoted a whole number, or given it a fraction of zero. */
+  public static @Nullable Long whole(@Nullable Object value) {
     if (value == null || value instanceof Long) {
       return (Long) value;
     }

@@ -94,7 +94,7 @@ public final class LogFile {
     if (!recognised && lost > 0) {
       throw unusable(
           "holds records that cannot be read as they stand; remove any text before them, such as a"
-              + " code fence or a prefix on each line");
+              + " code fence, colour codes or a prefix on each line");
     }
     if (!recognised && skipped > 0) {
       throw unknown("is in no known format");

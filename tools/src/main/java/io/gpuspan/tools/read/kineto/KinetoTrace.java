@@ -1,5 +1,7 @@
 package io.gpuspan.tools.read.kineto;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.gpuspan.model.Keys;
 import io.gpuspan.tools.read.document.Fields;
 import io.gpuspan.tools.read.document.JsonDocument;
@@ -14,11 +16,13 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The trace that {@code torch.profiler} exports: Chrome's events, with Kineto's categories. */
 public final class KinetoTrace {
   private static final BigDecimal LATEST_MICROSECONDS = BigDecimal.valueOf(Long.MAX_VALUE / 2000);
+  private static final Pattern DECIMAL = Pattern.compile("\\d{1,19}(\\.\\d{1,19})?");
   private static final int MAX_DEVICES = 1000;
 
   /** The grid of any other launch is in blocks. */
@@ -48,7 +52,7 @@ public final class KinetoTrace {
             case "traceEvents" -> json.records(this::event);
             case "deviceProperties" -> json.records(this::device);
             case "baseTimeNanoseconds" ->
-                profile.epochNs = json.value() instanceof Long ns ? ns : 0;
+                profile.epochNs = requireNonNullElse(Fields.whole(json.value()), 0L);
             case "hip_runtime_version" -> api = "hip";
             default -> {}
           }
@@ -99,8 +103,8 @@ public final class KinetoTrace {
     if (!arguments.text("kernel").isEmpty()) {
       call.put(Keys.KERNEL_NAME, arguments.text("kernel"));
     }
-    List<Long> grid = arguments.list("grid", Long.class);
-    List<Long> block = arguments.list("block", Long.class);
+    List<Long> grid = arguments.numbers("grid");
+    List<Long> block = arguments.numbers("block");
     if (!GRID_OF_ITEMS.contains(name)) {
       DeviceEntries.shape(call, grid, block);
     } else if (grid.size() == 3 && block.size() == 3) {
@@ -113,8 +117,7 @@ public final class KinetoTrace {
   private Entry kernel(String name, Fields arguments) {
     Entry work = DeviceEntries.kernel(name, api);
     if (!api.equals("hip")) { // There only the call tells the unit, and the kernel takes its grid.
-      DeviceEntries.shape(
-          work, arguments.list("grid", Long.class), arguments.list("block", Long.class));
+      DeviceEntries.shape(work, arguments.numbers("grid"), arguments.numbers("block"));
     }
     work.put(Keys.REGISTER_COUNT, arguments.number("registers per thread"));
     work.put(Keys.LDS_BYTES, arguments.number("shared memory"));
@@ -151,6 +154,9 @@ public final class KinetoTrace {
   /** Returns -1 for what is no time. A double would lose the last digits of a date. */
   private static long nanoseconds(@Nullable Object microseconds) {
     Object value = microseconds instanceof Long whole ? BigDecimal.valueOf(whole) : microseconds;
+    if (value instanceof String quoted && DECIMAL.matcher(quoted).matches()) {
+      value = new BigDecimal(quoted);
+    }
     return value instanceof BigDecimal time
             && time.signum() >= 0
             && time.scale() < 100
