@@ -134,6 +134,28 @@ class ProfilesTest {
   }
 
   @Test
+  void marksAreReadFromBothSchemasOfRocprofv3sDatabase() throws IOException, SQLException {
+    String samples =
+        """
+        ;INSERT INTO rocpd_event_a1 VALUES (17, 2, 5, 0, '{"message":"ready"}');
+        CREATE TABLE rocpd_sample_a1 (track_id, %s, event_id);
+        INSERT INTO rocpd_sample_a1 VALUES (1, 5500, 17), (1, 5600, 14)
+        """;
+    String track = ";CREATE TABLE rocpd_track_a1 AS SELECT 1 id, 1 pid, 2 tid";
+    for (String script :
+        List.of(
+            ProfileFixtures.ROCPD_3 + track + samples.formatted("timestamp"),
+            ProfileFixtures.ROCPD_4 + samples.formatted("timestamp_id"))) {
+      Reading log = Reading.of(database(script));
+      assertThat(log.one("ready"))
+          .extracting(Event::startNs, Event::durationNs, Event::parent)
+          .containsExactly(Reading.START_NS + 500, 0L, log.one("step").id());
+      assertThat(described(log)).hasSize(described(Reading.of(ROCPROF_JSON)).size() + 1);
+      assertThat(log.notes).isEmpty();
+    }
+  }
+
+  @Test
   void aProfileMayBeGzippedOrSavedOnWindows() throws IOException, SQLException {
     assertThat(described(Reading.of(gzipped(database(NSYS)))))
         .isEqualTo(described(Reading.of(database(NSYS))));

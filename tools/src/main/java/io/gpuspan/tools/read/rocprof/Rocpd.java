@@ -56,6 +56,10 @@ public final class Rocpd {
           "t.event_id");
     }
     calls.forEach(this::call);
+    records("sample")
+        .join(table("timestamp"), "moment", "t.timestamp_id")
+        .select("t.timestamp moment.value:timestamp e.extdata")
+        .forEach(this::mark);
     Query dispatches =
         records("kernel_dispatch")
             .join(table("info_kernel_symbol"), "k", "t.kernel_id")
@@ -118,11 +122,27 @@ public final class Rocpd {
   }
 
   private void call(Fields record) throws IOException {
-    String message = JsonDocument.parse(record.text("extdata")).text("message");
     rows.add(
         row(record)
-            .with(Column.FUNCTION, message.isEmpty() ? record.text("name") : message)
+            .with(Column.FUNCTION, record.get("name"))
+            .with(Column.FUNCTION, message(record))
             .with(Column.ARGUMENTS, record.get("arguments")));
+  }
+
+  /** The same table has samples of counters. */
+  private void mark(Fields record) throws IOException {
+    if (record.text("category").startsWith("MARKER_CORE")) {
+      rows.add(
+          row(record)
+              .with(Column.FUNCTION, "roctxMark")
+              .with(Column.FUNCTION, message(record))
+              .with(Column.BEGIN, record.get("timestamp"))
+              .with(Column.END, record.get("timestamp")));
+    }
+  }
+
+  private static String message(Fields record) throws IOException {
+    return JsonDocument.parse(record.text("extdata")).text("message");
   }
 
   private void dispatch(Fields record) throws IOException {
