@@ -12,7 +12,7 @@ const trace = decodeTrace(data.rows, data.gauges, shortNames);
 const { spans } = trace;
 attachSplits(data.splits, trace);
 const view = new View(trace.length);
-const timeline = new Timeline(spans, memoryCurves(trace, report.sampled), view);
+const timeline = new Timeline(spans, memoryCurves(trace, report.sampled || report.dropped.length > 0), view);
 
 /** The parts of the page, and the actions that concern several of them. */
 const page = {

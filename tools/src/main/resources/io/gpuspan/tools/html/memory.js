@@ -78,8 +78,8 @@ function curvesOfHoldings(spans) {
     .flatMap((ofProcess) => groupsOf(ofProcess, lineOf).map(curveOf).sort((a, b) => b.peak - a.peak).slice(0, MAX_HOLDING_LINES));
 }
 
-function memoryCurves({ spans, gauges }, sampled) {
-  const ofCalls = sampled ? [] : curvesOfCalls(spans);
+function memoryCurves({ spans, gauges }, lacksCalls) {
+  const ofCalls = lacksCalls ? [] : curvesOfCalls(spans);
   const ofGauges = gauges.map((gauge) => {
     const place = [gauge.device, gauge.api].filter(Boolean).join(' · ');
     return new Curve(gauge, `live memory, as read by the metrics · ${place}`, gauge.readings, true);

@@ -1,6 +1,8 @@
 // For each of the report's tables, whether a span is one of those that a row sums up.
 
 const hasName = (span, name) => span.name === name || (span.kind.listedAs === name && span.label === span.kind.shortName);
+const directionOf = (span) => (span.attribute('gpu.copy.direction') ?? 'unknown')
+  + (span.attribute('gpu.copy.migration') ? ' (unified memory migration)' : '');
 const isTheRequest = (row, span) => span.traceId === row.trace_id && span.id === row.span_id;
 // A row's figures may come from the calls, but work that hung belongs to it all the same.
 const isSeenBy = (row, span) => span.layer === row.layer || span.isOutstanding;
@@ -14,7 +16,7 @@ const IN_ROW = {
   kernels: (row, span) => isSeenBy(row, span) && span.attribute('gpu.operation') === 'launch'
     && span.kind.listedAs === row.name,
   copies: (row, span) => isSeenBy(row, span) && span.attribute('gpu.operation') === 'copy'
-    && (span.attribute('gpu.copy.direction') ?? 'unknown') === row.direction,
+    && directionOf(span) === row.direction,
   call_sites: (row, span) => ['java', 'api'].includes(span.layer) && hasName(span, row.name)
     && span.location() === row.site?.location,
   ranges: (row, span) => span.layer === 'range' && hasName(span, row.name),

@@ -222,6 +222,29 @@ class TimelineLanesIT extends TimelinePage {
   }
 
   @Test
+  void aRunThatDroppedSpansHasNoMemoryByItsCalls() throws IOException {
+    openLines(sized(1, "alloc", "hipMalloc", 10, 4096), TimelineSpan.dropped(1));
+    assertThat(lanes()).containsExactly("host | api");
+  }
+
+  @Test
+  void migrationsAreInTheirOwnRowOfTheCopies() throws IOException {
+    openLines(
+        upload(1, 0, 10), upload(2, 20, 30), upload(3, 40, 90).with("gpu.copy.migration", "user"));
+    showTable("Copies");
+    browser.click("#table tbody tr td");
+    assertThat(browser.text("#matches")).isEqualTo("1 of 1");
+    browser.click("#table tbody tr:nth-child(2) td");
+    assertThat(browser.text("#matches")).isEqualTo("1 of 2");
+  }
+
+  private static TimelineSpan upload(long id, long fromUs, long toUs) {
+    return span(id, "device", "copy", fromUs, toUs)
+        .with("gpu.operation", "copy")
+        .with("gpu.copy.direction", "host_to_device");
+  }
+
+  @Test
   void metricsAloneMakeAPage() throws IOException {
     openLines(memoryReading(0, 2048), memoryReading(500, 4096), memoryReading(1000, 0));
     assertThat(browser.text("#summary")).isEqualTo("shop (pid 1) · only metrics · 1.00 ms");

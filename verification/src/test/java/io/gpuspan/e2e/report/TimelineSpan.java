@@ -48,13 +48,21 @@ final class TimelineSpan {
 
   /** A line with one reading of {@code gpu.memory.usage}. */
   static String memoryReading(long atUs, long bytes) {
+    return reading("gpu.memory.usage", attribute("gpu.device.name", "H100"), atUs, bytes);
+  }
+
+  /** A line that says how many spans the agent has lost. */
+  static String dropped(long spans) {
+    return reading("gpuspan.dropped", attribute("reason", "export_failed"), 0, spans);
+  }
+
+  private static String reading(String metric, Object label, long atUs, long value) {
     Object point =
         Map.of(
             "timeUnixNano", time(atUs),
-            "asInt", String.valueOf(bytes),
-            "attributes", List.of(attribute("gpu.device.name", "H100")));
-    Object gauge =
-        Map.of("name", "gpu.memory.usage", "gauge", Map.of("dataPoints", List.of(point)));
+            "asInt", String.valueOf(value),
+            "attributes", List.of(label));
+    Object gauge = Map.of("name", metric, "gauge", Map.of("dataPoints", List.of(point)));
     return line("Metrics", 1, Map.of("metrics", List.of(gauge)));
   }
 
