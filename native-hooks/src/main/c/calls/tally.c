@@ -5,6 +5,7 @@
 #include "record/clock.h"
 #include "record/fields.h"
 #include "record/settings.h"
+#include "threads/accounts.h"
 #include "threads/entries.h"
 #include "threads/stacks.h"
 
@@ -67,7 +68,7 @@ __attribute__((noinline)) static uint16_t take_stack(gs_call *call) {
 
 static void draw(gs_call *call, bool may_walk) {
   uint16_t row = row_for(names_of(call->lane), &call->record);
-  uint32_t account = call->lane ? call->lane->context.account : 0;
+  uint32_t account = call->lane ? gs_claim_account(call->lane->context.account) : 0;
   gs_lot lot = call->lot = gs_draw_lot(&call->thread->pace, call->record.start,
                                        (uint64_t)call->kernel << 16 | row, account);
   call->tally = (gs_tally){.row = row,
@@ -153,7 +154,7 @@ void gs_tally_java_call(const gs_lane *lane, const gs_record *record, bool does_
   // Aparapi's put only asks for an upload, which the next launch makes.
   if (record->operation == GS_COPY && gs_sees_all_calls()) return;
   gs_command_kind kind = {0, record->operation, lane->frames[lane->java_depth - 1].kernel, 0};
-  gs_tally tally = {.row = row, .account = lane->context.account};
+  gs_tally tally = {.row = row, .account = gs_claim_account(lane->context.account)};
   gs_count_command(gs_place_command(tally, kind), 0, false);
 }
 

@@ -14,6 +14,7 @@
 #include "metrics/metrics.h"
 #include "record/settings.h"
 #include "sampling/policy.h"
+#include "threads/accounts.h"
 #include "threads/contexts.h"
 
 #define METHOD(name, ...) \
@@ -94,6 +95,8 @@ JNIEXPORT jboolean METHOD(startStacks, jstring libraries, jobject current, jint 
 }
 
 JNIEXPORT void METHOD(expectCriticalDowncalls) { gs_has_critical_downcalls = true; }
+
+JNIEXPORT jboolean METHOD(revokeAccount, jint ticket) { return gs_revoke_account(ticket); }
 
 JNIEXPORT void METHOD(setContext, jlong shape, jlong thread, jint labels, jlong trace_high,
                       jlong trace_low, jlong span, jint account) {

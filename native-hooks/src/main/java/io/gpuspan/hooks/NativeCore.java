@@ -84,6 +84,9 @@ final class NativeCore implements Core {
   @Override
   public native void expectCriticalDowncalls();
 
+  @Override
+  public native boolean revokeAccount(int ticket);
+
   private native boolean startStacks(String libraries, Thread current, int javaVersion);
 
   private native void startRecorder(@Nullable String file, long stallNs);

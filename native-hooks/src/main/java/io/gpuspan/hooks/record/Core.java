@@ -88,6 +88,11 @@ public interface Core {
    */
   default void expectCriticalDowncalls() {}
 
+  /** Takes an {@link Account}'s number back, or returns false if work has claimed it. */
+  default boolean revokeAccount(int ticket) {
+    return true;
+  }
+
   /** Says where the lines of a class are written; see jvm/source_map.h. */
   default void setSourceMap(String type, String map) {}
 

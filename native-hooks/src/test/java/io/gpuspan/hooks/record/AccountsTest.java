@@ -3,57 +3,103 @@ package io.gpuspan.hooks.record;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuspan.model.profile.Requester;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class AccountsTest {
   private final Accounts accounts = new Accounts();
-  private final int a = accounts.of("a", Map.of());
-  private final int b = accounts.of("b", Map.of());
+  private final Set<Integer> claimed = new HashSet<>();
+  private final Requester a = named("a");
+  private final Requester b = named("b");
+
+  @BeforeEach
+  void standInForTheCore() {
+    accounts.revokeWith(ticket -> !claimed.contains(ticket));
+  }
 
   @Test
   void twoNumbersAreFixed() {
-    assertThat(accounts.of(null, Map.of())).isEqualTo(Accounts.NOBODY);
+    openWithoutWork();
+
+    assertThat(accounts.of(Requester.NOBODY).ticket).isEqualTo(Accounts.NOBODY);
     assertThat(Accounts.requesters(Accounts.NOBODY)).containsExactly(Requester.NOBODY);
-    assertThat(accounts.of(Requester.OTHERS, Map.of())).isEqualTo(Accounts.OTHERS);
+    assertThat(accounts.of(named(Requester.OTHERS)).ticket).isEqualTo(Accounts.OTHERS);
   }
 
   @Test
   void mixesOfTheSameProportionsAreOne() {
-    int mix = accounts.ofMix(new int[] {b, a, b, b, a, b}, -1);
+    Account mix = mix(b, a, b, b, a, b);
 
-    assertThat(accounts.get(mix)).extracting(Requester::request).containsExactly("a", "b", "b");
-    assertThat(accounts.ofMix(new int[] {b, b, a}, -1)).isEqualTo(mix);
-    assertThat(accounts.ofMix(new int[] {a, a, a}, -1)).isEqualTo(a);
-    assertThat(accounts.get(accounts.ofMix(new int[] {a, a, b, b, b}, -1))).hasSize(5);
+    assertThat(work(mix)).containsExactlyInAnyOrder(a, b, b);
+    assertThat(mix(b, b, a)).isSameAs(mix);
+    assertThat(mix(a, a, a)).isSameAs(accounts.of(a));
+    assertThat(work(mix(a, a, b, b, b))).hasSize(5);
   }
 
   @Test
   void aMixTooManyIsRefusedButTheOldOnesStay() {
-    int first = accounts.ofMix(new int[] {a, b}, -1);
+    Account first = mix(a, b);
     for (int i = 1; i < Accounts.MAX_MIXES; i++) {
-      assertThat(accounts.ofMix(new int[] {a, accounts.of("r" + i, Map.of())}, -1)).isPositive();
+      assertThat(work(mix(a, named("r" + i)))).hasSize(2);
     }
 
-    assertThat(accounts.ofMix(new int[] {a, b, b}, -1)).isEqualTo(-1);
-    assertThat(accounts.ofMix(new int[] {b, a}, -1)).isEqualTo(first);
+    assertThat(mix(a, b, b).ticket).isEqualTo(Accounts.NOBODY);
+    assertThat(mix(b, a)).isSameAs(first);
+  }
+
+  @Test
+  void accountsWithoutWorkUseUpNothing() {
+    Account idle = accounts.of(a);
+    Account unread = accounts.of(b);
+    claimed.add(unread.ticket);
+    openWithoutWork();
+
+    assertThat(idle.isRevoked()).isTrue();
+    assertThat(accounts.ofWork(unread.number())).containsExactly(b);
+    for (int i = 1; i < Accounts.MAX_TEXTS; i++) {
+      Requester late = new Requester("late" + i, Map.of("tenant", "late" + i));
+      assertThat(work(accounts.of(late))).containsExactly(late);
+    }
+    assertThat(work(accounts.of(a))).containsExactly(named(Requester.OTHERS));
   }
 
   @Test
   void valuesAreLostBeforeKeysAndKeysBeforeNames() {
     for (int i = 0; i < Accounts.LIMIT; i++) {
-      accounts.of("a", Map.of("tenant", "t" + i));
+      work(accounts.of(new Requester("r" + i / 200, Map.of("tenant", "t" + i % 200))));
     }
-    assertThat(accounts.get(accounts.of("b", Map.of("tenant", "new"))))
+    assertThat(work(accounts.of(new Requester("b", Map.of("tenant", "new")))))
         .containsExactly(new Requester("b", Map.of("tenant", Requester.OTHERS)));
 
     for (int i = 0; i < Accounts.LIMIT; i++) {
-      accounts.of("a", Map.of("key" + i, "value"));
+      work(accounts.of(new Requester("b", Map.of("key" + i, "value"))));
     }
-    for (int i = 0; i < Accounts.MAX_REQUESTS; i++) {
-      int account = accounts.of("r" + i, Map.of("tenant", "new"));
-      assertThat(account).isLessThan(Accounts.LIMIT);
-      assertThat(accounts.get(account)).containsExactly(new Requester("r" + i, Map.of()));
+    for (int i = 1; i < Accounts.MAX_TEXTS; i++) {
+      assertThat(work(accounts.of(new Requester("r" + i, Map.of("late", "new")))))
+          .containsExactly(named("r" + i));
     }
+  }
+
+  private void openWithoutWork() {
+    for (int i = 0; i < 3 * Accounts.LIMIT; i++) {
+      accounts.of(new Requester("idle" + i, Map.of("tenant", "idle" + i)));
+    }
+  }
+
+  private List<Requester> work(Account account) {
+    claimed.add(account.ticket);
+    return accounts.ofWork(account.number());
+  }
+
+  private Account mix(Requester... requesters) {
+    return accounts.ofMix(List.of(requesters), Requester.NOBODY);
+  }
+
+  private static Requester named(String name) {
+    return new Requester(name, Map.of());
   }
 }
