@@ -1,5 +1,6 @@
 package io.gpuspan.agent.account;
 
+import io.gpuspan.hooks.record.Account;
 import io.gpuspan.hooks.record.Accounts;
 import io.gpuspan.hooks.record.CallWriter;
 import org.jspecify.annotations.Nullable;
@@ -8,10 +9,11 @@ import org.jspecify.annotations.Nullable;
 public final class CurrentAccount {
   private final Requesters requesters;
   private final CallWriter writer;
-  private final Requesters.Parts parts;
+  private final Parts parts;
   private final Baggage baggage;
 
   private @Nullable SpanFacts span;
+  private @Nullable Account account;
   private boolean isInSpan;
   private boolean isNew;
   private int changesSeen;
@@ -39,10 +41,12 @@ public final class CurrentAccount {
     return baggage;
   }
 
-  /** Whether the span's request has changed since {@link #settle}. */
+  /** Whether the span's request has changed since {@link #settle}, or the account has lapsed. */
   public boolean isStale() {
     SpanFacts span = this.span;
-    return span != null && span.request.changes != changesSeen;
+    Account account = this.account;
+    return (span != null && span.request.changes != changesSeen)
+        || (account != null && account.isRevoked());
   }
 
   /** Follows the setting of the span and the baggage. */
@@ -56,7 +60,7 @@ public final class CurrentAccount {
       span.saw(baggage);
     }
     boolean isNobodys = !Accounts.areWanted || (!isInSpan && baggage.values.length == 0);
-    writer.account(
-        isNobodys ? Accounts.NOBODY : requesters.of(span, isInSpan, baggage.values, parts));
+    account = isNobodys ? null : requesters.of(span, isInSpan, baggage.values, parts);
+    writer.account(account == null ? Accounts.NOBODY : account.ticket);
   }
 }

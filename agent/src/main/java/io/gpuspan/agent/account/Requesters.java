@@ -1,9 +1,10 @@
 package io.gpuspan.agent.account;
 
+import io.gpuspan.hooks.record.Account;
 import io.gpuspan.hooks.record.Accounts;
 import io.gpuspan.model.profile.Requester;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -12,51 +13,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The rules by which a span and its baggage become an account, and what all threads know. */
 public final class Requesters {
-  static final int MAX_VALUES = 1000;
-
-  /** Each key's value, and last a request's name. A thread fills in its own, to look it up. */
-  static final class Parts {
-    private final @Nullable String[] texts;
-
-    private Parts(int keys) {
-      texts = new String[keys + 1];
-    }
-
-    private boolean hasValues() {
-      for (int key = 0; key < texts.length - 1; key++) {
-        if (texts[key] != null) {
-          return true;
-        }
-      }
-      return false;
-    }
-
-    @Override
-    public boolean equals(@Nullable Object other) {
-      return other instanceof Parts parts && Arrays.equals(texts, parts.texts);
-    }
-
-    @Override
-    public int hashCode() {
-      return Arrays.hashCode(texts);
-    }
-  }
-
   public final KnownSpans spans = new KnownSpans();
 
   private final List<String> keys;
   private final Accounts accounts;
-  private final Texts[] admitted;
-  private final Map<Parts, Integer> known = new ConcurrentHashMap<>();
+  private final Map<Parts, Account> recent = new ConcurrentHashMap<>();
 
   public Requesters(List<String> keys, Accounts accounts) {
     this.keys = keys;
     this.accounts = accounts;
-    admitted = new Texts[keys.size() + 1];
-    for (int key = 0; key < keys.size(); key++) {
-      admitted[key] = new Texts("values of " + keys.get(key), MAX_VALUES);
-    }
-    admitted[keys.size()] = new Texts("request names", Accounts.MAX_REQUESTS);
   }
 
   public List<String> keys() {
@@ -83,11 +48,11 @@ public final class Requesters {
 
   /** Has a span's work shared among others. One that has links itself passes its share to one. */
   public void link(SpanFacts span, List<SpanFacts> others) {
-    int[] linked = new int[others.size()];
-    Parts parts = newParts();
+    Parts[] linked = new Parts[others.size()];
     for (int i = 0; i < linked.length; i++) {
       SpanFacts other = others.get(i);
       Links links = other.links();
+      Parts parts = newParts();
       for (int key = 0; key < keys.size(); key++) {
         String baggage = links == null ? other.baggage(key) : null;
         parts.texts[key] = baggage != null ? baggage : other.attribute(key);
@@ -95,10 +60,9 @@ public final class Requesters {
       parts.texts[keys.size()] = other.request.name;
       linked[i] =
           links == null
-              ? of(parts)
-              : complete(
-                  links.accounts[ThreadLocalRandom.current().nextInt(links.accounts.length)],
-                  parts);
+              ? parts
+              : links.targets[ThreadLocalRandom.current().nextInt(links.targets.length)]
+                  .completedBy(parts);
     }
     if (linked.length > 0) {
       span.link(linked);
@@ -111,7 +75,7 @@ public final class Requesters {
    * @param span null if there is none, or nothing is known of it
    * @param parts the thread's own, to write in
    */
-  int of(@Nullable SpanFacts span, boolean isInSpan, @Nullable String[] baggage, Parts parts) {
+  Account of(@Nullable SpanFacts span, boolean isInSpan, @Nullable String[] baggage, Parts parts) {
     Links links = span == null ? null : span.links();
     for (int key = 0; key < baggage.length; key++) {
       // The baggage around linked work may be that of just one of its requests.
@@ -128,57 +92,31 @@ public final class Requesters {
     return of(parts);
   }
 
-  private int ofLinks(Links links, Parts own) {
+  /** A linked request gets the values that only the span that serves it has, such as a model. */
+  private Account ofLinks(Links links, Parts own) {
     Links.Outcome latest = links.latest;
-    if (latest == null || !Arrays.equals(latest.attributes(), own.texts)) {
-      int[] shares = new int[links.accounts.length];
-      for (int i = 0; i < shares.length; i++) {
-        shares[i] = complete(links.accounts[i], own);
+    if (latest == null
+        || latest.account().isRevoked()
+        || !Arrays.equals(latest.attributes(), own.texts)) {
+      List<Requester> shares = new ArrayList<>();
+      for (Parts target : links.targets) {
+        shares.add(target.completedBy(own).toRequester(keys));
       }
-      latest = new Links.Outcome(own.texts.clone(), accounts.ofMix(shares, shares[links.drawn]));
+      latest =
+          new Links.Outcome(own.texts.clone(), accounts.ofMix(shares, shares.get(links.drawn)));
       links.latest = latest;
     }
     return latest.account();
   }
 
-  /** Gives a linked request the values that only the span that serves it has, such as a model. */
-  private int complete(int account, Parts own) {
-    if (!own.hasValues()) {
-      return account;
-    }
-    Requester requester = accounts.get(account).get(0);
-    Parts parts = newParts();
-    for (int key = 0; key < keys.size(); key++) {
-      parts.texts[key] = requester.keys().getOrDefault(keys.get(key), own.texts[key]);
-    }
-    parts.texts[keys.size()] = requester.request();
-    return of(parts);
-  }
-
-  private int of(Parts parts) {
-    Integer account = known.get(parts);
-    return account != null ? account : admit(parts);
-  }
-
-  private int admit(Parts given) {
-    Parts parts = newParts();
-    for (int i = 0; i < admitted.length; i++) {
-      String text = given.texts[i];
-      parts.texts[i] = text == null ? null : admitted[i].admit(text);
-    }
-    Integer account = known.get(parts);
-    if (account == null) {
-      Map<String, String> values = new HashMap<>();
-      for (int key = 0; key < keys.size(); key++) {
-        String value = parts.texts[key];
-        if (value != null) {
-          values.put(keys.get(key), value);
-        }
+  private Account of(Parts parts) {
+    Account account = recent.get(parts);
+    if (account == null || account.isRevoked()) {
+      account = accounts.of(parts.toRequester(keys));
+      if (recent.size() >= Accounts.LIMIT) {
+        recent.clear();
       }
-      account = accounts.of(parts.texts[keys.size()], values);
-      if (known.size() < Accounts.LIMIT) {
-        known.put(parts, account);
-      }
+      recent.put(parts.copy(), account);
     }
     return account;
   }

@@ -77,9 +77,9 @@ public final class SpanFacts {
     }
   }
 
-  void link(int[] accounts) {
+  void link(Parts[] targets) {
     synchronized (request) {
-      links = Links.add(links, accounts);
+      links = Links.add(links, targets);
       request.changes++;
     }
   }

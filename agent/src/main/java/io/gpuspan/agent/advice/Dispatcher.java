@@ -8,6 +8,7 @@ import io.gpuspan.hooks.record.Accounts;
 import io.gpuspan.hooks.record.Core;
 import io.gpuspan.model.Notices;
 import java.util.List;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Runs advice for the {@link Bridge}, and keeps whatever goes wrong from the application. */
@@ -25,6 +26,13 @@ public final class Dispatcher extends Bridge {
     this.sites = sites;
     this.spans = spans;
     requesters = new Requesters(by, Accounts.SHARED);
+    Accounts.SHARED.revokeWith(
+        new IntPredicate() { // a first lambda would add to the start-up time
+          @Override
+          public boolean test(int ticket) {
+            return core.revokeAccount(ticket);
+          }
+        });
   }
 
   public static void install(Core core, CallSites sites, ApplicationSpans spans, List<String> by) {

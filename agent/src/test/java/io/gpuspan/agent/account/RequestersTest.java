@@ -58,7 +58,7 @@ class RequestersTest {
     requesters.setAttribute(request, "model", "m");
     assertThat(of(child, "x".repeat(127) + "😀"))
         .containsExactly(requester("GET", "x".repeat(127), "m"));
-    for (int i = 1; i < Requesters.MAX_VALUES; i++) {
+    for (int i = 1; i < Accounts.MAX_TEXTS; i++) {
       of(child, "t" + i);
     }
 
@@ -82,7 +82,7 @@ class RequestersTest {
   @Test
   void beyondTheMixesOneLinkIsDrawnFairlyAndForGood() {
     for (int i = 0; i < Accounts.MAX_MIXES; i++) {
-      accounts.ofMix(new int[] {0, accounts.of("r" + i, Map.of())}, 0);
+      accounts.ofMix(List.of(Requester.NOBODY, new Requester("r" + i, Map.of())), Requester.NOBODY);
     }
     SpanFacts rare = requesters.start("rare", true, null);
     int rareOnes = 0;
@@ -99,7 +99,7 @@ class RequestersTest {
 
   private List<Requester> of(SpanFacts span, String tenant) {
     String[] baggage = {tenant, null};
-    return accounts.get(requesters.of(span, span != null, baggage, requesters.newParts()));
+    return accounts.ofWork(requesters.of(span, span != null, baggage, requesters.newParts()).number());
   }
 
   private static Requester requester(String request, String tenant, String model) {
