@@ -1,7 +1,9 @@
 // Native calls that no Java call surrounds: their span, their line, and when a stack is taken.
 #include "calls/gpu_use.h"
 #include "device/objects.h"
+#include "profile/commands.h"
 #include "support/calls.h"
+#include "threads/accounts.h"
 #include "threads/contexts.h"
 #include "threads/stacks.h"
 
@@ -134,7 +136,18 @@ static void calls_that_stay_on_the_cpu_leave_the_sample_to_the_gpu(void) {
   CHECK(gs_has_free_spans());
 }
 
+static void an_account_is_either_claimed_or_revoked(void) {
+  uint32_t first = 7, second = first + (1 << GS_ACCOUNT_BITS);
+  CHECK(gs_revoke_account(first));
+  CHECK(gs_claim_account(first) == GS_OTHERS_ACCOUNT);
+  CHECK(gs_claim_account(second) == first);
+  CHECK(!gs_revoke_account(second));
+  CHECK(gs_claim_account(second) == first);
+  CHECK(gs_claim_account(first) == GS_OTHERS_ACCOUNT);
+}
+
 int main(void) {
+  RUN(an_account_is_either_claimed_or_revoked);
   RUN(a_call_joins_the_span_that_was_pushed_last);
   RUN(a_carrier_never_lends_one_virtual_thread_s_span_to_another);
   RUN(scopes_give_way_only_at_the_limit);

@@ -2,6 +2,7 @@ package io.gpuspan.agent;
 
 import io.gpuspan.agent.advice.Privileges;
 import io.gpuspan.agent.binding.aparapi.Aparapi;
+import io.gpuspan.agent.binding.brave.Brave;
 import io.gpuspan.agent.binding.ffm.Ffm;
 import io.gpuspan.agent.binding.javacpp.JavaCpp;
 import io.gpuspan.agent.binding.jcuda.JCuda;
@@ -11,9 +12,11 @@ import io.gpuspan.agent.binding.jocl.Jocl;
 import io.gpuspan.agent.binding.library.EntryPointTable;
 import io.gpuspan.agent.binding.library.ObjectTable;
 import io.gpuspan.agent.binding.lwjgl.Lwjgl;
-import io.gpuspan.agent.binding.otel.Scopes;
+import io.gpuspan.agent.binding.micrometer.Observations;
 import io.gpuspan.agent.binding.otel.Spans;
 import io.gpuspan.agent.binding.spark.Spark;
+import io.gpuspan.agent.binding.tracing.Scopes;
+import io.gpuspan.agent.binding.tracing.ServiceNames;
 import io.gpuspan.agent.instrument.Binding;
 import io.gpuspan.agent.instrument.Instrumenter;
 import io.gpuspan.agent.options.BadOptionException;
@@ -120,7 +123,10 @@ public record Startup(@Nullable String arguments, Instrumentation instrumentatio
         new Ffm(),
         new Spark(),
         new Scopes(),
+        new ServiceNames(),
         new Spans(!by.isEmpty()),
+        new Brave(!by.isEmpty()),
+        new Observations(!by.isEmpty()),
         new PlatformServer(pipeline),
         named,
         new ObjectTable());

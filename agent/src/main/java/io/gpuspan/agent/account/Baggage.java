@@ -15,6 +15,12 @@ public final class Baggage {
     values = new String[keys.size()];
   }
 
+  public void clear() {
+    for (int key = 0; key < values.length; key++) {
+      set(key, null);
+    }
+  }
+
   /** Returns whether that is a value, which an empty text is not. */
   @SuppressWarnings("ReferenceEquality") // baggage hands out the same strings each time
   public boolean set(int key, @Nullable String given) {

@@ -26,8 +26,8 @@ public final class KnownSpans {
 
   static final int MAX_LASTING = 1 << 17;
 
-  /** Refers to the text of the span's id, which lives as long as any context or link has it. */
-  private static final class Entry extends WeakReference<String> {
+  /** Refers to what lives as long as any context or link has the span, such as its id's text. */
+  private static final class Entry extends WeakReference<Object> {
     final long trace;
     final long id;
     final SpanFacts facts;
@@ -35,20 +35,15 @@ public final class KnownSpans {
     /** It has not ended, or has been used since. */
     boolean isInUse = true;
 
-    Entry(long trace, long id, String idText, SpanFacts facts) {
-      super(idText);
+    Entry(long trace, long id, Object anchor, SpanFacts facts) {
+      super(anchor);
       this.trace = trace;
       this.id = id;
       this.facts = facts;
     }
 
     boolean is(long trace, long id) {
-      return this.trace == trace && (id == 0 ? isRequest() : this.id == id);
-    }
-
-    @SuppressWarnings("ReferenceEquality")
-    boolean isRequest() {
-      return facts.request == facts;
+      return this.trace == trace && (id == 0 ? facts.isRequest() : this.id == id);
     }
   }
 
@@ -62,10 +57,10 @@ public final class KnownSpans {
 
   private int dropsSincePurge;
 
-  public void add(long trace, long id, String idText, SpanFacts facts) {
-    Entry entry = new Entry(trace, id, idText, facts);
+  public void add(long trace, long id, Object anchor, SpanFacts facts) {
+    Entry entry = new Entry(trace, id, anchor, facts);
     AtomicReferenceArray<@Nullable Entry> table = newer;
-    while (!put(table, entry.isRequest() ? trace : id, entry)) {
+    while (!put(table, entry.facts.isRequest() ? trace : id, entry)) {
       table = replace(table);
     }
   }
@@ -165,7 +160,7 @@ public final class KnownSpans {
       }
       if (lasting.size() < (entry.isInUse ? MAX_LASTING : MAX_LASTING / 2)) {
         lasting.put(entry.id, entry);
-        if (entry.isRequest()) {
+        if (entry.facts.isRequest()) {
           lasting.putIfAbsent(entry.trace, entry);
         }
       } else if (entry.isInUse) {

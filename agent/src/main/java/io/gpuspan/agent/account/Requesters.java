@@ -37,6 +37,11 @@ public final class Requesters {
     return SpanFacts.start(name, isEntry, parent, keys.size());
   }
 
+  /** Returns the facts that replace those of a span whose kind has turned out to be an entry. */
+  public SpanFacts asRequest(SpanFacts span) {
+    return start(span.name, true, span);
+  }
+
   /** Takes note of an attribute of {@code by}, unless it is an array or an empty text. */
   public void setAttribute(SpanFacts span, String key, @Nullable Object value) {
     int index = keys.indexOf(key);

@@ -1,5 +1,7 @@
 package io.gpuspan.agent.account;
 
+import io.gpuspan.model.profile.Requester;
+import java.lang.ref.WeakReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +15,10 @@ public final class SpanFacts {
   /** This span, or the ancestor that names its request. */
   final SpanFacts request;
 
-  String name = "";
+  String name = Requester.UNNAMED;
+
+  /** In a request: what Micrometer will name it by. */
+  public @Nullable WeakReference<Object> observation;
 
   /** In a request: how often it or a span beneath it has been changed. */
   volatile int changes;
@@ -59,14 +64,25 @@ public final class SpanFacts {
     return copy;
   }
 
-  /** Gives a request another name. That of any other span does not count. */
+  /** Whether a span of this kind, OpenTelemetry's or Brave's, is a request even with a parent. */
+  public static boolean isEntry(Enum<?> kind) {
+    return kind.name().equals("SERVER") || kind.name().equals("CONSUMER");
+  }
+
   @SuppressWarnings("ReferenceEquality")
+  public boolean isRequest() {
+    return request == this;
+  }
+
+  /** Only a request's name counts, but one of Brave's spans can yet become a request. */
   public void rename(String name) {
-    if (request == this) {
-      synchronized (request) {
-        this.name = Texts.cut(name);
-        request.changes++;
-      }
+    if (!isRequest()) {
+      this.name = Texts.cut(name);
+      return;
+    }
+    synchronized (request) {
+      this.name = Texts.cut(name);
+      request.changes++;
     }
   }
 

@@ -103,7 +103,7 @@ public final class Dispatcher extends Bridge {
   }
 
   private static boolean isUnwanted(int id) {
-    return !Accounts.areWanted && Advice.withId(id) instanceof SpanAdvice;
+    return !Accounts.areWanted && Advice.withId(id) instanceof FactAdvice;
   }
 
   private ThreadCalls beginCall(@Nullable Object first, @Nullable Object second, int id)

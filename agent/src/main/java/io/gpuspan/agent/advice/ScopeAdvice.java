@@ -7,6 +7,9 @@ package io.gpuspan.agent.advice;
 public final class ScopeAdvice extends Advice {
   public static final Advice ADVICE = new ScopeAdvice();
 
+  /** For where a framework turns the thread to another request, whose scopes stay open. */
+  public static final Advice DISPATCH = new ScopeAdvice();
+
   private ScopeAdvice() {}
 
   @Override

@@ -4,12 +4,9 @@ import io.gpuspan.agent.account.SpanFacts;
 import io.gpuspan.agent.context.SpanChanges;
 import org.jspecify.annotations.Nullable;
 
-/**
- * For a method that starts, changes or ends one of the application's spans. As with {@link
- * ScopeAdvice}, an application pays for it whether or not it uses a GPU.
- */
+/** For a method that starts, changes or ends a span of OpenTelemetry's SDK. */
 @SuppressWarnings("ReferenceEquality")
-public final class SpanAdvice extends Advice {
+public final class SpanAdvice extends FactAdvice {
   public static final Advice START = new SpanAdvice(NOTHING);
   public static final Advice END = new SpanAdvice(NOTHING);
   public static final Advice RENAME = new SpanAdvice(0);
@@ -48,7 +45,7 @@ public final class SpanAdvice extends Advice {
     }
   }
 
-  /** Runs any but {@link #START}, without a {@link Call}. It may be inside one: {@code top}. */
+  @Override
   void tell(Call top, @Nullable Object span, @Nullable Object given) {
     SpanChanges changes = top.thread.spanChanges;
     SpanFacts starting = top.first() instanceof SpanFacts facts ? facts : null;
@@ -69,13 +66,5 @@ public final class SpanAdvice extends Advice {
     } catch (Throwable e) {
       throw unchecked(e);
     }
-  }
-
-  /** A method handle may throw anything, and the dispatcher goes by the kind. */
-  private static RuntimeException unchecked(Throwable thrown) {
-    if (thrown instanceof Error error) {
-      throw error;
-    }
-    return thrown instanceof RuntimeException e ? e : new IllegalStateException(thrown);
   }
 }

@@ -19,8 +19,9 @@ final class ThreadCalls {
   final boolean isVirtual;
   final CallSites sites;
   final SpanChanges spanChanges;
+  final Requesters requesters;
+  final ApplicationSpans spans;
 
-  private final ApplicationSpans spans;
   private final CurrentSpan currentSpan;
   private final CurrentAccount account;
   private final Call outside = new Call(this, null);
@@ -35,6 +36,12 @@ final class ThreadCalls {
 
   /** Whether a scope has told this thread its span, and no later one can have failed to. */
   boolean hearsOfScopes;
+
+  /** The span that the hooks were last told of, or 0. */
+  private long pushedSpan;
+
+  /** Whether it serves requests whose contexts other threads may change meanwhile. */
+  private boolean isDispatched;
 
   /** The advice of the call that has been left to the hooks, or 0. */
   private int notedAdvice;
@@ -54,6 +61,7 @@ final class ThreadCalls {
     this.isVirtual = isVirtual;
     this.sites = sites;
     this.spans = spans;
+    this.requesters = requesters;
     account = new CurrentAccount(requesters, writer);
     currentSpan = new CurrentSpan(writer, account);
     spanChanges = new SpanChanges(requesters);
@@ -82,6 +90,7 @@ final class ThreadCalls {
   }
 
   /** Runs advice that has no exit. */
+  @SuppressWarnings("ReferenceEquality")
   void tell(int id, @Nullable Object first, @Nullable Object second)
       throws ReflectiveOperationException {
     if (notedAdvice != 0) {
@@ -89,11 +98,9 @@ final class ThreadCalls {
     }
     Advice advice = Advice.withId(id);
     if (advice instanceof ScopeAdvice) {
-      contextChanged();
-      if (!hearsOfScopes) {
-        hearsOfScopes = hasHeardOfScopes = true;
-      }
-    } else if (advice instanceof SpanAdvice change) {
+      isDispatched |= advice == ScopeAdvice.DISPATCH;
+      scopeChanged();
+    } else if (advice instanceof FactAdvice change) {
       change.tell(top, first, second);
       followAccount();
     } else {
@@ -103,21 +110,47 @@ final class ThreadCalls {
     }
   }
 
+  void scopeChanged() {
+    contextChanged();
+    if (!hearsOfScopes) {
+      hearsOfScopes = hasHeardOfScopes = true;
+    }
+  }
+
+  /** Finds out if a storage moves threads on unseen, which would give work a false parent. */
+  void checkPushedSpan() {
+    if (pushedSpan != 0 && hearsOfScopes && !isVirtual && !isDispatched) {
+      readApplicationSpan();
+      if (currentSpan.id() != pushedSpan) {
+        spans.changedUnseen();
+      }
+    }
+  }
+
   /** Tells the hooks the thread's current span, for native calls that no Java call surrounds. */
   void contextChanged() {
-    readApplicationSpan();
+    boolean mayPush = spans.mayPush();
+    if (mayPush) {
+      readApplicationSpan();
+    } else {
+      currentSpan.forget();
+    }
     writer.publishContext();
+    pushedSpan = currentSpan.id();
+    if (!mayPush) {
+      readApplicationSpan();
+    }
     if (top != outside) {
       top.followContext();
     }
   }
 
   /** Catches up with a change to the thread's request, such as a new name, by whatever thread. */
-  private void followAccount() {
+  void followAccount() {
     if (!account.isStale()) {
       return;
     }
-    // Under another storage, no scope would ever take back what the hooks were told.
+    // Where no scope is advised, none would ever take back what the hooks were told.
     if (hearsOfScopes || (isVirtual && hasHeardOfScopes)) {
       contextChanged();
     } else {

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the application's current span in each copy of the OpenTelemetry API that it has loaded,
- * the official agent's relocated one included. No copy is kept from being unloaded.
+ * the official agent's relocated one included, and else in Brave. No copy is kept from being
+ * unloaded.
  */
 public final class ApplicationSpans {
   // Suffixes, so that they match relocated copies, and so that our own build leaves them alone.
@@ -75,6 +76,11 @@ public final class ApplicationSpans {
   // So a copy is left alone until the application has done that itself.
   private final List<Copy> storages = new ArrayList<>();
   private volatile @Nullable InUse inUse;
+  private volatile @Nullable BraveStorage brave;
+  private volatile boolean changeUnseen;
+
+  // Not this object's lock, which a thread takes while it loads a class.
+  private final Object braveLock = new Object();
 
   /** Takes note of a class of any loader, named with slashes. */
   public void onLoad(String className, @Nullable ClassLoader loader) {
@@ -100,6 +106,19 @@ public final class ApplicationSpans {
       }
     }
     inUse = usable;
+  }
+
+  /** Takes note of one of Brave's {@code Tracing}s. */
+  public void addBrave(Object tracing) {
+    try {
+      synchronized (braveLock) {
+        brave = BraveStorage.add(tracing, brave);
+      }
+    } catch (VirtualMachineError e) {
+      throw e;
+    } catch (Throwable e) {
+      cannotRead(e);
+    }
   }
 
   private boolean isKnown(Copy copy) {
@@ -140,7 +159,23 @@ public final class ApplicationSpans {
     while (link != null && link.copy.hasDefaultStorage) {
       link = link.next;
     }
-    return link == null;
+    BraveStorage brave = this.brave;
+    return link == null && (brave == null || brave.areAllDefault);
+  }
+
+  /** Whether the hooks may rely on the span that a scope's advice has read, until the next. */
+  public boolean mayPush() {
+    return !changeUnseen;
+  }
+
+  /** Says that a thread has left a span where no advice ran. */
+  public void changedUnseen() {
+    changeUnseen = true;
+    Notices.once(
+        "storage",
+        "the application's context storage changes a thread's span outside any scope, so native"
+            + " calls now join a request only inside a java span; name a method in methods to give"
+            + " them one");
   }
 
   /** Finds the calling thread's span, and whom it works for. */
@@ -166,10 +201,35 @@ public final class ApplicationSpans {
       } catch (Throwable e) {
         copy.api = new WeakReference<>(null);
         if (!copy.isUnloaded()) {
-          Notices.once("application span", "cannot read the application's span (" + e + ")");
+          cannotRead(e);
         }
       }
     }
-    into.clear();
+    if (brave == null || !readBrave(into, seeksBaggage)) {
+      into.clear();
+    }
+  }
+
+  private boolean readBrave(CurrentSpan into, boolean seeksBaggage) {
+    for (BraveStorage storage = brave; storage != null; storage = storage.next) {
+      try {
+        if (storage.read(into, seeksBaggage)) {
+          return true;
+        }
+      } catch (VirtualMachineError e) {
+        throw e;
+      } catch (Throwable e) {
+        storage.forget();
+        cannotRead(e);
+      }
+    }
+    if (seeksBaggage) {
+      into.account.baggage().clear();
+    }
+    return false;
+  }
+
+  private static void cannotRead(Throwable cause) {
+    Notices.once("application span", "cannot read the application's span (" + cause + ")");
   }
 }

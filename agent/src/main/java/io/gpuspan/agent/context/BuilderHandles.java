@@ -1,5 +1,6 @@
 package io.gpuspan.agent.context;
 
+import io.gpuspan.agent.account.SpanFacts;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.util.List;
@@ -38,8 +39,7 @@ final class BuilderHandles implements BuilderApi {
 
   @Override
   public boolean isEntry(Object builder) throws Throwable {
-    return (Object) KIND.invokeExact(builder) instanceof Enum<?> kind
-        && (kind.name().equals("SERVER") || kind.name().equals("CONSUMER"));
+    return (Object) KIND.invokeExact(builder) instanceof Enum<?> kind && SpanFacts.isEntry(kind);
   }
 
   @Override

@@ -69,6 +69,33 @@ public final class CurrentSpan {
     this.links = links;
   }
 
+  /** For a tracer whose ids are numbers, and whose spans have neither links nor a state. */
+  void set(long traceHigh, long traceLow, long id, boolean isSampled) {
+    if (links == 0 && id == this.id && traceLow == this.traceLow) {
+      return;
+    }
+    leave();
+    traceId = spanId = "";
+    this.traceHigh = traceHigh;
+    this.traceLow = traceLow;
+    this.id = id;
+    writer.applicationSpan(traceHigh, traceLow, id, isSampled, List.of());
+    account.setSpan(traceLow, id);
+    links = 0;
+  }
+
+  /** Returns 0 outside any span. */
+  public long id() {
+    return links == NO_SPAN ? 0 : id;
+  }
+
+  /** Has the thread work for nobody, until its span is next read. */
+  public void forget() {
+    clear();
+    account.baggage().clear();
+    account.settle();
+  }
+
   void setState(Object state, Map<?, ?> members) {
     if (!lastState.refersTo(state)) {
       WeakReference<Object> next = new WeakReference<>(state);

@@ -8,8 +8,8 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 
 /**
- * Helps the classes that call into a copy of OpenTelemetry. Each of those is defined anew for each
- * copy, since the JIT compiler inlines only a handle that is a constant.
+ * Helps the classes that call into a copy of a tracer. Each of those is defined anew for each copy,
+ * since the JIT compiler inlines only a handle that is a constant.
  */
 final class Handles {
   private Handles() {}
@@ -23,7 +23,7 @@ final class Handles {
           .getDeclaredConstructor()
           .newInstance();
     } catch (IOException | ReflectiveOperationException | ExceptionInInitializerError e) {
-      throw new IllegalStateException("unknown OpenTelemetry API: " + e.getCause(), e);
+      throw new IllegalStateException("unknown version of the API: " + e.getCause(), e);
     }
   }
 
@@ -38,8 +38,13 @@ final class Handles {
 
   /** Finds a class of the same copy, by the part of its name after {@code opentelemetry.}. */
   static Class<?> beside(Class<?> type, String name) {
+    return beside(type, "opentelemetry.", name);
+  }
+
+  /** The same for any library, by the last package that all its classes share. */
+  static Class<?> beside(Class<?> type, String root, String name) {
     String own = type.getName();
-    String prefix = own.substring(0, own.lastIndexOf("opentelemetry.")) + "opentelemetry.";
+    String prefix = own.substring(0, own.lastIndexOf(root)) + root;
     try {
       return Class.forName(prefix + name, false, type.getClassLoader());
     } catch (ClassNotFoundException e) {

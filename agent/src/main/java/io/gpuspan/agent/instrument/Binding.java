@@ -37,6 +37,14 @@ public abstract class Binding {
     return classes.contains(className);
   }
 
+  /** Returns texts that end the names of the types whose subtypes it wants to hear of. */
+  public List<String> supertypeHints() {
+    return List.of();
+  }
+
+  /** Hears of a class that extends or implements one of those itself, before {@link #advises}. */
+  public void foundSubtype(String className) {}
+
   /** Returns the advice for a method, native or not, or null to leave it as it is. */
   public abstract @Nullable Advice advise(Member method);
 

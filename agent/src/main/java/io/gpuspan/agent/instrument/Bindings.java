@@ -11,6 +11,10 @@ import org.jspecify.annotations.Nullable;
 final class Bindings {
   private final Binding[] all;
   final byte[][] callerHints;
+
+  /** Those, and the supertypes' hints. A class that has none needs no second look. */
+  final byte[][] allHints;
+
   final Libraries libraries;
 
   Bindings(List<Binding> bindings, List<String> usersLibraries) {
@@ -25,6 +29,12 @@ final class Bindings {
       }
     }
     callerHints = hints.toArray(new byte[0][]);
+    for (Binding binding : all) {
+      for (String hint : binding.supertypeHints()) {
+        hints.add(hint.getBytes(StandardCharsets.UTF_8));
+      }
+    }
+    allHints = hints.toArray(new byte[0][]);
     libraries = new Libraries(names);
   }
 
@@ -35,6 +45,19 @@ final class Bindings {
       }
     }
     return false;
+  }
+
+  /** Tells the bindings that want to know of a class's direct supertypes. */
+  void announce(String className, List<String> supertypes) {
+    for (Binding binding : all) {
+      for (String hint : binding.supertypeHints()) {
+        for (String supertype : supertypes) {
+          if (supertype.endsWith(hint)) {
+            binding.foundSubtype(className);
+          }
+        }
+      }
+    }
   }
 
   /** Tells of a class that was loaded before the agent. Returns whether to rewrite it now. */

@@ -2,6 +2,8 @@ package io.gpuspan.agent.instrument;
 
 import io.gpuspan.model.api.GpuApi;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Searches the texts in a class file's constant pool. Every class that the application loads comes
@@ -35,6 +37,27 @@ public final class ConstantPool {
 
   boolean mentionsGpuFunctionOr(byte[][] suffixes) {
     return search(true, suffixes);
+  }
+
+  /** Returns the names of the superclass and of the interfaces, which follow the pool. */
+  List<String> supertypes() {
+    int[] starts = new int[shortAt(8)];
+    int at = 10;
+    for (int index = 1; index < starts.length; index++) {
+      int tag = file[at];
+      starts[index] = at + 1;
+      at += tag == UTF8 ? 3 + shortAt(at + 1) : LENGTHS[tag];
+      index += tag == LONG || tag == DOUBLE ? 1 : 0;
+    }
+    List<String> names = new ArrayList<>();
+    for (int i = 0; i <= shortAt(at + 6); i++) {
+      int type = shortAt(i == 0 ? at + 4 : at + 6 + 2 * i);
+      if (type != 0) { // a module has no superclass
+        int text = starts[shortAt(starts[type])];
+        names.add(new String(file, text + 2, shortAt(text), StandardCharsets.UTF_8));
+      }
+    }
+    return names;
   }
 
   private boolean search(boolean functions, byte[][] suffixes) {

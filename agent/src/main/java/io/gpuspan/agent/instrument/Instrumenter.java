@@ -78,6 +78,9 @@ public final class Instrumenter implements ClassFileTransformer {
       if (!storages.holdBack(name, loaded, instrumentation)) {
         spans.onLoad(name, loaded.getClassLoader());
       }
+      if (CallSites.isApplications(loaded.getClassLoader())) {
+        bindings.announce(name, supertypes(loaded));
+      }
       if (bindings.missed(name) && instrumentation.isModifiableClass(loaded)) {
         late.add(loaded);
       }
@@ -86,6 +89,17 @@ public final class Instrumenter implements ClassFileTransformer {
       loadedEarly = late;
       LateRewriter.rewrite(instrumentation, this, late);
     }
+  }
+
+  private static List<String> supertypes(Class<?> type) {
+    List<String> names = new ArrayList<>();
+    if (type.getSuperclass() != null) {
+      names.add(type.getSuperclass().getName().replace('.', '/'));
+    }
+    for (Class<?> implemented : type.getInterfaces()) {
+      names.add(implemented.getName().replace('.', '/'));
+    }
+    return names;
   }
 
   @Override
@@ -126,8 +140,12 @@ public final class Instrumenter implements ClassFileTransformer {
       if (redefined != null || constants.mentions("SourceDebugExtension")) {
         Symbols.publishSourceMap(name, SourceMap.in(file));
       }
-      boolean mayCall =
-          CallSites.isApplications(loader) && constants.mentionsGpuFunctionOr(bindings.callerHints);
+      boolean mayCall = false;
+      if (CallSites.isApplications(loader) && constants.mentionsGpuFunctionOr(bindings.allHints)) {
+        bindings.announce(name, constants.supertypes());
+        advised = bindings.advise(name);
+        mayCall = constants.mentionsGpuFunctionOr(bindings.callerHints);
+      }
       if ((!advised && !mayCall) || constants.mentions(BRIDGE)) {
         return null;
       }

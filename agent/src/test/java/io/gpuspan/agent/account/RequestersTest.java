@@ -99,7 +99,8 @@ class RequestersTest {
 
   private List<Requester> of(SpanFacts span, String tenant) {
     String[] baggage = {tenant, null};
-    return accounts.ofWork(requesters.of(span, span != null, baggage, requesters.newParts()).number());
+    return accounts.ofWork(
+        requesters.of(span, span != null, baggage, requesters.newParts()).number());
   }
 
   private static Requester requester(String request, String tenant, String model) {

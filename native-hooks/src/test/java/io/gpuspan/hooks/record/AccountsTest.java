@@ -78,7 +78,7 @@ class AccountsTest {
     for (int i = 0; i < Accounts.LIMIT; i++) {
       work(accounts.of(new Requester("b", Map.of("key" + i, "value"))));
     }
-    for (int i = 1; i < Accounts.MAX_TEXTS; i++) {
+    for (int i = 0; i < Accounts.MAX_TEXTS - 1; i++) {
       assertThat(work(accounts.of(new Requester("r" + i, Map.of("late", "new")))))
           .containsExactly(named("r" + i));
     }

@@ -24,13 +24,24 @@ final class ProcessResource {
               (SpanIds.randomBits() >>> 2) | Long.MIN_VALUE)
           .toString();
 
+  /** Whether a setting or the official agent names the service, so that the application cannot. */
+  private static volatile boolean isNamed;
+
+  /** A resource, and the same under the application's name. */
+  private record Renamed(Attributes before, String name, Attributes after) {}
+
+  private static volatile @Nullable Renamed latest;
+
   private ProcessResource() {}
 
-  /** Each source overrides those before it: defaults, {@code standard}, that agent, the option. */
+  /**
+   * Each source overrides those before it: defaults, the application, {@code standard}, the
+   * official agent, the option.
+   */
   static Attributes of(Settings settings, Resource standard) {
     ResourceBuilder resource =
         Resource.getDefault().toBuilder()
-            .put("service.name", settings.defaultService())
+            .removeIf(key -> key.getKey().equals(Keys.SERVICE_NAME.name()))
             .put("service.instance.id", INSTANCE)
             .put("host.name", hostName())
             .put("process.pid", ProcessId.get())
@@ -44,7 +55,27 @@ final class ProcessResource {
         .build()
         .getAttributes()
         .forEach((key, value) -> own.add(AttributeKey.fitting(key.getKey(), value), value));
-    return own.put(Keys.SERVICE_NAME, settings.service()).build();
+    Attributes all = own.put(Keys.SERVICE_NAME, settings.service()).build();
+    isNamed = all.get(Keys.SERVICE_NAME) != null;
+    return isNamed
+        ? all
+        : current(all.toBuilder().put(Keys.SERVICE_NAME, settings.defaultService()).build());
+  }
+
+  /** Returns this process's resource under any name that the application has found since. */
+  @SuppressWarnings("ReferenceEquality")
+  static Attributes current(Attributes resource) {
+    String name = isNamed ? null : ApplicationService.name();
+    if (name == null || name.equals(resource.get(Keys.SERVICE_NAME))) {
+      return resource;
+    }
+    Renamed known = latest;
+    if (known == null || known.before != resource || !known.name.equals(name)) {
+      known =
+          new Renamed(resource, name, resource.toBuilder().put(Keys.SERVICE_NAME, name).build());
+      latest = known;
+    }
+    return known.after;
   }
 
   /** Asks the kernel, since {@code InetAddress} would fix the application's network settings. */

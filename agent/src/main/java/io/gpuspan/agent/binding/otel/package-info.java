@@ -1,2 +1,2 @@
-/** Follows the application's OpenTelemetry scopes and spans, so that GPU work joins its request. */
+/** Follows the spans of OpenTelemetry's SDK, so that GPU work counts under its request's name. */
 package io.gpuspan.agent.binding.otel;

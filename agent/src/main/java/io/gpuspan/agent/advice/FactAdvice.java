@@ -1,0 +1,26 @@
+package io.gpuspan.agent.advice;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * For a method that tells whom the work of one of the application's spans is for. It runs only
+ * while the profile is wanted, but then whether or not the application uses a GPU.
+ */
+abstract class FactAdvice extends Advice {
+  FactAdvice(int first, int second) {
+    super(first, second);
+  }
+
+  /**
+   * Runs if it {@link #runsAtReturn}, without a {@link Call}. It may be inside one: {@code top}.
+   */
+  abstract void tell(Call top, @Nullable Object first, @Nullable Object second);
+
+  /** A method handle may throw anything, and the dispatcher goes by the kind. */
+  static RuntimeException unchecked(Throwable thrown) {
+    if (thrown instanceof Error error) {
+      throw error;
+    }
+    return thrown instanceof RuntimeException e ? e : new IllegalStateException(thrown);
+  }
+}
