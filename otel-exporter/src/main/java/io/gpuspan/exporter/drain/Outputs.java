@@ -188,7 +188,11 @@ final class Outputs {
         snapshot.add(flight, clock.recordTime());
       }
       MetricRequest data =
-          new MetricRequest(resource, clock.now(), false, snapshot.with(ledger.totals()));
+          new MetricRequest(
+              ProcessResource.current(resource),
+              clock.now(),
+              false,
+              snapshot.with(ledger.totals()));
       metricQueues.forEach(queue -> queue.offer(data, last));
     }
   }

@@ -40,6 +40,7 @@ public final class Pipeline implements Worker.Job {
 
   // The drain thread's own.
   private @Nullable RecordSource source;
+  private @Nullable ResolvedSettings described;
   private boolean isAwake;
   private boolean gaveGrace;
   private boolean hurried;
@@ -166,6 +167,9 @@ public final class Pipeline implements Worker.Job {
     }
     if (Pins.leaveRoom()) {
       management.poll();
+      if (described != null && ApplicationService.takeNews()) {
+        core.describeProcess(described.identity());
+      }
     }
     return running.cycle();
   }
@@ -185,6 +189,7 @@ public final class Pipeline implements Worker.Job {
     }
     sampler.sample(resolved.sample());
     core.describeProcess(resolved.identity());
+    described = resolved;
     source = source != null ? source : core.open();
     Drain made = new Drain(settings, resolved, core, source);
     drain = made;

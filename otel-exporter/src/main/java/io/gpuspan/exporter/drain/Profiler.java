@@ -124,7 +124,8 @@ final class Profiler implements Worker.Job {
     Interval interval = reader.read(cutAt, now, clock.offset(), dropped);
     cutAt = now;
     if (output != null && !(interval.isEmpty() && dropped.equals(before))) {
-      unwritten.add(new ProfileRequest(output.resource, interval.with(memory(output.flight))));
+      Attributes resource = ProcessResource.current(output.resource);
+      unwritten.add(new ProfileRequest(resource, interval.with(memory(output.flight))));
     }
     if (totals != null) {
       totals.add(interval.work());

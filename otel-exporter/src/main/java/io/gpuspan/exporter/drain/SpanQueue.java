@@ -260,7 +260,7 @@ final class SpanQueue {
       SpanRequest request = new SpanRequest();
       for (int most = budget.requestSpans(); !request.isFull() && request.spans() < most; ) {
         if (left != null && left.hasNext()) {
-          request.add(resource, left.next());
+          request.add(ProcessResource.current(resource), left.next());
           continue;
         }
         left = null;
