@@ -3,6 +3,7 @@ package io.gpuspan.tools.report.spans;
 import io.gpuspan.model.AttributeKey;
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Keys;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +22,25 @@ public record ProcessKey(
         resource.get(Keys.PROCESS_ID),
         resource.get(AttributeKey.stringKey("host.name")),
         instance != null ? instance : resource.get(Keys.PROFILE));
+  }
+
+  /** An application may name its service only after its first GPU call. */
+  private @Nullable String serviceIfNeeded() {
+    return instance != null && pid != null && host != null ? null : service;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof ProcessKey key
+        && Objects.equals(pid, key.pid)
+        && Objects.equals(instance, key.instance)
+        && Objects.equals(host, key.host)
+        && Objects.equals(serviceIfNeeded(), key.serviceIfNeeded());
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(pid, instance, host, serviceIfNeeded());
   }
 
   public String name() {

@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One traced process, and the facts about it that several tables and findings need. */
 public final class TracedProcess {
-  public final ProcessKey key;
-  public final String name;
+  public ProcessKey key;
+  public String name;
   public final @Nullable String profile;
   public final @Nullable String host;
   public final boolean isFromRecorder;
@@ -51,7 +51,24 @@ public final class TracedProcess {
               + Units.count(BoundedGroups.LIMIT)
               + " processes; give fewer files");
     }
+    if (!known.containsKey(resource)) {
+      followRenaming(known, resource);
+    }
     return known.computeIfAbsent(resource, TracedProcess::new);
+  }
+
+  /** A process that has named its service since its first spans is still the same. */
+  private static void followRenaming(Map<Attributes, TracedProcess> known, Attributes resource) {
+    ProcessKey key = ProcessKey.of(resource);
+    for (TracedProcess process : known.values()) {
+      if (process.key.equals(key) && !Objects.equals(process.key.service(), key.service())) {
+        known.values().remove(process);
+        known.put(resource, process);
+        process.key = key;
+        process.name = key.name();
+        return;
+      }
+    }
   }
 
   public void observe(ReportSpan span) {
