@@ -97,6 +97,20 @@
       <version>${grpc.version}</version>
       <scope>test</scope>
     </dependency>
+
+    <!-- For the applications that keep their spans elsewhere. They go to lib-tracers. -->
+    <dependency>
+      <groupId>io.zipkin.brave</groupId>
+      <artifactId>brave</artifactId>
+      <version>6.3.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-opentelemetry</artifactId>
+      <version>5.0.7</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -173,6 +187,18 @@
                   <version>4.5.2</version>
                 </artifactItem>
               </artifactItems>
+            </configuration>
+          </execution>
+          <execution>
+            <id>lib-tracers</id>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <phase>pre-integration-test</phase>
+            <configuration>
+              <outputDirectory>${project.build.directory}/lib-tracers</outputDirectory>
+              <includeScope>test</includeScope>
+              <includeGroupIds>io.zipkin.brave,io.vertx,io.netty,com.fasterxml.jackson.core</includeGroupIds>
             </configuration>
           </execution>
           <execution>

@@ -78,6 +78,12 @@ public final class Jvm {
         .option("file", jvm.folder.resolve(Result.SPANS));
   }
 
+  /** An application's own jar under the agent, as {@code java -jar} runs it. */
+  public static Jvm jar(Jdk jdk, Path jar, Object... arguments) {
+    Jvm jvm = new Jvm(jdk, "jar", List.of("-jar", jar.toString()), arguments);
+    return jvm.agentJar(Folders.AGENT_JAR).option("file", jvm.folder.resolve(Result.SPANS));
+  }
+
   /** {@code java -jar gpuspan-agent.jar ARGUMENTS}. Give files by their absolute paths. */
   public static Jvm command(Jdk jdk, Object... arguments) {
     return new Jvm(jdk, "command", List.of("-jar", Folders.AGENT_JAR.toString()), arguments);

@@ -246,6 +246,19 @@ public final class RequestersApp {
     }
   }
 
+  /** Far more names and values than there are accounts have no GPU work, before and between. */
+  static void idleRoutes() {
+    for (int round = 0; round < 2; round++) {
+      for (int i = 0; i < 20_000; i++) {
+        SpanContext idle = served("GET /idle/" + i, "idle " + i);
+        in(tracer.spanBuilder("batch").addLink(idle).startSpan(), () -> {});
+      }
+      for (int route = 0; route <= round; route++) {
+        in(server("GET /gpu/" + route).setAttribute("tenant", "a").startSpan(), () -> launch(2));
+      }
+    }
+  }
+
   private static SpanContext served(String name, String tenant) {
     Span request = server(name).startSpan();
     in(request, () -> in(tenant(tenant), () -> {}));

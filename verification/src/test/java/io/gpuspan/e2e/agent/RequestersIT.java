@@ -138,6 +138,17 @@ class RequestersIT {
         .containsEntry("(others)", 100);
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void requestsWithoutGpuWorkCountTowardsNoLimit(boolean isUnbound) {
+    Jvm jvm =
+        isUnbound ? app(Jdk.JDK17, 0, "unbound", "idleRoutes") : app(Jdk.JDK17, 0, "idleRoutes");
+    Result run = quietly(jvm.flags("-Xmx64m", "-Dvendor=" + Libraries.APPLICATION));
+
+    assertThat(launches(run, "request")).isEqualTo(Map.of("GET /gpu/0", 4, "GET /gpu/1", 2));
+    assertThat(launches(run, "tenant")).isEqualTo(Map.of("a", 6));
+  }
+
   private static void check(Result run) {
     assertThat(launches(run, "request")).containsAllEntriesOf(NAMES).containsAllEntriesOf(LINKED);
     assertThat(launches(run, "model")).containsAllEntriesOf(MODELS);

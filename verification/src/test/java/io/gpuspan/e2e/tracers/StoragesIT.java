@@ -1,0 +1,195 @@
+package io.gpuspan.e2e.tracers;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gpuspan.e2e.Folders;
+import io.gpuspan.e2e.Jdk;
+import io.gpuspan.e2e.Jvm;
+import io.gpuspan.e2e.Result;
+import io.gpuspan.e2e.opencl.Libraries;
+import io.opentelemetry.api.OpenTelemetry;
+import io.opentelemetry.api.trace.Span;
+import io.opentelemetry.api.trace.Tracer;
+import io.opentelemetry.context.Context;
+import io.opentelemetry.context.ContextStorage;
+import io.opentelemetry.context.Scope;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.tracing.opentelemetry.OpenTelemetryTracingFactory;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.junit.jupiter.api.Test;
+
+/** OpenTelemetry's contexts in other storages than the default. */
+class StoragesIT {
+  private static final int REQUESTS = 4;
+
+  /** One event loop takes all requests, and then goes back to each with no scope opening. */
+  static final class VertxApp {
+    private final OpenTelemetry telemetry = Sdk.named("loop");
+    private final ExecutorService gpuThread = Executors.newSingleThreadExecutor();
+    private final Promise<Void> allHaveCome = Promise.promise();
+    private final Vertx vertx =
+        Vertx.builder()
+            .with(new VertxOptions().setEventLoopPoolSize(1).setWorkerPoolSize(1))
+            .withTracer(new OpenTelemetryTracingFactory(telemetry))
+            .build();
+    private final io.vertx.core.Context idle = vertx.getOrCreateContext();
+    private int open;
+
+    public static void main(String[] arguments) throws Exception {
+      Work.launch(Work.NO_SPAN);
+      new VertxApp().run();
+    }
+
+    private void run() throws Exception {
+      HttpServer server =
+          vertx.createHttpServer().requestHandler(this::serve).listen(0, "127.0.0.1").await();
+      List<Socket> clients = new ArrayList<>();
+      for (int i = 0; i < REQUESTS; i++) {
+        Socket client = new Socket(InetAddress.getLoopbackAddress(), server.actualPort());
+        String request = "GET / HTTP/1.1\r\nHost: test\r\nConnection: close\r\n\r\n";
+        client.getOutputStream().write(request.getBytes(StandardCharsets.UTF_8));
+        clients.add(client);
+      }
+      for (Socket client : clients) {
+        client.getInputStream().readAllBytes();
+        client.close();
+      }
+      vertx.executeBlocking(() -> launch(Work.NO_SPAN)).await();
+      vertx.close().await();
+      gpuThread.shutdown();
+    }
+
+    private void serve(HttpServerRequest request) {
+      String own = Sdk.current();
+      io.vertx.core.Context context = vertx.getOrCreateContext();
+      launch(own);
+      Span step = telemetry.getTracer("app").spanBuilder("step").startSpan();
+      Context.current().with(step).wrap(() -> Work.launch(Sdk.current())).run();
+      step.end();
+      launch(own);
+      Promise<Void> resumed = Promise.promise();
+      allHaveCome.future().onSuccess(unused -> context.runOnContext(resumed::complete));
+      resumed
+          .future()
+          .map(unused -> launch(own))
+          .compose(unused -> context.executeBlocking(() -> launch(own)))
+          .compose(unused -> onGpuThread(context, own))
+          .onComplete(unused -> request.response().end());
+      if (++open == REQUESTS) {
+        idle.runOnContext(unused -> allHaveCome.complete(launch(Work.NO_SPAN)));
+      }
+    }
+
+    private Future<Void> onGpuThread(io.vertx.core.Context context, String own) {
+      Promise<Void> done = Promise.promise();
+      Context.taskWrapping(gpuThread)
+          .execute(
+              () -> {
+                launch(own);
+                context.runOnContext(done::complete);
+              });
+      return done.future();
+    }
+
+    private static Void launch(String span) {
+      Work.launch(span);
+      return null;
+    }
+  }
+
+  @Test
+  void vertxsEventLoopAndWorkersJoinTheRightRequest() {
+    Result run =
+        app(Jdk.JDK17, VertxApp.class)
+            .classPath(Folders.TARGET.resolve("lib-tracers/*"))
+            .run()
+            .assertSuccess();
+
+    assertThat(run.notices()).isEmpty();
+    Launches.assertJoined(run, 12 * REQUESTS + 6);
+    assertThat(Launches.by("request", run)).isEqualTo(Map.of("GET", 12 * REQUESTS, "(none)", 6));
+  }
+
+  static final class OwnStorage implements ContextStorage {
+    private static final ThreadLocal<Context> CURRENT = new ThreadLocal<>();
+
+    private record Restore(Context before) implements Scope {
+      @Override
+      public void close() {
+        CURRENT.set(before);
+      }
+    }
+
+    @Override
+    public Scope attach(Context context) {
+      Context before = CURRENT.get();
+      CURRENT.set(context);
+      return before == null ? CURRENT::remove : new Restore(before);
+    }
+
+    @Override
+    public Context current() {
+      return CURRENT.get();
+    }
+
+    @SuppressWarnings("MustBeClosedChecker") // an event loop leaves its scopes open
+    public static void main(String[] arguments) {
+      ContextStorage.addWrapper(unused -> new OwnStorage());
+      Tracer tracer = Sdk.named("own").getTracer("app");
+      try (Scope outer = tracer.spanBuilder("outer").startSpan().makeCurrent()) {
+        try (Scope inner = tracer.spanBuilder("inner").startSpan().makeCurrent()) {
+          Work.launch(Sdk.current());
+        }
+        Work.launch(Sdk.current());
+      }
+      Work.launch(Work.NO_SPAN);
+
+      if (arguments.length > 0) {
+        List<Context> requests = new ArrayList<>();
+        for (int i = 0; i < 2; i++) {
+          CURRENT.remove();
+          Scope unused = tracer.spanBuilder("request").startSpan().makeCurrent();
+          requests.add(CURRENT.get());
+        }
+        for (Context request : requests) {
+          CURRENT.set(request);
+          Work.launch(Work.NO_SPAN, Sdk.current());
+        }
+      }
+    }
+  }
+
+  @Test
+  void anyStorageIsFollowedHoweverItsScopesAreWritten() {
+    Result run = app(Jdk.JDK25, OwnStorage.class).run().assertSuccess();
+
+    assertThat(run.notices()).isEmpty();
+    Launches.assertJoined(run, 6);
+  }
+
+  @Test
+  void oneThatSwitchesRequestsUnseenGivesNativeCallsNoParentRatherThanAWrongOne() {
+    Result run = app(Jdk.JDK17, OwnStorage.class, "unseen").run().assertSuccess();
+
+    assertThat(run.notices()).singleElement().asString().contains("outside any scope");
+    Launches.assertJoined(run, 10);
+  }
+
+  private static Jvm app(Jdk jdk, Class<?> main, Object... arguments) {
+    return Jvm.app(jdk, main, arguments)
+        .withOpenTelemetry()
+        .flags("-Dvendor=" + Libraries.APPLICATION, "-XX:TieredStopAtLevel=1");
+  }
+}
