@@ -14,15 +14,16 @@ import org.junit.jupiter.api.Test;
 
 /** The name in the resource of the application's own SDK. */
 class ServiceNameIT {
-  /** Warms up, awaits its input, builds an SDK for each argument, and works again. */
+  /** Warms up, awaits a line, builds an SDK for each argument, works, and awaits the end. */
   static final class App {
     public static void main(String[] services) throws IOException {
       Work.launch(Work.NO_SPAN);
-      System.in.readAllBytes();
+      int unused = System.in.read();
       for (String service : services) {
         Sdk.named(service).close();
       }
       Work.launch(Work.NO_SPAN);
+      System.in.readAllBytes();
     }
   }
 
@@ -31,6 +32,10 @@ class ServiceNameIT {
     Result run;
     try (Child child = app("unknown_service:java", "shop").withMetrics().start()) {
       child.awaitThat("the warm-up is exported", () -> !child.spans().layer("device").isEmpty());
+      child.send("");
+      child.awaitThat(
+          "the flight recorder has the name",
+          () -> Jvm.command(Jdk.JDK17, "status", child.pid()).run().stdout().contains("shop"));
       run = child.await().assertSuccess();
     }
 

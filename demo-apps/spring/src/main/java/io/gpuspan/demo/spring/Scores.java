@@ -10,7 +10,7 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RestController;
 
-/** Two routes that use the GPU. Spring puts the current trace and span into each line of the log. */
+/** Two routes that use the GPU. Spring puts the current trace and span into each log line. */
 @RestController
 class Scores {
   private static final Logger LOG = LoggerFactory.getLogger(Scores.class);
@@ -31,7 +31,7 @@ class Scores {
     return gpuThread.submitCompletable(() -> run(item));
   }
 
-  /** Works on the request's own thread, in a span whose tag serves the agent's option by=model. */
+  /** Works on the request's own thread, in a span with a tag for the agent's option by=model. */
   @GetMapping("/preview/{item}")
   Integer preview(@PathVariable int item) {
     return Observation.createNotStarted("preview", observations)
