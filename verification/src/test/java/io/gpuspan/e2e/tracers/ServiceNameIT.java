@@ -40,7 +40,8 @@ class ServiceNameIT {
     }
 
     assertThat(run.notices()).isEmpty();
-    assertThat(run.spans().get(0).resource()).containsEntry("service.name", App.class.getName());
+    assertThat(run.spans().layer("device").get(0).resource())
+        .containsEntry("service.name", App.class.getName());
     assertThat(lastName(run)).isEqualTo("shop");
     assertThat(Launches.by("request", run)).isEqualTo(Map.of("(none)", 4));
     assertThat(ReportJson.of(run.spansFile()).json().getAsJsonArray("processes"))
