@@ -46,7 +46,7 @@ typedef struct {
 
   uint64_t
       paused_ns;  // for how long the process did not run, during its latest `stall_ns` of running
-  uint64_t compiled_at;               // when a build was last seen to use the processor
+  uint64_t compiled_at;               // when a compiler was last seen at work
   uint64_t java_ran_at;               // when the JVM had last been running for a while
   uint32_t holds_offset, holds_used;  // a further section
 } gs_flight_header;
@@ -102,7 +102,7 @@ typedef struct {
   uint16_t api, device;
   uint32_t in_order;
   uint64_t unlisted;              // outstanding commands that found no entry
-  uint64_t progress_at;           // when a command was last found to have finished
+  uint64_t progress_at;           // when a command, or one that it may wait for, last moved
   uint64_t busy_at, busy_before;  // at the first, something enqueued by the second was unfinished
   uint64_t unlisted_from;         // none of the unlisted commands is older
   uint64_t backlog_at;  // as `progress_at`, of commands that had taken a quarter of `stall_ns`
@@ -145,13 +145,14 @@ typedef struct {
   uint64_t unused;
 } gs_growth;
 
-// What has been learnt of an owner. None is ever taken back.
+// What has been learnt of an owner. Only the last is ever taken back.
 enum {
   GS_LEAVES_SOME_BEHIND = 1,  // it frees most of its objects and yet grows
   GS_LOSES_HANDLES = 2,       // the application can no longer reach many of its live objects
   GS_KEEPS_ADDRESSES = 4,     // an object was freed after its handle had been collected
   GS_HELD_AT_EXIT = 8,        // the application could still reach its handles
   GS_BACKS_LIBRARY = 16,      // a library made them for its own objects
+  GS_HELD_SINCE_PEAK = 32,    // a handle has been found within reach since its last new high
 };
 
 // What one line of the application holds, of one type and on one device.
