@@ -8,9 +8,12 @@
 #include <unistd.h>
 
 #include "backends/opencl/commands.h"
+#include "backends/opencl/platforms.h"
 #include "interpose/interpose.h"
 #include "lifecycle/collect.h"
 #include "opencl/double.h"
+#include "record/settings.h"
+#include "sampling/policy.h"
 #include "support/clock.h"
 #include "support/reader.h"
 
@@ -165,6 +168,48 @@ static void work_that_awaits_a_flush_is_no_stall(void) {
     gs_clReleaseEvent(event);
     assert(poll_commands() == 1);
   }
+}
+
+static void an_unfollowed_command_with_a_callback_is_watched(void) {
+  cl_command_queue queue = new_queue(0, 0);
+  gs_set_policy(GS_OFF, 0);
+  cl_event events[2];
+  for (int i = 0; i < 2; i++) {
+    gs_watches_stalls = false;  // as beyond the budget
+    assert(!gs_clEnqueueTask(queue, &scale, 0, NULL, &events[i]) && events[i]->references == 1);
+    gs_watches_stalls = true;
+    assert(!gs_clSetEventCallback(events[i], OCL_COMPLETE, NULL, NULL));
+  }
+  for (int i = 0; i < 2; i++) gs_clReleaseEvent(events[i]);
+  assert(runtime.live_events == 1 && seems_stuck_after(SECOND, queue));
+  complete(events[1], 1, 1);
+  poll_commands();
+  assert(gs_queues_empty_since() != UINT64_MAX);
+  gs_watches_stalls = false;
+  gs_set_policy(GS_ALL, 0);
+}
+
+static void pocl_compiles_a_submitted_kernel_unless_a_hang_has_taken_its_threads(void) {
+  static struct _cl_platform_id pocl = {GS_CL_POCL, {0}};
+  static struct _cl_device_id cpu = {&pocl, .type = OCL_DEVICE_TYPE_CPU};
+  gs_flight->header.stall_ns = 10 * SECOND;
+  cl_command_queue queue = new_queue_on(&cpu);
+  const gs_queue *watched = &gs_flight->queues[gs_cl_queue_number(queue) - 1];
+  runtime.next_queue = &handles[1];
+  cl_command_queue other = gs_clCreateCommandQueue(NULL, &cpu, 0, NULL);
+  cl_event compiled = launch(queue), hung = launch(other);
+  compiled->status = OCL_SUBMITTED;
+  for (int second = 1; second <= 10; second++) {
+    poll_commands();
+    pass_time(SECOND / 4);
+    gs_flight->header.compiled_at = gs_now();
+    poll_commands();
+    assert((watched->progress_at == gs_flight->header.compiled_at) == (second <= 5));
+    pass_time(SECOND * 3 / 4);
+  }
+  complete(compiled, 1, 1);
+  complete(hung, 1, 1);
+  assert(poll_commands() == 2);
 }
 
 static void a_refused_enqueue_expects_nothing(void) {
@@ -449,6 +494,8 @@ int main(void) {
   run(a_failure_that_has_an_end_time_keeps_its_error);
   run(no_collection_flushes_a_queue);
   run(work_that_awaits_a_flush_is_no_stall);
+  run(an_unfollowed_command_with_a_callback_is_watched);
+  run(pocl_compiles_a_submitted_kernel_unless_a_hang_has_taken_its_threads);
   run(a_refused_enqueue_expects_nothing);
   run(impossible_times_are_counted_as_lost);
   run(a_drifting_clock_stays_within_each_call);

@@ -1,5 +1,10 @@
 // What each queue is known to have outstanding, and the failures that name it.
+#include <signal.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "device/objects.h"
 #include "flight/holds.h"
@@ -176,6 +181,78 @@ static void a_wait_lives_while_its_backlog_moves_but_not_by_new_work(void) {
   CHECK(has_stalled_after(&wait, 2 * SECOND));
 }
 
+static void a_queue_lives_while_older_commands_of_another_keep_ending(void) {
+  start_unsampled();
+  gs_flight->header.stall_ns = 10 * SECOND;
+  uint16_t other = new_queue(true, false), queue = new_queue(true, false);
+  gs_origin backlog[6];
+  for (int i = 0; i < 3; i++) backlog[i] = enqueue(other, "older", true);
+  enqueue(queue, "waiting", true);
+  for (int i = 3; i < 6; i++) backlog[i] = enqueue(other, "newer", true);
+  gs_entry wait = {.start = gs_now(), .operation = GS_SYNC, .queue = queue};
+  for (int i = 0; i < 6; i++) {
+    CHECK(has_stalled_after(&wait, 8 * SECOND) == (i > 3));
+    gs_position_reached(backlog[i].position, gs_now());
+  }
+}
+
+// Each quarter of a second on the test's clock has one step of real work.
+static bool stalls_despite(gs_operation operation, void (*step)(void)) {
+  gs_flight->header.stall_ns = 4 * SECOND;
+  gs_call call;
+  gs_begin(&call, GS_API, GS_OPENCL, operation, GS_NAME("slow"));
+  gs_awaits(&call, operation == GS_BUILD ? 0 : new_queue(true, false), 0);
+  bool stalls = false;
+  for (int i = 0; i < 24 && !stalls; i++) {
+    step();
+    stalls = has_stalled_after(call.entry, 250 * MS);
+  }
+  gs_end(&call);
+  return stalls;
+}
+
+static void rest(void) { usleep(30 * 1000); }
+
+static void spin(void) {
+  for (clock_t until = clock() + CLOCKS_PER_SEC / 50; clock() < until;) continue;
+}
+
+static void take_memory(void) {
+  enum { BYTES = 8 << 20 };
+  char *memory = mmap(NULL, BYTES, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  madvise(memory, BYTES, MADV_NOHUGEPAGE);
+  for (int at = 0; at < BYTES; at += 4096) memory[at] = 1;
+  munmap(memory, BYTES);
+}
+
+static void a_launch_that_takes_memory_is_compiling_but_one_that_spins_is_not(void) {
+  start_unsampled();
+  CHECK(!stalls_despite(GS_LAUNCH, take_memory));
+  CHECK(stalls_despite(GS_LAUNCH, spin) && stalls_despite(GS_SYNC, take_memory));
+}
+
+// Its child computes, as the compiler proper does beneath its driver.
+static pid_t compiler;
+
+static void run_compiler(void) {
+  if (!compiler && !(compiler = fork())) {
+    setpgid(0, 0);
+    bool computes = !fork();
+    alarm(60);
+    while (computes) spin();
+    _exit(wait(NULL) < 0);
+  }
+  usleep(100 * 1000);
+}
+
+static void a_build_lives_while_a_process_that_it_started_computes(void) {
+  start_unsampled();
+  CHECK(stalls_despite(GS_BUILD, rest));
+  bool stalls = stalls_despite(GS_BUILD, run_compiler);
+  kill(-compiler, SIGKILL);
+  CHECK(!stalls);
+}
+
 static void holds_pass_from_queue_to_queue_and_go_with_their_event(void) {
   start_unsampled();
   uint16_t queue = new_queue(true, false), other = new_queue(false, false);
@@ -276,6 +353,9 @@ int main(void) {
   RUN(a_burst_is_followed_all_along);
   RUN(pauses_of_the_process_do_not_count_but_the_time_between_them_does);
   RUN(a_wait_lives_while_its_backlog_moves_but_not_by_new_work);
+  RUN(a_queue_lives_while_older_commands_of_another_keep_ending);
+  RUN(a_launch_that_takes_memory_is_compiling_but_one_that_spins_is_not);
+  RUN(a_build_lives_while_a_process_that_it_started_computes);
   RUN(holds_pass_from_queue_to_queue_and_go_with_their_event);
   RUN(a_sticky_error_names_even_work_that_was_reported_as_done);
   RUN(a_lack_of_memory_names_the_largest_holders_whichever_call_meets_it);

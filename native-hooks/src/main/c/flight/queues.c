@@ -7,8 +7,6 @@
 #include "tables/lock.h"
 #include "tables/pool.h"
 
-#define MS UINT64_C(1000000)
-
 enum {
   MAX_LISTED = GS_MAX_COMMANDS / 4,  // of one queue
   KEPT_OLDEST = 8,                   // when that is reached; the rest are the newest
@@ -49,6 +47,13 @@ static pthread_mutex_t adding = PTHREAD_MUTEX_INITIALIZER;
 static gs_handle_map numbers;
 static _Atomic uint16_t queue_count;
 static atomic_bool any_blocks;
+
+// Of the commands that had taken long, and have ended since gs_pass_on_progress last looked: when
+// the first was enqueued, and when the last ended.
+static _Atomic uint64_t backlog_from = UINT64_MAX, backlog_until;
+
+// When a command was last seen to wait for a compiler, and when that one was enqueued.
+static _Atomic uint64_t compiling_at, compiling_from;
 
 static _Atomic uint32_t *link_of(uint32_t number) { return &commands[number].next_spare; }
 
@@ -160,12 +165,22 @@ static void remember_suspect(queue *q, const gs_entry *entry) {
 
 static void forget_suspects(queue *q) { q->ended_others = q->ended_count = 0; }
 
+static void note_backlog(uint64_t enqueued, uint64_t now) {
+  if (now > backlog_until) backlog_until = now;
+  for (uint64_t from = backlog_from; enqueued < from;) {
+    if (atomic_compare_exchange_weak(&backlog_from, &from, enqueued)) break;
+  }
+}
+
 // Work that is done as soon as it comes says nothing about a wait that has lasted long.
 static void note_progress(queue *q, uint64_t enqueued, uint64_t now) {
   gs_queue *file = stored(q);
+  uint64_t stall_ns = gs_flight->header.stall_ns;
+  bool is_backlog = now >= enqueued + stall_ns / 4;
+  if (is_backlog && stall_ns) note_backlog(enqueued, now);
   if (now <= file->progress_at) return;
   file->progress_at = now;
-  if (now >= enqueued + gs_flight->header.stall_ns / 4) file->backlog_at = now;
+  if (is_backlog) file->backlog_at = now;
 }
 
 static void end(queue *q, uint16_t number, bool is_cleared, uint64_t now) {
@@ -207,7 +222,7 @@ static void note_busy(queue *q, uint64_t before, uint64_t now) {
   if (!q->oldest && !file->unlisted) return;
   if (before <= file->busy_before || file->busy_at < file->progress_at ||
       (q->oldest && file->busy_before < entry_of(q->oldest)->start) ||
-      (int64_t)(now - file->busy_at) > (int64_t)(500 * MS)) {
+      (int64_t)(now - file->busy_at) > GS_NEWS_NS) {
     file->busy_before = before;
     file->busy_at = now;
   }
@@ -346,12 +361,31 @@ void gs_command_settle(gs_position position, gs_piece_outcome outcome, uint64_t 
 
 // What the runtime tells
 
+static void clear_scope(uint8_t api, const void *scope, bool only_blocking, uint64_t start,
+                        uint64_t now) {
+  for (uint16_t number = queue_count; number; number--) {
+    queue *q = lock(number);
+    const gs_queue_description *its = &q->description;
+    if (its->api == api && its->scope == scope && (its->blocks || !only_blocking)) {
+      clear(q, start, now);
+    }
+    unlock(q);
+  }
+}
+
+// What waits for a default queue has waited for those that block it too.
+static void unlock_after_wait(queue *q, uint64_t start, uint64_t now) {
+  gs_queue_description its = q->description;
+  unlock(q);
+  if (its.is_default && any_blocks) clear_scope(its.api, its.scope, true, start, now);
+}
+
 void gs_position_reached(gs_position position, uint64_t now) {
   if (!position.queue) return;
   queue *q = lock(position.queue);
   if (is_listed(position)) end(q, position.command, true, now);
   if (q->description.in_order) clear(q, position.start, now);
-  unlock(q);
+  unlock_after_wait(q, position.start, now);
 }
 
 void gs_position_pending(gs_position position, uint64_t now) {
@@ -371,13 +405,35 @@ void gs_command_let_go(uint16_t number, uint64_t call, uint64_t held_since, uint
   unlock(q);
 }
 
-static void clear_scope(uint8_t api, const void *scope, bool only_blocking, uint64_t start,
-                        uint64_t now) {
-  for (uint16_t number = queue_count; number; number--) {
+void gs_position_compiling(gs_position position, uint64_t now) {
+  if (!position.queue) return;
+  compiling_from = position.start;
+  compiling_at = now;
+  queue *q = lock(position.queue);
+  uint64_t compiled_at = __atomic_load_n(&gs_flight->header.compiled_at, __ATOMIC_RELAXED);
+  if (compiled_at > position.start) note_progress(q, position.start, compiled_at);
+  unlock(q);
+}
+
+uint64_t gs_queues_compiling_since(uint64_t now) {
+  return compiling_at && now < compiling_at + GS_NEWS_NS ? compiling_from : 0;
+}
+
+// Without a followed command, nothing tells how far the queue has come.
+static bool may_wait_for(const queue *q, uint64_t enqueued) {
+  uint16_t at = q->oldest;
+  while (at && !commands[at].promised) at = commands[at].newer;
+  return at ? entry_of(at)->start > enqueued : q->oldest;
+}
+
+void gs_pass_on_progress(void) {
+  uint64_t from = atomic_exchange(&backlog_from, UINT64_MAX), until = backlog_until;
+  for (uint16_t number = queue_count; number && from != UINT64_MAX; number--) {
     queue *q = lock(number);
-    const gs_queue_description *its = &q->description;
-    if (its->api == api && its->scope == scope && (its->blocks || !only_blocking)) {
-      clear(q, start, now);
+    gs_queue *file = stored(q);
+    if (may_wait_for(q, from)) {
+      if (until > file->progress_at) file->progress_at = until;
+      if (until > file->backlog_at) file->backlog_at = until;
     }
     unlock(q);
   }
@@ -387,10 +443,8 @@ __attribute__((noinline)) void gs_queue_waited(uint16_t number, uint64_t start, 
                                                bool only_in_order) {
   if (!number) return;
   queue *q = lock(number);
-  gs_queue_description its = q->description;
-  if (!only_in_order || its.in_order) clear(q, start, now);
-  unlock(q);
-  if (its.is_default && any_blocks) clear_scope(its.api, its.scope, true, start, now);
+  if (!only_in_order || q->description.in_order) clear(q, start, now);
+  unlock_after_wait(q, start, now);
 }
 
 void gs_scope_waited(uint8_t api, const void *scope, uint64_t start, uint64_t now) {

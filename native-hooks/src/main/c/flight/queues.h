@@ -7,6 +7,9 @@
 
 #include "flight/file.h"
 
+// For how long what a poll has seen of a command is taken to be still so.
+enum { GS_NEWS_NS = 500 * 1000 * 1000 };
+
 typedef struct {
   uint64_t key;       // unique in the process, and not 0 or 1
   const void *scope;  // what a wait for a whole device or context names
@@ -50,6 +53,17 @@ void gs_command_settle(gs_position position, gs_piece_outcome outcome, uint64_t 
 // The runtime says that the queue has come as far as the position, or that it has not.
 void gs_position_reached(gs_position position, uint64_t now);
 void gs_position_pending(gs_position position, uint64_t now);
+
+// The runtime may be compiling the command's kernel, so its queue moves for as long as builds do.
+void gs_position_compiling(gs_position position, uint64_t now);
+
+// When such a command was enqueued, or 0 if none has been seen lately.
+uint64_t gs_queues_compiling_since(uint64_t now);
+
+// A command can wait for any that was enqueued before it: through an event, the default stream, or
+// hardware that their queues share. So its queue moves for as long as those keep ending. Call this
+// now and then.
+void gs_pass_on_progress(void);
 
 // The command was held up since a time, and no longer is. Its turn begins now, if it is next.
 void gs_command_let_go(uint16_t queue, uint64_t call, uint64_t held_since, uint64_t now);

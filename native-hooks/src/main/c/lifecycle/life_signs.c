@@ -1,7 +1,7 @@
 #include "lifecycle/life_signs.h"
 
-#include <time.h>
-
+#include "flight/queues.h"
+#include "lifecycle/usage.h"
 #include "record/record.h"
 
 enum {
@@ -9,6 +9,7 @@ enum {
   KEPT_PAUSES = 64,
   SAMPLE_NS = 20 * 1000 * 1000,
   LEAST_SHARE = 32,  // a thread that only wakes up to look at something uses less than 1 in this
+  MANY_FAULTS = 16,  // a thread that spins has a few when Linux moves its pages
 };
 
 uint32_t gs_calls_used(void) {
@@ -39,35 +40,67 @@ static uint64_t recent_pauses(uint64_t now, uint64_t stall_ns) {
   return sum;
 }
 
-// The clock's id is Linux's own, as pthread_getcpuclockid makes it. A virtual thread's carrier is
-// not known, so the whole process stands in for it.
-static uint64_t processor_time(uint32_t os_thread) {
-  struct timespec time = {0};
-  clock_gettime(os_thread ? (clockid_t)(~os_thread << 3 | 6) : CLOCK_PROCESS_CPUTIME_ID, &time);
-  return (uint64_t)time.tv_sec * 1000000000u + (uint64_t)time.tv_nsec;
+// Sums over some work in progress. Two can be compared if they have the same `ids`.
+typedef struct {
+  uint64_t ids, used;
+} usage;
+
+static bool has_grown(usage *last, usage now, uint64_t by) {
+  bool grew = now.ids == last->ids && now.used > last->used + by;
+  *last = now;
+  return grew;
 }
 
-// All builds count together, since a runtime may let only one compile at a time.
-static bool builds_have_computed(uint64_t now) {
-  static struct sample { uint64_t at, ids, time; } last;
-  if (now < last.at + SAMPLE_NS) return false;
-  struct sample sample = {.at = now};
+// Some runtimes run their compiler or linker as a program. To look for it costs milliseconds.
+static bool children_have_computed(uint64_t since, uint64_t now, uint64_t long_ns) {
+  static uint64_t looked_at, last_ticks;
+  if (now < since + long_ns || now < looked_at + long_ns) return false;
+  uint64_t ticks = gs_ticks_of_descendants(now - since);
+  bool computed = ticks && ticks != last_ticks;
+  looked_at = now;
+  last_ticks = ticks;
+  return computed;
+}
+
+// Any other call, such as a first launch, may compile too. It may also spin while it waits for the
+// device, but then it takes no fresh memory.
+static bool may_compile(const gs_entry *call) {
+  return call->layer == GS_API && call->os_thread && call->operation != GS_SYNC &&
+         call->operation != GS_COPY;
+}
+
+// All builds count together, since a runtime may let only one compile at a time. Where the thread
+// is not known, as for a virtual one or one of the runtime's own, the process stands in for it.
+static bool compilers_have_worked(uint64_t now, uint64_t long_ns) {
+  static uint64_t last_at;
+  static usage last_time, last_faults;
+  if (now < last_at + SAMPLE_NS) return false;
+  uint64_t since = gs_queues_compiling_since(now);
+  usage time = {since, since ? gs_processor_time(0) : 0}, faults = {0};
   gs_entry call;
   for (uint32_t i = 0, used = gs_calls_used(); i < used; i++) {
-    if (!gs_call_in_progress(i, &call) || call.operation != GS_BUILD) continue;
-    sample.ids += call.id;
-    sample.time += processor_time(call.os_thread);
+    if (!gs_call_in_progress(i, &call)) continue;
+    if (call.operation == GS_BUILD) {
+      time = (usage){time.ids + call.id, time.used + gs_processor_time(call.os_thread)};
+      if (!since || call.start < since) since = call.start;
+    } else if (may_compile(&call) && now >= call.start + long_ns) {
+      faults = (usage){faults.ids + call.id, faults.used + gs_page_faults(call.os_thread)};
+    }
   }
-  bool computed = sample.ids == last.ids && sample.time > last.time + (now - last.at) / LEAST_SHARE;
-  last = sample;
-  return computed;
+  bool worked = has_grown(&last_time, time, (now - last_at) / LEAST_SHARE);
+  worked |= has_grown(&last_faults, faults, MANY_FAULTS);
+  last_at = now;
+  return worked || (since && children_have_computed(since, now, long_ns));
 }
 
 void gs_note_life_signs(uint64_t now) {
   gs_flight_header *header = &gs_flight->header;
   if (!header->stall_ns) return;
   header->paused_ns = recent_pauses(now, header->stall_ns);
-  if (builds_have_computed(now)) header->compiled_at = now;
+  if (compilers_have_worked(now, header->stall_ns / 4)) {
+    __atomic_store_n(&header->compiled_at, now, __ATOMIC_RELAXED);
+  }
+  gs_pass_on_progress();
   gs_order_stores();
 }
 
@@ -76,7 +109,9 @@ static uint64_t later(uint64_t a, uint64_t b) { return a > b ? a : b; }
 bool gs_has_stalled(const gs_entry *call, uint64_t now) {
   const gs_flight_header *header = &gs_flight->header;
   uint64_t alive_at = call->start;
-  if (!call->queue && call->operation != GS_SYNC) alive_at = later(alive_at, header->compiled_at);
+  if (call->operation == GS_LAUNCH || (!call->queue && call->operation != GS_SYNC)) {
+    alive_at = later(alive_at, header->compiled_at);
+  }
   bool waits_for_any = !call->queue || call->flags & GS_HAS_WAIT_LIST;
   uint32_t used = header->sections[GS_QUEUES].used;
   for (uint32_t i = 0; i < used && i < GS_MAX_QUEUES; i++) {

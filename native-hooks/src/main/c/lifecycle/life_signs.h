@@ -1,5 +1,6 @@
-// Tells slow from stuck: notes in the flight recorder for how long the process did not run, and
-// when a build last used the processor. Outstanding.java judges by the same signs.
+// Tells slow from stuck: notes in the flight recorder for how long the process did not run, when
+// a compiler last worked, and which queues may be behind one that moves. Outstanding.java judges by
+// the same signs.
 #ifndef GPUSPAN_LIFECYCLE_LIFE_SIGNS_H
 #define GPUSPAN_LIFECYCLE_LIFE_SIGNS_H
 

@@ -157,6 +157,12 @@ static cl_int release_event(cl_event event) {
   return OCL_SUCCESS;
 }
 
+static cl_int set_callback(cl_event event, cl_int status, gs_cl_event_callback *callback,
+                           void *data) {
+  (void)event, (void)status, (void)callback, (void)data;
+  return OCL_SUCCESS;
+}
+
 static bool flushes_when_asked(cl_event event) {
   return event->queue->device && event->queue->device->flushes_when_asked;
 }
@@ -198,6 +204,7 @@ void install_double(void) {
       .clEnqueueTask = enqueue_task,
       .clEnqueueAcquireGLObjects = enqueue_sharing,
       .clEnqueueReleaseGLObjects = enqueue_sharing,
+      .clSetEventCallback = set_callback,
       .clRetainEvent = retain_event,
       .clReleaseEvent = release_event,
       .clGetEventInfo = event_info,

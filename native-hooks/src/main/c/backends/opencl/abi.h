@@ -67,6 +67,7 @@ typedef void gs_cl_native_kernel(void *);
   X(SUBMITTED, 0x2)                              \
   X(PLATFORM_NAME, 0x0902)                       \
   X(DEVICE_TYPE, 0x1000)                         \
+  X(DEVICE_TYPE_CPU, 1 << 1)                     \
   X(DEVICE_TYPE_GPU, 1 << 2)                     \
   X(DEVICE_VENDOR_ID, 0x1001)                    \
   X(DEVICE_EXTENSIONS, 0x1030)                   \

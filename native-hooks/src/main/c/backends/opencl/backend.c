@@ -2,6 +2,7 @@
 #include "interpose/backend.h"
 
 #include "backends/opencl/amd.h"
+#include "backends/opencl/callbacks.h"
 #include "backends/opencl/commands.h"
 
 #define HOOK(result, name, ...) {#name, (void *)gs_##name, (void **)&gs_cl.name},
@@ -31,8 +32,13 @@ static const gs_provider LOADER = {
     .in_any_namespace = true,
 };
 
+static void poll(bool last) {
+  gs_cl_poll(last);
+  gs_cl_poll_callbacks(last);
+}
+
 const gs_backend gs_opencl_backend = {
     .providers = {&LOADER},
     .library_loaded = gs_cl_watch_amd,
-    .poll = gs_cl_poll,
+    .poll = poll,
 };

@@ -97,10 +97,25 @@ static void write_failed(const command *done) {
   gs_write(&done->origin, &record);
 }
 
+// A submitted kernel waits for the compiler, unless another command has taken all the threads.
+static void look_for_compiler(const command *unfinished) {
+  gs_cl_device *device = unfinished->device;
+  uint64_t now = gs_now();
+  if (unfinished->status == OCL_RUNNING) {
+    if (now >= unfinished->origin.start + gs_flight->header.stall_ns / 2) device->hogged_at = now;
+  } else if (unfinished->status == OCL_SUBMITTED && unfinished->work.operation == GS_LAUNCH &&
+             now >= device->hogged_at + GS_NEWS_NS) {
+    gs_position_compiling(unfinished->origin.position, now);
+  }
+}
+
 static bool is_done(void *pending, bool is_oldest) {
   command *asked = pending;
   asked->status = gs_cl_status_of(asked->device, asked->event);
-  if (asked->status > OCL_COMPLETE && is_oldest) gs_cl_seen_unfinished(asked->origin.position);
+  if (asked->status > OCL_COMPLETE && is_oldest) {
+    if (asked->device->compiles_late) look_for_compiler(asked);
+    gs_cl_seen_unfinished(asked->origin.position);
+  }
   return asked->status <= OCL_COMPLETE;
 }
 

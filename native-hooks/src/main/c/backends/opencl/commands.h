@@ -38,7 +38,7 @@ void gs_cl_follow(gs_cl_queue *queue, cl_event event, const gs_cl_work *work, gs
 // Records the queue's finished commands, unless another thread is doing so.
 void gs_cl_collect(gs_cl_queue *queue);
 
-// The back end's poll.
+// Collects from all queues.
 void gs_cl_poll(bool last);
 
 #endif

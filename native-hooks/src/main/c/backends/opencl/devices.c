@@ -104,12 +104,15 @@ static const char *uuid_of(cl_device_id device, const char *extensions, char *te
   return gs_format_uuid(text, is_nvidia ? "GPU-" : "", bytes);
 }
 
+static bool is_of_type(cl_device_id device, cl_bitfield wanted) {
+  cl_bitfield type;
+  return ASK(device, OCL_DEVICE_TYPE, type) && type & wanted;
+}
+
 // Intel's runtime for CPUs has a name like that of the one for its GPUs, but is another program.
 static bool awaits_flushes(cl_platform_id platform, cl_device_id device) {
-  cl_bitfield type;
   return gs_cl_platform_is(platform, GS_CL_AMD) ||
-         (gs_cl_platform_is(platform, GS_CL_INTEL) && ASK(device, OCL_DEVICE_TYPE, type) &&
-          type & OCL_DEVICE_TYPE_GPU);
+         (gs_cl_platform_is(platform, GS_CL_INTEL) && is_of_type(device, OCL_DEVICE_TYPE_GPU));
 }
 
 static gs_cl_device *find(cl_device_id handle) {
@@ -132,6 +135,8 @@ __attribute__((cold, noinline)) static gs_cl_device *add(cl_device_id handle) {
   free(extensions);
   if (gs_cl_platform_is(platform, GS_CL_AMD)) gs_hsa_complete_identity(&identity);
   bool awaits = awaits_flushes(platform, handle);
+  bool compiles_late =
+      gs_cl_platform_is(platform, GS_CL_POCL) && is_of_type(handle, OCL_DEVICE_TYPE_CPU);
 
   pthread_mutex_lock(&adding);
   gs_cl_device *device = find(handle);
@@ -141,6 +146,7 @@ __attribute__((cold, noinline)) static gs_cl_device *add(cl_device_id handle) {
     device->number = gs_device_for(GS_OPENCL, (uintptr_t)handle, identity.index);
     device->identity = gs_describe_device(device->number, &identity);
     device->awaits_flushes = awaits;
+    device->compiles_late = compiles_late;
     device_count++;
   }
   pthread_mutex_unlock(&adding);

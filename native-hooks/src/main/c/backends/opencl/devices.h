@@ -8,8 +8,10 @@
 typedef struct {
   cl_device_id handle;
   gs_name identity;
-  uint16_t number;      // in the flight recorder
-  bool awaits_flushes;  // see flushes.h
+  uint16_t number;             // in the flight recorder
+  bool awaits_flushes;         // see flushes.h
+  bool compiles_late;          // a kernel is compiled between its submission and its start
+  _Atomic uint64_t hogged_at;  // when such a device was last seen to run an old command
   gs_cl_clock clock;
 } gs_cl_device;
 

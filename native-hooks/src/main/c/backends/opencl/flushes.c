@@ -1,7 +1,7 @@
 #include "backends/opencl/flushes.h"
 
 static struct {
-  _Atomic bool awaits_flushes;
+  const gs_cl_device *_Atomic device;
   _Atomic uint64_t latest;
   _Atomic uint64_t watched;  // the flush that unfinished work was last seen to precede
 } queues[GS_MAX_QUEUES + 1];
@@ -18,17 +18,24 @@ cl_int gs_cl_status_of(const gs_cl_device *device, cl_event event) {
 }
 
 void gs_cl_queue_is_on(uint16_t queue, const gs_cl_device *device) {
-  if (queue) queues[queue].awaits_flushes = device->awaits_flushes;
+  if (queue) queues[queue].device = device;
+}
+
+const gs_cl_device *gs_cl_device_of_queue(uint16_t queue) { return queues[queue].device; }
+
+static bool awaits_flushes(uint16_t queue) {
+  const gs_cl_device *device = queues[queue].device;
+  return device && device->awaits_flushes;
 }
 
 void gs_cl_queue_flushed(uint16_t queue) {
-  if (queues[queue].awaits_flushes) queues[queue].latest = gs_now();
+  if (awaits_flushes(queue)) queues[queue].latest = gs_now();
 }
 
 // A stall is measured from the enqueue, so nothing is said until that long after a flush. AMD ends
 // all the commands of one flush together, so any of them may be the one that hangs.
 void gs_cl_seen_unfinished(gs_position position) {
-  if (!queues[position.queue].awaits_flushes) {
+  if (!awaits_flushes(position.queue)) {
     gs_position_pending(position, gs_now());
     return;
   }

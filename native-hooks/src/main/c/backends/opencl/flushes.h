@@ -14,6 +14,7 @@ cl_int gs_cl_status_of(const gs_cl_device *device, cl_event event);
 
 // Says which device a number of the flight recorder's queues is on from now.
 void gs_cl_queue_is_on(uint16_t queue, const gs_cl_device *device);
+const gs_cl_device *gs_cl_device_of_queue(uint16_t queue);
 
 // Says that the application has done what flushes the queue on such a runtime.
 void gs_cl_queue_flushed(uint16_t queue);

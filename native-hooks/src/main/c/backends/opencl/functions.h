@@ -43,9 +43,6 @@
   X(cl_int, clSetKernelExecInfo,                                                                \
     (cl_kernel kernel, cl_uint what, size_t size, const void *value),                           \
     (kernel, what, size, value))                                                                \
-  X(cl_int, clSetEventCallback,                                                                 \
-    (cl_event event, cl_int status, gs_cl_event_callback *callback, void *data),                \
-    (event, status, callback, data))                                                            \
   X(cl_int, clSetMemObjectDestructorCallback,                                                   \
     (cl_mem memory, gs_cl_memory_callback *callback, void *data), (memory, callback, data))
 
@@ -309,6 +306,7 @@
   X(cl_int, clEnqueueWaitForEvents, (cl_command_queue, cl_uint, const cl_event *), events)      \
   X(cl_int, clGetEventInfo, (cl_event, GS_CL_INFO), events)                                     \
   X(cl_int, clReleaseEvent, (cl_event), events)                                                 \
+  X(cl_int, clSetEventCallback, (cl_event, cl_int, gs_cl_event_callback *, void *), callbacks)  \
   X(cl_int, clReleaseMemObject, (cl_mem), memory)                                               \
   X(void *, clSVMAlloc, (cl_context, cl_bitfield, size_t, cl_uint), svm)                        \
   X(void, clSVMFree, (cl_context, void *), svm)                                                 \

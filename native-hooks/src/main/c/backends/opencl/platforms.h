@@ -6,6 +6,7 @@
 
 // How the platforms' names start.
 #define GS_CL_AMD "AMD Accelerated Parallel Processing"
+#define GS_CL_POCL "Portable Computing Language"
 #define GS_CL_INTEL "Intel(R) OpenCL"
 
 bool gs_cl_platform_is(cl_platform_id platform, const char *vendor);

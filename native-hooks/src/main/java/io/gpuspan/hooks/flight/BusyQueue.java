@@ -98,19 +98,15 @@ public record BusyQueue(
   }
 
   /** Returns for how long that command is known to have had its turn. */
-  long stuckNs(LifeSigns signs) {
+  long stuckNs() {
     FlightEntry command = unlisted == 0 ? seenBusy() : null;
-    long from = Math.max(command == null ? busyBefore : command.end(), movedAt(signs));
+    long from = Math.max(command == null ? busyBefore : command.end(), movedAt());
     return Math.max(0, busyAt - from);
   }
 
-  /**
-   * Returns when it last came nearer to its end. Out of order, new commands can pass one that
-   * hangs. And a command with a wait list may be behind another queue's backlog.
-   */
-  long movedAt(LifeSigns signs) {
-    boolean waitsForOthers = !commands.isEmpty() && commands.get(0).hasWaitList();
-    return Math.max(inOrder ? progressAt : backlogAt, waitsForOthers ? signs.backlogAt() : 0);
+  /** Returns when it last came nearer to its end. Out of order, new commands can pass a hang. */
+  long movedAt() {
+    return inOrder ? progressAt : backlogAt;
   }
 
   /** Returns, say, "queue 2" or "stream 0x7f3a10". */

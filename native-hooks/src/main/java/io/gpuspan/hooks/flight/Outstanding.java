@@ -67,8 +67,8 @@ public record Outstanding(
     if (holdup.userEvent == null && (!holdup.hasOwnQueue || call.hasWaitList())) {
       aliveAt = Math.max(aliveAt, signs.backlogAt());
     }
-    // The call is a build, or may need the compiler's lock.
-    if (call.queue() == 0 && !call.waits()) {
+    // The call may be compiling, or need the compiler's lock.
+    if (call.operation() == Operation.LAUNCH || (call.queue() == 0 && !call.waits())) {
       aliveAt = Math.max(aliveAt, signs.compiledAt());
     }
     return call.layer() == Layer.JAVA && !signs.javaHasRun() ? 0 : now - aliveAt;
@@ -172,7 +172,7 @@ public record Outstanding(
         isInTheWay && (queue.unlisted() == 0 || (queue.inOrder() && until < queue.unlistedFrom()));
     holdup.unlisted += queue.unlisted();
     holdup.hasOwnQueue |= call != null && isOwn(queue, call);
-    holdup.movedAt = Math.max(holdup.movedAt, queue.movedAt(signs));
+    holdup.movedAt = Math.max(holdup.movedAt, queue.movedAt());
     holdup.isSeenBusy |= isSeen;
     if (isSeen) {
       addSighting(holdup, queue, waiter != null);
@@ -184,13 +184,13 @@ public record Outstanding(
     FlightEntry command = queue.seenBusy();
     Hold hold = command == null ? null : holdOf(command);
     if (hold == null) {
-      holdup.quietNs = Math.max(holdup.quietNs, queue.stuckNs(signs));
+      holdup.quietNs = Math.max(holdup.quietNs, queue.stuckNs());
       if (queue.inOrder()) {
         holdup.userEvent = null; // the queue has not come that far
       }
     } else if (now - hold.polledAt() <= BusyQueue.FRESH_NS) {
       long polledNs = hold.polledAt() - hold.polledSince();
-      holdup.quietNs = Math.max(holdup.quietNs, Math.min(polledNs, queue.stuckNs(signs)));
+      holdup.quietNs = Math.max(holdup.quietNs, Math.min(polledNs, queue.stuckNs()));
       holdup.userEvent = isAwaited ? holdup.userEvent : hold;
     }
   }

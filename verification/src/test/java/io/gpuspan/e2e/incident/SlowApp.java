@@ -37,6 +37,7 @@ final class SlowApp {
         case "unordered" -> app.longQueue(app.unorderedQueue());
         case "held" -> app.held();
         case "computes" -> app.build(CHURN, SlowApp::compute);
+        case "compiles" -> app.compileAtFirstLaunch();
         case "sleeps" -> app.build(CHURN, Kernels::awaitInput);
         default -> app.waitUntilInput();
       }
@@ -54,6 +55,20 @@ final class SlowApp {
   private static void compute() {
     for (long start = System.nanoTime(); System.nanoTime() - start < LONG_NS; ) {
       Thread.onSpinWait();
+    }
+  }
+
+  /** PoCL makes machine code only at a launch. Its work grows with the kernel's length. */
+  private void compileAtFirstLaunch() {
+    for (long steps = 250, took = 0; took < LONG_NS; steps = steps * 3 / 2) {
+      String body = "x = sin(x) + pow(x, n[3]);".repeat((int) steps);
+      String source = "kernel void big(global float *n) { float x = n[2]; %s n[2] = x; }";
+      cl_kernel big = CL.clCreateKernel(build(source.formatted(body), () -> {}), "big", null);
+      CL.clSetKernelArg(big, 0, 8, Pointer.to(all.shared));
+      long start = System.nanoTime();
+      clEnqueueNDRangeKernel(all.queue, big, 1, null, ONE, null, 0, null, null);
+      clFinish(all.queue);
+      took = System.nanoTime() - start;
     }
   }
 

@@ -10,7 +10,6 @@ import io.gpuspan.e2e.Metrics;
 import io.gpuspan.e2e.Result;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -22,12 +21,6 @@ class SlowWorkIT {
         .option("stall", SlowApp.STALL_MS + "ms")
         .option("flush", "100ms")
         .withMetrics();
-  }
-
-  /** PoCL compiles a kernel at its first launch, which on a busy machine is a stall. */
-  @BeforeAll
-  static void fillTheKernelCache() {
-    Jvm.app(Jdk.JDK17, SlowApp.class).run().assertSuccess();
   }
 
   private static List<Metrics> exports(Jvm jvm) {
@@ -50,6 +43,15 @@ class SlowWorkIT {
     assertNoAlarm(jvm, jvm.run());
     assertThat(exports(jvm))
         .anyMatch(one -> one.named("gpu.operations.oldest_age").sum() > SlowApp.STALL_MS / 1e3);
+  }
+
+  /** The first compiles on a thread of its own, and the second inside the launch's call. */
+  @ParameterizedTest
+  @ValueSource(strings = {"pthread", "basic"})
+  void aKernelThatIsCompiledAtItsFirstLaunch(String device) {
+    Jvm jvm = app("compiles").env("POCL_DEVICES", device).env("POCL_KERNEL_CACHE", 0);
+
+    assertNoAlarm(jvm, jvm.run());
   }
 
   @Test

@@ -44,6 +44,16 @@ class IncidentsIT {
 
   @ParameterizedTest
   @MethodSource(Rocm.TESTED)
+  void neitherAStreamThatMovesNorOneThatWaitsForItIsAStall(Rocm rocm) {
+    Jvm jvm = app(rocm, "backlog").option("stall", "1500ms").env("KFD_STANDIN_KERNEL_US", 15_000);
+    Result result = jvm.run().assertSuccess();
+
+    assertThat(Long.parseLong(result.stdout().strip())).as("its wait in ms").isGreaterThan(1500);
+    assertThat(result.notices()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @MethodSource(Rocm.TESTED)
   void leaksAndTheirEndAreTracedToTheirLines(Rocm rocm) {
     Path recorder = app(rocm, "leak").run().assertExit(9).folder().resolve("flight");
     Findings report = Findings.in(recorder);

@@ -28,6 +28,8 @@ interface MoreHip extends Hip {
 
   int hipStreamQuery(Pointer stream);
 
+  int hipStreamWaitEvent(Pointer stream, Pointer event, int flags);
+
   int hipEventCreate(PointerByReference event);
 
   int hipEventRecord(Pointer event, Pointer stream);

@@ -5,7 +5,7 @@ import static io.gpuspan.e2e.rocm.MoreHip.MORE;
 import com.sun.jna.Pointer;
 import com.sun.jna.ptr.PointerByReference;
 
-/** With {@code hang}, waits for a kernel. Otherwise it leaks, and then runs out of memory. */
+/** Waits for a {@code hang} or a {@code backlog}. Otherwise it leaks, and runs out of memory. */
 final class TroubledApp {
   /** The grid that the stand-in never finishes. */
   private static final int ENDLESS = 77777;
@@ -21,6 +21,10 @@ final class TroubledApp {
       MORE.hipDeviceSynchronize(); // @wait
       return;
     }
+    if (args[0].equals("backlog")) {
+      awaitBacklogFromAnotherStream(kernel, stream);
+      return;
+    }
     PointerByReference made = new PointerByReference();
     for (int i = 0; i < 64; i++) {
       MORE.hipMalloc(made, 1 << 20);
@@ -33,5 +37,19 @@ final class TroubledApp {
     }
     MORE.hipMalloc(made, 1L << 46); // @oversize
     Runtime.getRuntime().halt(9);
+  }
+
+  private static void awaitBacklogFromAnotherStream(Pointer kernel, Pointer stream) {
+    Pointer other = MoreHip.made(MORE::hipStreamCreate);
+    Pointer last = MoreHip.made(MORE::hipEventCreate);
+    for (int i = 0; i < 200; i++) {
+      MoreHip.launch(kernel, 1, stream);
+    }
+    MORE.hipEventRecord(last, stream);
+    MORE.hipStreamWaitEvent(other, last, 0);
+    MoreHip.launch(kernel, 1, other);
+    long start = System.nanoTime();
+    MORE.hipStreamSynchronize(other);
+    System.out.println((System.nanoTime() - start) / 1_000_000);
   }
 }
