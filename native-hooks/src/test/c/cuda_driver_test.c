@@ -63,6 +63,12 @@ static CUstream new_stream(void) {
   return stream;
 }
 
+static CUstream new_blocking_stream(void) {
+  CUstream stream;
+  CHECK(!CUDA(cuStreamCreate)(&stream, CU_STREAM_DEFAULT));
+  return stream;
+}
+
 static int live_events(void) { return CUDA(double_live_events)(); }
 
 static size_t outstanding(void) {
@@ -177,6 +183,25 @@ static void an_array_counts_only_what_the_driver_allocates(void) {
   for (int i = 0; i < 4; i++) free(arrays[i]);  // only now, so that no two have one address
 }
 
+static void an_array_of_blocks_or_planes_counts_too(void) {
+  start_on_double();
+  const struct {
+    CUarray_format format;
+    unsigned channels, levels, bytes;
+  } cases[] = {{CU_AD_FORMAT_UNORM_INT16X2, 2, 1, 10 * 8 * 4},
+               {CU_AD_FORMAT_NV12, 3, 1, 10 * 8 * 3 / 2},
+               {CU_AD_FORMAT_P210, 3, 1, 10 * 8 * 4},
+               {CU_AD_FORMAT_BC7_UNORM, 4, 1, 3 * 2 * 16},
+               {CU_AD_FORMAT_BC1_UNORM, 4, 4, (3 * 2 + 2 + 1 + 1) * 8}};
+  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    CUmipmappedArray array;
+    uint64_t before = memory_allocated(GS_CUDA);
+    CUDA_ARRAY3D_DESCRIPTOR picture = {10, 8, 0, cases[i].format, cases[i].channels, 0};
+    CHECK(!CUDA(cuMipmappedArrayCreate)(&array, &picture, cases[i].levels));
+    CHECK(memory_allocated(GS_CUDA) - before == cases[i].bytes);
+  }
+}
+
 static void a_batch_of_copies_has_their_sum(void) {
   start_on(DOUBLES "/cuda-13/lib/libcuda.so.1");
   CUresult (*rows)(void *, void *, size_t *, size_t, void *, void *, size_t, CUstream) =
@@ -210,6 +235,18 @@ static void a_download_by_address_clears_the_streams_that_it_waits_for(void) {
   CHECK(!CUDA(cuMemcpy)(memory, (CUdeviceptr)host, 8) && outstanding() == 4);
   CHECK(!CUDA(cuMemcpy)((CUdeviceptr)host, memory, 8) && outstanding() == 1);
   CHECK(is_text(gs_flight->commands[2].subject, "endless"));
+}
+
+static void so_does_a_wait_for_the_legacy_stream_or_for_its_event(void) {
+  start_on_double();
+  gs_set_policy(GS_OFF, 0);
+  CUstream blocking = new_blocking_stream();
+  CUevent event;
+  CHECK(!launch_in(new_stream(), "endless") && !launch_in(blocking, "awaited"));
+  CHECK(!CUDA(cuStreamSynchronize)(NULL) && outstanding() == 1);
+  CHECK(!launch_in(blocking, "awaited") && !CUDA(cuEventCreate)(&event, 0));
+  CHECK(!CUDA(cuEventRecord)(event, NULL) && !launch_in(blocking, "later") && outstanding() == 3);
+  CHECK(!CUDA(cuEventSynchronize)(event) && outstanding() == 2);
 }
 
 static void a_handle_may_name_another_kernel_after_its_module_has_gone(void) {
@@ -471,6 +508,20 @@ static void a_command_is_not_given_the_time_of_another_threads(void) {
   CHECK(gs_loss_total(GS_LOSS_NO_DEVICE_TIME) == 2 && !outstanding() && !gs_batches_pending());
 }
 
+static void nor_across_the_legacy_stream_and_a_blocking_one(void) {
+  start_on_double();
+  CUstream blocking = new_blocking_stream(), apart = new_stream();
+  during_next_call(launch_for_long, NULL);
+  CHECK(!launch_in(blocking, "mixed"));
+  during_next_call(launch_for_long, blocking);
+  CHECK(!launch_in(NULL, "mixed"));
+  during_next_call(launch_for_long, apart);
+  CHECK(!launch_in(blocking, "apart") && !launch_in(NULL, "afterwards"));
+  finish_and_poll();
+  CHECK(!count_named("mixed") && only("apart") && only("afterwards"));
+  CHECK(gs_loss_total(GS_LOSS_NO_DEVICE_TIME) == 4 && !gs_batches_pending());
+}
+
 static void a_download_that_has_waited_ends_with_its_call(void) {
   start_on_double();
   char bytes[2] = "";
@@ -525,13 +576,17 @@ static void a_green_context_ends_alone(void) {
   start_on_double();
   for (int round = 0; round < 5; round++) {
     CUcontext green = calloc(1, sizeof *green);
-    CHECK(!CUDA(cuCtxSetCurrent)(green) && !launch_in(new_stream(), "endless"));
-    CHECK(!CUDA(cuCtxSetCurrent)(NULL));
+    CHECK(!CUDA(cuCtxSetCurrent)(green));
+    CUstream stream = new_stream();
+    CHECK(!launch_in(stream, "quick") && !CUDA(cuStreamSynchronize)(stream));
+    CHECK(!launch_in(stream, "endless") && !CUDA(cuCtxSetCurrent)(NULL));
     launch_for_ms(NULL, 20);
     CHECK(!CUDA(cuGreenCtxDestroy)((CUgreenCtx)(green + 1)) && !CUDA(cuStreamSynchronize)(NULL));
     poll();
   }
-  CHECK(count_named("churn") == 5 && all_losses() == 5 && live_events() <= 5 * 2 + 4);
+  CHECK(count_named("churn") == 5 && count_named("quick") == 5 && all_losses() == 5);
+  // What is left is the application's streams, and what the primary context has of ours.
+  CHECK(live_events() <= 4 && CUDA(double_live_streams)() == 5 + 1);
 }
 
 enum { THREADS = 4, ROUNDS = 300 };
@@ -603,8 +658,10 @@ int main(void) {
   RUN(unwanted_work_gets_no_events_and_a_download_clears_it);
   RUN(arrays_count_as_memory);
   RUN(an_array_counts_only_what_the_driver_allocates);
+  RUN(an_array_of_blocks_or_planes_counts_too);
   RUN(a_batch_of_copies_has_their_sum);
   RUN(a_download_by_address_clears_the_streams_that_it_waits_for);
+  RUN(so_does_a_wait_for_the_legacy_stream_or_for_its_event);
   RUN(a_handle_may_name_another_kernel_after_its_module_has_gone);
   RUN(a_capture_is_left_alone_and_its_graph_is_timed_whole);
   RUN(events_and_memory_die_with_their_context);
@@ -622,6 +679,7 @@ int main(void) {
   RUN(a_download_of_nothing_finishes_nothing);
   RUN(an_old_anchor_puts_nothing_in_the_future);
   RUN(a_command_is_not_given_the_time_of_another_threads);
+  RUN(nor_across_the_legacy_stream_and_a_blocking_one);
   RUN(a_download_that_has_waited_ends_with_its_call);
   RUN(threads_take_turns_at_a_stream);
   RUN(going_ahead_of_any_call_but_a_download_is_a_disturbance);

@@ -11,18 +11,37 @@ enum { NON_BLOCKING = 1 };
 // The streams that the legacy default stream waits for.
 static gs_handle_map blocking;
 
+// By the number of the queue: its scope and which of the two it is, or 0. Reading takes no lock.
+enum { IS_LEGACY = 1, IS_BLOCKING = 2, EITHER = 3 };
+static _Atomic uint64_t ties[GS_MAX_QUEUES + 1];
+static _Atomic uint16_t highest_queue;
+
 __attribute__((noinline)) static uint16_t add(const gs_stream_place *place, const void *stream,
                                               uint64_t key, uint64_t label) {
-  return gs_queue_add(
-      &(gs_queue_description){.key = key,
-                              .scope = place->scope,
-                              .label = label,
-                              .device = place->device,
-                              .api = place->api,
-                              .in_order = stream != GS_UNKNOWN_STREAM,
-                              .fails_late = place->api == GS_CUDA,
-                              .is_default = !label,
-                              .blocks = label == PER_THREAD || gs_handle_get(&blocking, stream)});
+  bool blocks = label == PER_THREAD || gs_handle_get(&blocking, stream);
+  uint16_t queue = gs_queue_add(&(gs_queue_description){.key = key,
+                                                        .scope = place->scope,
+                                                        .label = label,
+                                                        .device = place->device,
+                                                        .api = place->api,
+                                                        .in_order = stream != GS_UNKNOWN_STREAM,
+                                                        .fails_late = place->api == GS_CUDA,
+                                                        .is_default = !label,
+                                                        .blocks = blocks});
+  uint64_t side = !label ? IS_LEGACY : blocks ? IS_BLOCKING : 0;
+  if (queue) ties[queue] = side ? (uintptr_t)place->scope << 2 | side : 0;
+  for (uint16_t highest = highest_queue; highest < queue;) {
+    if (atomic_compare_exchange_weak(&highest_queue, &highest, queue)) break;
+  }
+  return queue;
+}
+
+uint16_t gs_next_tied_queue(uint16_t queue, uint16_t after) {
+  uint64_t own = ties[queue];
+  for (uint16_t highest = own ? highest_queue : 0; after++ < highest;) {
+    if (ties[after] == (own ^ EITHER)) return after;
+  }
+  return 0;
 }
 
 uint16_t gs_stream_queue(gs_stream_place place, const void *stream) {
@@ -45,7 +64,9 @@ void gs_stream_made(const void *stream, unsigned flags) {
 
 void gs_stream_destroyed(const void *stream) {
   gs_handle_remove(&blocking, stream);
-  gs_queue_forget(gs_queue_find((uintptr_t)stream));
+  uint16_t queue = gs_queue_find((uintptr_t)stream);
+  ties[queue] = 0;
+  gs_queue_forget(queue);
 }
 
 void gs_event_recorded(const void *event, uint16_t queue, uint64_t start) {

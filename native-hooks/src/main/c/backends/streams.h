@@ -18,6 +18,10 @@ typedef struct {
 
 uint16_t gs_stream_queue(gs_stream_place place, const void *stream);
 
+// The legacy default stream and the blocking streams of its scope wait for each other. Returns the
+// next queue above `after` that is tied to this one in that way, or 0.
+uint16_t gs_next_tied_queue(uint16_t queue, uint16_t after);
+
 // For these two, the stream must not be a default one.
 void gs_stream_made(const void *stream, unsigned flags);
 void gs_stream_destroyed(const void *stream);

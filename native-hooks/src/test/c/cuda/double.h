@@ -52,6 +52,7 @@ struct CUctx_st {
 
 // What the double's driver can tell a test.
 int double_live_events(void);
+int double_live_streams(void);
 
 // From now on the device's clock is ahead by this much, and a non-blocking stream's events are
 // late.

@@ -50,7 +50,7 @@ static _Thread_local CUcontext pushed_over;
 static _Thread_local CUstreamCaptureMode capture_mode;
 static _Atomic CUgraph capture;  // one at a time
 static _Atomic uint64_t all_busy_until;
-static atomic_int live_events;
+static atomic_int live_events, live_streams;
 static _Atomic uint64_t drift;
 static _Thread_local void *latest;
 
@@ -222,6 +222,8 @@ static CUresult create_event(CUevent *event) {
 
 int double_live_events(void) { return live_events; }
 
+int double_live_streams(void) { return live_streams; }
+
 void double_drift(uint64_t nanoseconds) { drift = nanoseconds; }
 
 static CUresult record(CUevent event, CUstream stream) {
@@ -252,6 +254,7 @@ static CUresult end_context(CUcontext ended) {
 static CUresult create_stream(CUstream *stream, unsigned flags) {
   CUresult result = allocate(stream, sizeof **stream);
   if (!result) **stream = (struct CUstream_st){.blocks = !(flags & CU_STREAM_NON_BLOCKING)};
+  live_streams += !result;
   return result;
 }
 
@@ -388,6 +391,10 @@ CUresult cuCtxSynchronize(void) {
 
 CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
   DRIVER(cuStreamCreate, create_stream(stream, flags), stream, flags);
+}
+
+CUresult cuStreamDestroy(CUstream stream) {
+  DRIVER(cuStreamDestroy_v2, SUCCEED(((void)live_streams--, free(stream))), stream);
 }
 
 CUresult cuStreamSynchronize(CUstream stream) {

@@ -217,6 +217,8 @@ enum {
   X(cuCtxGetDevice, (int *))                                                     \
   X(cuCtxGetCurrent, (cuda_context *))                                           \
   X(cuCtxFromGreenCtx, (cuda_context *, cuda_green_context))                     \
+  X(cuStreamDestroy_v2, (cuda_stream))                                           \
+  X(cuEventDestroy_v2, (cuda_event))                                             \
   X(cuPointerGetAttributes, (unsigned, uint32_t *, void **, unsigned long long)) \
   X(cuFuncGetName, (const char **, cuda_function))                               \
   X(cuKernelGetName, (const char **, cuda_kernel))

@@ -137,11 +137,19 @@ void gs_cuda_collect_commands(bool last) {
   pthread_mutex_unlock(&asking);
 }
 
-void gs_cuda_hold_commands(void) {
+static void give_up(gs_cuda_context *green) {
+  uint32_t life = green->life;
+  gs_cuda_vacate(green);
+  collect(false);
+  gs_cuda_destroy_events(green, life);
+}
+
+void gs_cuda_hold_commands(gs_cuda_context *green) {
   int saved_errno = errno;
   pthread_mutex_lock(&asking);
   if (gs_enter_runtime()) {
     collect(false);
+    if (green) give_up(green);
     gs_leave_runtime();
   }
   ending++;

@@ -34,8 +34,10 @@ void gs_cuda_end_command(gs_cuda_command *command, gs_call *span, const gs_cuda_
                          const cupti_call *data);
 
 // These go around a call that may end a context. The first writes the commands that have finished,
-// and until the second nobody asks about any other.
-void gs_cuda_hold_commands(void);
+// and until the second nobody asks about any other. A `green` context, which may be NULL, leaves
+// what was made in it to the primary one, so the first gives up its commands and destroys what is
+// ours.
+void gs_cuda_hold_commands(gs_cuda_context *green);
 void gs_cuda_let_commands_go(void);
 
 // The back end's poll. It does nothing while another thread is at it.

@@ -68,8 +68,7 @@ void gs_cuda_context_ended(const void *handle) {
   gs_scope_waited(GS_CUDA, handle, gs_now(), gs_now());  // its work ends with it
 }
 
-// Returns the handle that was there, or NULL.
-static void *vacate(gs_cuda_context *context) {
+void *gs_cuda_vacate(gs_cuda_context *context) {
   void *handle = context ? context->handle : NULL;
   if (!handle) return NULL;
   context->life = 0;
@@ -78,7 +77,7 @@ static void *vacate(gs_cuda_context *context) {
 }
 
 static void end(gs_cuda_context *context) {
-  void *handle = vacate(context);
+  void *handle = gs_cuda_vacate(context);
   if (handle) gs_cuda_context_ended(handle);
 }
 
@@ -96,23 +95,15 @@ static bool is_still_active(int device) {
          !gs_nvidia.cuDevicePrimaryCtxGetState(device, &flags, &active) && active;
 }
 
-static bool ends_green_context(const gs_cuda_function *function) {
-  const char *name = gs_name_text(function->name);
-  return name && strstr(name, "Green");
-}
-
-uint64_t gs_cuda_what_would_end(const gs_cuda_function *function, uint64_t first) {
+gs_cuda_context *gs_cuda_green_context(void *green) {
   void *handle;
-  bool is_converted = ends_green_context(function) && gs_nvidia.cuCtxFromGreenCtx &&
-                      !gs_nvidia.cuCtxFromGreenCtx(&handle, (void *)first);
-  return is_converted ? (uintptr_t)handle : first;
+  bool is_converted = gs_nvidia.cuCtxFromGreenCtx && !gs_nvidia.cuCtxFromGreenCtx(&handle, green);
+  return is_converted && handle ? place_of(handle) : NULL;
 }
 
 void gs_cuda_end_contexts(const gs_cuda_function *function, uint64_t first) {
   const char *name = gs_name_text(function->name);
-  if (ends_green_context(function)) {
-    vacate(place_of((void *)first));  // what was made in it stays with the primary context
-  } else if (!name || !strstr(name, "Primary")) {
+  if (!name || !strstr(name, "Primary")) {
     end(place_of((void *)first));
   } else if (strstr(name, "Reset") || !is_still_active((int)first)) {
     for (gs_cuda_context *at = contexts; at < contexts + GS_CUDA_MAX_CONTEXTS; at++) {

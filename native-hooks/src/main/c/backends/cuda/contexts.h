@@ -26,11 +26,13 @@ bool gs_cuda_context_lives(const gs_cuda_context *context);
 // Returns the current context anew if `context`, which has its handle, has ended unseen.
 gs_cuda_context *gs_cuda_renew_context(gs_cuda_context *context);
 
-// Comes before a call that may end a context. Returns its first argument, or for a green context
-// the handle under which that can be current.
-uint64_t gs_cuda_what_would_end(const gs_cuda_function *function, uint64_t first);
+// Returns the place of a green context, or NULL.
+gs_cuda_context *gs_cuda_green_context(void *green);
 
-// These follow a call that has succeeded. `first` is that answer.
+// Frees a place, which may be NULL, and returns the handle that was there.
+void *gs_cuda_vacate(gs_cuda_context *context);
+
+// These follow a call that has succeeded, whose `first` argument is a context or a device.
 void gs_cuda_context_created(void);
 void gs_cuda_end_contexts(const gs_cuda_function *function, uint64_t first);
 

@@ -96,6 +96,26 @@ uint32_t gs_cuda_record(gs_cuda_context *context, uint32_t life, void *stream, v
   return result;
 }
 
+static void *take_spare(struct pool *pool, uint32_t life) {
+  gs_lock(&pool->lock);
+  void *event = pool->life == life && pool->spare_count ? pool->spares[--pool->spare_count] : NULL;
+  gs_unlock(&pool->lock);
+  return event;
+}
+
+void gs_cuda_destroy_events(const gs_cuda_context *context, uint32_t life) {
+  if (!gs_nvidia.cuEventDestroy_v2 || !gs_nvidia.cuStreamDestroy_v2) return;
+  for (void *event; (event = take_spare(&pools[context->index], life));) {
+    gs_nvidia.cuEventDestroy_v2(event);
+  }
+  struct clock *clock = &clocks[context->index];
+  if (clock->life != life) return;
+  if (clock->anchor) gs_nvidia.cuEventDestroy_v2(clock->anchor);
+  if (clock->next) gs_nvidia.cuEventDestroy_v2(clock->next);
+  if (clock->stream) gs_nvidia.cuStreamDestroy_v2(clock->stream);
+  *clock = (struct clock){0};
+}
+
 static uint32_t record_anchor(struct clock *clock) {
   uint32_t result =
       clock->stream ? 0 : ASK(cuStreamCreate, &clock->stream, GS_CU_STREAM_NON_BLOCKING);

@@ -1,4 +1,5 @@
-// gpuspan's own events, which time commands. They die with their context, and are then forgotten.
+// gpuspan's own events, which time commands. They die with their context, and are then forgotten,
+// unless it is a green one.
 // If one of these calls to the driver fails unexpectedly, timing stops, with one line.
 #ifndef GPUSPAN_CUDA_EVENTS_H
 #define GPUSPAN_CUDA_EVENTS_H
@@ -24,6 +25,9 @@ bool gs_cuda_events_run_low(const gs_cuda_context *context);
 // Returns whether `result` is success. A failure that the application's work or its arguments
 // cannot have caused stops the timing.
 bool gs_cuda_succeeded(const char *function, uint32_t result);
+
+// Destroys our stream and spare events of a `life` that is over. Nobody may be reading times.
+void gs_cuda_destroy_events(const gs_cuda_context *context, uint32_t life);
 
 // The rest is for one thread at a time, in relaxed capture mode, to which the context is current.
 

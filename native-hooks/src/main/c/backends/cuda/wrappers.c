@@ -111,18 +111,18 @@ __attribute__((noinline)) static uint32_t wrap(unsigned index, const uint64_t *a
   if (!atomic_load_explicit(&what->is_described, memory_order_acquire)) describe(what);
   unsigned traits = what->function.traits;
   bool may_end_context = traits & GS_CUDA_MAY_END_CONTEXT;
+  bool is_green = index == INDEX_cuGreenCtxDestroy;
   if (may_end_context) {
     gs_cuda_ignore_callbacks(true);  // commands may be left from before CUPTI was loaded
-    gs_cuda_hold_commands();
+    gs_cuda_hold_commands(is_green ? gs_cuda_green_context((void *)arguments[0]) : NULL);
     gs_cuda_ignore_callbacks(false);
   }
-  uint64_t ending = may_end_context ? gs_cuda_what_would_end(&what->function, arguments[0]) : 0;
   if (traits & GS_CUDA_BEGINS_CAPTURE) gs_cuda_expect_captures();
   uint32_t result = is_ours_to_trace() && !(traits & GS_CUDA_FINDS_KERNEL)
                         ? trace(what, arguments)
                         : call_real(what, arguments);
   if (may_end_context) {
-    if (!result) gs_cuda_end_contexts(&what->function, ending);
+    if (!result && !is_green) gs_cuda_end_contexts(&what->function, arguments[0]);
     gs_cuda_let_commands_go();
   }
   if (traits & GS_CUDA_CREATES_CONTEXT && !result) gs_cuda_context_created();
