@@ -6,6 +6,7 @@
 
 #include "backends/rocm/hip/abi.h"
 #include "interpose/backend.h"
+#include "record/settings.h"
 #include "support/reader.h"
 #include "support/run.h"
 
@@ -116,11 +117,35 @@ static void virtual_memory_without_a_handle_of_rocrs_ends_with_its_release(void)
   assert(memory_allocated(GS_HIP) == 0);
 }
 
+static int launch(void *kernel, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
+                  unsigned bz, unsigned lds, void *stream, void **values, void **extra) {
+  (void)kernel, (void)gx, (void)gy, (void)gz, (void)bx, (void)by, (void)bz, (void)lds;
+  (void)stream, (void)values, (void)extra;
+  return result;
+}
+
+static const char *name_of(void *kernel) { return kernel; }
+
+static void launches_are_in_the_profile_without_the_hsa_layer(void) {
+  start_recording(ALL_LAYERS, 1 << 20, ",");
+  gs_profiles = true;
+  wrap("hipKernelNameRef", name_of);
+  for (int i = 0; i < 4; i++) {
+    result = i ? 0 : INVALID_VALUE;
+    WRAP(hipModuleLaunchKernel, launch)("blur", 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL);
+  }
+  gs_estimate estimate;
+  assert(gs_row_count(GS_COMMAND_ROWS) == 1 && gs_take_estimate(1, &estimate));
+  assert(is_text(gs_row_at(GS_COMMAND_ROWS, 1)->key.words[2], "blur"));
+  assert(estimate.count == 3 && !estimate.ns);
+}
+
 int main(void) {
   RUN(a_mipmapped_array_holds_all_of_its_levels);
   RUN(a_volume_shrinks_in_depth_and_a_cube_does_not);
   RUN(an_array_that_makes_no_sense_has_no_size);
   RUN(virtual_memory_on_the_host_is_not_the_gpus);
   RUN(virtual_memory_without_a_handle_of_rocrs_ends_with_its_release);
+  RUN(launches_are_in_the_profile_without_the_hsa_layer);
   return summarise_tests();
 }

@@ -240,6 +240,37 @@ static void reads_no_packet_on_the_device_before_its_writer_has_rung(void) {
   ring_is_on_device = false;
 }
 
+static double launches_in_profile(const char *kernel) {
+  double count = 0;
+  gs_estimate estimate;
+  for (int row = 1; row <= gs_row_count(GS_COMMAND_ROWS); row++) {
+    bool is_its = is_text(gs_row_at(GS_COMMAND_ROWS, row)->key.words[2], kernel);
+    if (is_its && gs_take_estimate(row, &estimate)) count += estimate.count;
+  }
+  return count;
+}
+
+static void a_dispatch_that_is_not_read_is_still_in_the_profile(void) {
+  gs_profiles = ring_is_on_device = true;
+  attach();
+  create_queue();
+  gs_call call;
+  gs_begin(&call, GS_API, GS_HIP, GS_LAUNCH, GS_NAME("launch"));
+  gs_will_launch(&call, GS_NAME("overtaken"));
+  uint64_t index = reserve(2);
+  write_packet(index, packet_of(BARRIER, 0, 0));
+  write_packet(index + 1, packet_of(DISPATCH, 1, 0));
+  pthread_t other;
+  pthread_create(&other, NULL, launch_once, NULL);
+  pthread_join(other, NULL);
+  ring_doorbell(index + 1);
+  assert(!gs_hsa_launch_was_unseen(&call));
+  hsa.hsa_queue_add_write_index_screlease(&(gs_hsa_queue){0}, 0);
+  assert(gs_hsa_launch_was_unseen(&call));
+  gs_end(&call);
+  assert(launches_in_profile("overtaken") == 1 && launches_in_profile(KERNEL) == 1);
+}
+
 static void reads_a_borrowed_signal_before_it_is_reused_or_destroyed(void) {
   gs_hsa_signal signal = new_signal(1);
   enqueue(DISPATCH, signal);
@@ -662,6 +693,7 @@ int main(void) {
   start_recording(ALL_LAYERS, 64 << 20, ",");
   // Each of these uses up a notice, or the process.
   assert(RUN(says_when_hip_launches_on_a_queue_that_it_never_saw));
+  assert(RUN(a_dispatch_that_is_not_read_is_still_in_the_profile));
   assert(RUN(lets_go_of_a_queue_whose_write_index_is_moved_directly));
   assert(RUN(lets_go_of_a_queue_whose_doorbell_is_asked_for));
   assert(RUN(lets_go_of_a_queue_that_runs_what_was_held));

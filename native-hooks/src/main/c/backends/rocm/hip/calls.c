@@ -11,6 +11,7 @@
 #include "backends/rocm/hsa/copies.h"
 #include "backends/rocm/hsa/memory.h"
 #include "backends/rocm/hsa/packets.h"
+#include "backends/rocm/hsa/queues.h"
 #include "backends/rocm/hsa/tool.h"
 #include "interpose/backend.h"
 #include "tables/handle_map.h"
@@ -54,11 +55,21 @@ static void find_devices(void) {
                                               hipDeviceGetPCIBusId, hipDeviceGetUuid});
 }
 
+// The HSA layer enters a command in the profile, unless it cannot see it.
+static void count_if_unseen(gs_call *call) {
+  gs_operation operation = call->record.operation;
+  if ((operation == GS_LAUNCH || operation == GS_COPY) && gs_tracing(GS_DEVICE) &&
+      (!gs_hsa_is_attached() || gs_hsa_launch_was_unseen(call))) {
+    gs_count_record(gs_tally_of(call), &call->record, false);
+  }
+}
+
 static int end(gs_call *call, int result) {
   call->record.error = error_name(result);
   if (!result) {
     find_devices();
     if (call->queue || call->record.operation == GS_ALLOC) gs_hip_describe_device();
+    if (call->queue) count_if_unseen(call);
   }
   gs_end(call);
   if (call->record.flags & GS_SYNCHRONISES) gs_hsa_after_wait();

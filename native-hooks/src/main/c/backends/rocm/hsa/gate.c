@@ -40,6 +40,11 @@ static void open_locked(gs_hsa_gate *g, const char *reason) {
   if (!g->closed) return;
   uint64_t count = g->reserved - g->passed;
   if (count) {
+    uint64_t read = gs_rocr.hsa_queue_load_read_index_scacquire(g->queue);
+    for (; g->passed < g->reserved; g->passed++) {
+      gs_hsa_miss_packet(&g->source, written_packet(g, g->passed, read),
+                         &held_at(g, g->passed)->ticket);
+    }
     gs_rocr.hsa_queue_add_write_index_screlease(g->queue, count);
     // The doorbell may have been one that was not seen, so it is rung for all. The device stops at
     // a packet that is not valid yet, but must not be sent round its ring.
@@ -47,7 +52,6 @@ static void open_locked(gs_hsa_gate *g, const char *reason) {
     uint64_t end = g->reserved < lap ? g->reserved : lap;
     gs_rocr.hsa_signal_store_screlease(g->queue->doorbell_signal, (int64_t)end - 1);
   }
-  for (; g->passed < g->reserved; g->passed++) gs_hsa_miss_packet(&held_at(g, g->passed)->ticket);
   free(g->held);
   g->held = NULL;
   g->closed = false;
@@ -180,7 +184,7 @@ static void pass_written_packets(gs_hsa_gate *g) {
     if (packet && !(g->ring_is_on_device && h->writer)) {
       changed |= gs_hsa_see_packet(&g->source, packet, g->passed, &h->ticket);
     } else {
-      gs_hsa_miss_packet(&h->ticket);
+      gs_hsa_miss_packet(&g->source, packet, &h->ticket);
     }
   }
   if (changed && g->ring_is_on_device) drain_stores();

@@ -21,16 +21,14 @@ gs_hsa_ticket gs_hsa_issue_ticket(uint64_t time, bool is_last_reserved) {
   }
   gs_hsa_ticket ticket = {.ends_graph = time && is_last_reserved && gs_hsa_graphs_are_read_back &&
                                         is_launching_graph()};
+  gs_call *call = gs_current_call();
+  ticket.kernel = call ? call->kernel : 0;
   if (time && gs_expect_device_work(&ticket.origin)) {
     ticket.time = time;
   } else {
-    ticket.origin.tally = gs_tally_of(gs_current_call());
+    ticket.origin.tally = gs_tally_of(call);
   }
   return ticket;
-}
-
-void gs_hsa_miss_packet(const gs_hsa_ticket *ticket) {
-  if (ticket->time) gs_hsa_lose_work(&ticket->origin, GS_LOSS_NO_DEVICE_TIME);
 }
 
 static bool is_extended_dispatch(const gs_hsa_packet *packet) {
@@ -41,6 +39,17 @@ static bool is_extended_dispatch(const gs_hsa_packet *packet) {
 static bool is_dispatch(const gs_hsa_packet *packet) {
   return (packet->header & 0xff) == GS_HSA_PACKET_TYPE_KERNEL_DISPATCH ||
          is_extended_dispatch(packet);
+}
+
+void gs_hsa_miss_packet(const gs_hsa_packet_source *source, const gs_hsa_packet *packet,
+                        const gs_hsa_ticket *ticket) {
+  if (packet ? is_dispatch(packet) : ticket->kernel) {
+    gs_hsa_work work = {.origin = ticket->origin, .operation = GS_LAUNCH, .gpu = source->gpu};
+    work.dispatch.kernel.name = ticket->kernel;
+    gs_hsa_place_work(&work);
+    gs_count_command(work.origin.tally, 0, false);
+  }
+  if (ticket->time) gs_hsa_lose_work(&ticket->origin, GS_LOSS_NO_DEVICE_TIME);
 }
 
 static void read_grid(gs_hsa_work *work, const gs_hsa_packet *packet) {

@@ -8,6 +8,7 @@
 typedef struct {
   gs_origin origin;
   uint64_t time;
+  gs_name kernel;  // that the call launches, if it knows
   bool ends_graph;
   bool is_opencls;           // that back end times it, so it is only read
   gs_shared_origin command;  // then the one that it is part of, or 0
@@ -28,9 +29,11 @@ extern atomic_bool gs_hsa_graphs_are_read_back;
 gs_hsa_ticket gs_hsa_issue_ticket(uint64_t time, bool is_last_reserved);
 
 // Each ticket ends in one of these two. The first returns whether it wrote to the packet, which it
-// does only to give a completion signal to a dispatch that has none.
+// does only to give a completion signal to a dispatch that has none. The second reads only
+// the header, and takes NULL if not even that has been written.
 bool gs_hsa_see_packet(const gs_hsa_packet_source *source, gs_hsa_packet *packet, uint64_t index,
                        const gs_hsa_ticket *ticket);
-void gs_hsa_miss_packet(const gs_hsa_ticket *ticket);
+void gs_hsa_miss_packet(const gs_hsa_packet_source *source, const gs_hsa_packet *packet,
+                        const gs_hsa_ticket *ticket);
 
 #endif

@@ -37,17 +37,22 @@ bool gs_hsa_ring_doorbell(gs_hsa_signal signal, int64_t value) {
   return false;
 }
 
-static bool is_inside_hip_launch(void) {
-  const gs_call *call = gs_current_call();
-  return call && call->record.api == GS_HIP && call->record.operation == GS_LAUNCH;
+// The latest of this thread's HIP launches that wrote to a queue without a closed gate.
+static _Thread_local uint64_t unseen_launch;
+
+bool gs_hsa_launch_was_unseen(const gs_call *call) {
+  return unseen_launch && unseen_launch == call->record.id;
 }
 
 static bool reserve(const gs_hsa_queue *queue, gs_hsa_reservation reservation, uint64_t *old) {
   gs_hsa_gate *gate = gate_of(queue);
-  if (!gate && gs_tracing(GS_DEVICE) && is_inside_hip_launch()) {
-    gs_hsa_report_unseen_queue("this ROCm made it in a way that gpuspan does not know");
+  if (gs_hsa_gate_reserve(gate, reservation, old)) return true;
+  const gs_call *call = gs_tracing(GS_DEVICE) ? gs_current_call() : NULL;
+  if (call && call->record.api == GS_HIP && call->record.operation == GS_LAUNCH) {
+    unseen_launch = call->record.id;
+    if (!gate) gs_hsa_report_unseen_queue("this ROCm made it in a way that gpuspan does not know");
   }
-  return gs_hsa_gate_reserve(gate, reservation, old);
+  return false;
 }
 
 #define DEFINE_LOAD(name)                                                          \

@@ -3,6 +3,7 @@
 #define GPUSPAN_ROCM_HSA_QUEUES_H
 
 #include "backends/rocm/hsa/abi.h"
+#include "calls/call.h"
 
 // Returns false, having done nothing, unless the signal is the doorbell of a closed gate.
 bool gs_hsa_ring_doorbell(gs_hsa_signal signal, int64_t value);
@@ -12,5 +13,8 @@ void gs_hsa_check_queues(bool last);
 
 // For a runtime that is shutting down.
 void gs_hsa_forget_queues(void);
+
+// Whether this thread's HIP launch has put its packets where they are not read.
+bool gs_hsa_launch_was_unseen(const gs_call *call);
 
 #endif
