@@ -91,6 +91,11 @@ static uint64_t counted(const uint64_t *counter) {
   return __atomic_load_n(counter, __ATOMIC_RELAXED);
 }
 
+// It needs the owner's lock, but gs_owner_backs_library reads without.
+static void change_evidence(gs_owner *owner, uint64_t added, uint64_t withdrawn) {
+  __atomic_store_n(&owner->evidence, (owner->evidence | added) & ~withdrawn, __ATOMIC_RELAXED);
+}
+
 // Growth.java judges what this notes. Allocations in a row, as in a set-up, are one rise.
 static void climb(gs_growth *growth, uint64_t level, uint64_t now) {
   const gs_flight_header *header = &gs_flight->header;
@@ -184,9 +189,10 @@ uint16_t gs_owner_add(gs_owner_key key, gs_allocation allocation) {
   if (++owner->objects > owner->peak_objects) {
     owner->peak_objects = owner->objects;
     climb(&owner->growth, owner->objects, allocation.now);
+    change_evidence(owner, 0, GS_HELD_SINCE_PEAK);
     // The owner of the lines past the limit mixes what is kept with what is not.
-    if (key.function && !owner->collected && empty_generation(lives) == GENERATIONS) {
-      owner->evidence |= GS_LEAVES_SOME_BEHIND;
+    if (key.function && empty_generation(lives) == GENERATIONS) {
+      change_evidence(owner, GS_LEAVES_SOME_BEHIND, 0);
     }
   }
   if (lives->was_collected && (!owner->needed_bytes || owner->bytes < owner->needed_bytes)) {
@@ -206,13 +212,14 @@ void gs_owner_learn(uint16_t number, gs_handle_news news) {
   gs_owner *owner = &gs_flight->owners[number - 1];
   gs_lock(&known[number - 1].lock);
   if (news == GS_HANDLE_HELD) {
-    owner->evidence |= GS_HELD_AT_EXIT;
+    change_evidence(owner, GS_HELD_SINCE_PEAK, 0);
+  } else if (news == GS_HANDLE_HELD_AT_EXIT) {
+    change_evidence(owner, GS_HELD_SINCE_PEAK | GS_HELD_AT_EXIT, 0);
   } else if (news == GS_HANDLE_LOST_YET_FREED) {
     owner->lost--;
-    owner->evidence |= GS_KEEPS_ADDRESSES;
-  } else if (++owner->lost >= MANY_LOST && !(owner->evidence & GS_KEEPS_ADDRESSES) &&
-             !owner->collected) {
-    owner->evidence |= GS_LOSES_HANDLES;
+    change_evidence(owner, GS_KEEPS_ADDRESSES, 0);
+  } else if (++owner->lost >= MANY_LOST && !(owner->evidence & GS_KEEPS_ADDRESSES)) {
+    change_evidence(owner, GS_LOSES_HANDLES, 0);
   }
   gs_unlock(&known[number - 1].lock);
 }
@@ -245,7 +252,7 @@ void gs_mark_library_pool(uint8_t api, uint32_t site) {
     if (key.api != api || key.type == GS_LIBRARY_MEMORY || !gs_flight_same_line(key.site, site))
       continue;
     gs_lock(&known[index].lock);
-    gs_flight->owners[index].evidence |= GS_BACKS_LIBRARY;
+    change_evidence(&gs_flight->owners[index], GS_BACKS_LIBRARY, 0);
     gs_unlock(&known[index].lock);
   }
   pthread_mutex_unlock(&adding);

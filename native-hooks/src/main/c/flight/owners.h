@@ -35,7 +35,13 @@ uint16_t gs_owner_place(uint16_t owner);
 
 bool gs_owner_holds_several(uint16_t owner);
 
-typedef enum { GS_HANDLE_LOST, GS_HANDLE_HELD, GS_HANDLE_LOST_YET_FREED } gs_handle_news;
+// Handles.java has the first three.
+typedef enum {
+  GS_HANDLE_LOST,
+  GS_HANDLE_HELD,
+  GS_HANDLE_HELD_AT_EXIT,
+  GS_HANDLE_LOST_YET_FREED
+} gs_handle_news;
 
 // Notes what has become of the Java object that stands for one of the owner's live objects.
 void gs_owner_learn(uint16_t owner, gs_handle_news news);

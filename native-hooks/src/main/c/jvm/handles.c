@@ -12,8 +12,8 @@ JNIEXPORT jlong METHOD(takeTicket) { return (jlong)gs_take_ticket(); }
 
 JNIEXPORT jint METHOD(ownerOf, jlong ticket) { return gs_owner_of_ticket(ticket, NULL) - 1; }
 
-JNIEXPORT void METHOD(tellOwner, jlong ticket, jboolean is_held) {
-  gs_owner_of_ticket(ticket, &(gs_handle_news){is_held ? GS_HANDLE_HELD : GS_HANDLE_LOST});
+JNIEXPORT void METHOD(tellOwner, jlong ticket, jint news) {
+  gs_owner_of_ticket(ticket, &(gs_handle_news){news});
 }
 
 enum { WATCH_CLASS = 1, SOUGHT, REACHED };

@@ -16,8 +16,15 @@ import org.jspecify.annotations.Nullable;
  * release needs no call here, whichever wrapper it goes through.
  */
 public final class Handles {
-  /** The latest so many are watched. */
-  private static final int ROOM = 4096;
+  /** The latest so many are watched, and as many that were still live when their turn was over. */
+  private static final int RING = 4096;
+
+  private static final int ROOM = 2 * RING;
+
+  // As in gs_handle_news.
+  private static final int LOST = 0;
+  private static final int HELD = 1;
+  private static final int HELD_AT_EXIT = 2;
 
   /** A walk takes time in proportion to the heap, and the exit must not be held up. */
   private static final long LARGEST_WALKED_HEAP = 128 << 20;
@@ -25,6 +32,10 @@ public final class Handles {
   private static final AtomicReferenceArray<@Nullable Watch> WATCHES =
       new AtomicReferenceArray<>(ROOM);
   private static final AtomicInteger NEXT = new AtomicInteger();
+  private static final AtomicInteger NEXT_SURVIVOR = new AtomicInteger();
+
+  /** The next collection clears it. */
+  private static PhantomReference<Object> canary = new PhantomReference<>(new Object(), null);
 
   private static final ClassValue<Kind> KINDS =
       new ClassValue<>() {
@@ -41,6 +52,9 @@ public final class Handles {
   private static final class Watch extends PhantomReference<Object> {
     final long ticket;
     final Kind kind;
+
+    // By the last sweep.
+    boolean wasSeen;
     boolean wasCollected;
 
     Watch(Object handle, long ticket) {
@@ -65,8 +79,12 @@ public final class Handles {
    */
   public static void watch(Object handle) {
     long ticket = NativeCore.isStarted ? takeTicket() : 0;
-    if (ticket != 0) {
-      WATCHES.set(NEXT.getAndIncrement() & (ROOM - 1), new Watch(handle, ticket));
+    if (ticket == 0) {
+      return;
+    }
+    Watch old = WATCHES.getAndSet(NEXT.getAndIncrement() & (RING - 1), new Watch(handle, ticket));
+    if (old != null && ownerOf(old.ticket) >= 0) {
+      WATCHES.set(RING + (NEXT_SURVIVOR.getAndIncrement() & (RING - 1)), old);
     }
   }
 
@@ -78,18 +96,41 @@ public final class Handles {
     }
   }
 
-  /** Tells the owners of collected handles. Until the exit, a cleaner has until the next sweep. */
-  public static void sweep(boolean atExit) {
+  /**
+   * Tells the owners which handles a collection has taken, and which it has left. A cleaner has
+   * until the next sweep. It is no loss if the application lets go of its handles as it ends.
+   */
+  public static synchronized void sweep() {
+    boolean hasCollected = canary.refersTo(null);
+    if (hasCollected) {
+      canary = new PhantomReference<>(new Object(), null);
+    }
+    boolean isExiting = isExiting();
     for (int i = 0; i < ROOM; i++) {
       Watch watch = WATCHES.get(i);
-      if (watch == null || !watch.refersTo(null)) {
+      if (watch == null) {
         continue;
       }
-      if (watch.wasCollected || atExit) {
+      if (watch.wasCollected) {
         WATCHES.compareAndSet(i, watch, null);
-        tell(watch, false);
+        tell(watch, LOST);
+      } else if (watch.refersTo(null)) {
+        watch.wasCollected = !isExiting;
+      } else if (hasCollected && watch.wasSeen && !isExiting) {
+        tell(watch, HELD);
       }
-      watch.wasCollected = true;
+      watch.wasSeen = true;
+    }
+  }
+
+  /** Nothing else tells that the application's shutdown hooks have begun. */
+  private static boolean isExiting() {
+    try {
+      return Runtime.getRuntime().removeShutdownHook(Thread.currentThread());
+    } catch (IllegalStateException exiting) {
+      return true;
+    } catch (SecurityException unknown) {
+      return false;
     }
   }
 
@@ -108,31 +149,32 @@ public final class Handles {
     }
     Runtime runtime = Runtime.getRuntime();
     boolean[] reachable = new boolean[sought.size()];
-    if (!sought.isEmpty()
-        && runtime.totalMemory() - runtime.freeMemory() <= LARGEST_WALKED_HEAP
-        && findReachable(Watch.class, sought.toArray(), reachable)) {
-      Set<Integer> losers = new HashSet<>();
-      for (int i = 0; i < reachable.length; i++) {
-        if (!reachable[i]) {
-          losers.add(ownerOf(sought.get(i).ticket));
-          tell(sought.get(i), false);
-        }
+    boolean isWalked =
+        !sought.isEmpty()
+            && runtime.totalMemory() - runtime.freeMemory() <= LARGEST_WALKED_HEAP
+            && findReachable(Watch.class, sought.toArray(), reachable);
+    Set<Integer> losers = new HashSet<>();
+    for (int i = 0; i < reachable.length; i++) {
+      Watch watch = sought.get(i);
+      if (isWalked ? !reachable[i] : watch.refersTo(null)) {
+        losers.add(ownerOf(watch.ticket));
+        tell(watch, LOST);
       }
-      for (Watch watch : sought) {
-        if (!losers.contains(ownerOf(watch.ticket))) {
-          tell(watch, true);
-        }
+    }
+    for (Watch watch : sought) {
+      if (isWalked && !losers.contains(ownerOf(watch.ticket))) {
+        tell(watch, HELD_AT_EXIT);
       }
     }
   }
 
-  private static void tell(Watch watch, boolean isHeld) {
-    if (isHeld || !watch.kind.isCopied) {
-      tellOwner(watch.ticket, isHeld);
+  private static void tell(Watch watch, int news) {
+    if (news == HELD_AT_EXIT || !watch.kind.isCopied) {
+      tellOwner(watch.ticket, news);
     }
   }
 
-  private static native void tellOwner(long ticket, boolean isHeld);
+  private static native void tellOwner(long ticket, int news);
 
   private static native long takeTicket();
 

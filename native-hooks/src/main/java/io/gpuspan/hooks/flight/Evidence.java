@@ -76,7 +76,11 @@ public final class Evidence {
           case LOSES_HANDLES ->
               "The application dropped the handles of at least %s without releasing them."
                   .formatted(Units.count(owner.lost()));
-          case LEAVES_SOME_BEHIND -> "The line frees most of what it takes, and yet it grew.";
+          case LEAVES_SOME_BEHIND ->
+              "The line frees most of what it takes, and yet it grew."
+                  + (owner.isGrowing() || owner.lost() > 0
+                      ? ""
+                      : " It has stopped growing, so it may be a cache that is full.");
           default -> "That was still growing steadily when the process ended.";
         };
     return "%s from %s are live, of %s made there. %s"

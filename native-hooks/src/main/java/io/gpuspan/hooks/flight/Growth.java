@@ -39,12 +39,15 @@ record Growth(
     if (!hasTrend()) {
       return false;
     }
-    long usualGap = (last - first) / workedRises;
-    // A long growth at random moments has some long gaps.
-    boolean hasStopped = now.clock - last > Math.max(4 * usualGap, (last - first) / 32);
     double early = (double) (olderLevel - base) / (double) Math.max(1, olderAt - first);
     double late = (double) (level - olderLevel) / (double) Math.max(1, now.clock - olderAt);
-    return !hasStopped && late >= early / 2;
+    return !hasStopped(now) && late >= early / 2;
+  }
+
+  /** A long growth at random moments has some long gaps. */
+  boolean hasStopped(Moment now) {
+    long usualGap = (last - first) / Math.max(1, workedRises);
+    return now.clock - last > Math.max(4 * usualGap, (last - first) / 32);
   }
 
   /** Whether it has rested for less time than it grew. */

@@ -72,6 +72,7 @@ public record Owner(
   private static final int LOSES_HANDLES = 2;
   private static final int HELD_AT_EXIT = 8;
   private static final int BACKS_LIBRARY = 16;
+  private static final int HELD_SINCE_PEAK = 32;
 
   /** A line that holds fewer objects has let go of whatever it had left behind. */
   private static final int FEW = 10;
@@ -106,16 +107,29 @@ public record Owner(
     boolean piles =
         !isExplained
             && words[3] > words[5] / 2
-            && words[COLLECTED_WORD] == 0
+            && !isLeftToCollector(words)
             && !(mayBeHeld && (words[EVIDENCE_WORD] & HELD_AT_EXIT) != 0);
     boolean climbs = piles && growth.keepsPace(now) && growth.isRecent(now);
-    boolean isSuspect = piles && growth.lastedAsLongAsTheWork(now);
     if (file.version() == 1 && growth.hasTrend() && words[6] > 2 * words[3]) {
       words[EVIDENCE_WORD] = LEAVES_SOME_BEHIND; // it has no generations
     }
     Verdict verdict = isExplained ? Verdict.NONE : judge(words, climbs && hasEnded);
+    // A cache that shares its line with short-lived objects grows as a leak does, until it is full.
+    boolean mayBeCache =
+        verdict == Verdict.LEAVES_SOME_BEHIND
+            && mayBeHeld
+            && words[LOST_WORD] == 0
+            && growth.hasStopped(now);
+    boolean isCache = mayBeCache && (words[EVIDENCE_WORD] & HELD_SINCE_PEAK) != 0;
+    boolean isSuspect =
+        verdict == Verdict.NONE
+            ? piles && growth.lastedAsLongAsTheWork(now)
+            : mayBeCache && !isCache;
+    if (isCache) {
+      verdict = Verdict.NONE;
+    }
     boolean leaks = verdict != Verdict.NONE && verdict != Verdict.FREED_BY_COLLECTOR;
-    if (verdict == Verdict.NONE && !isSuspect && !wanted) {
+    if (verdict == Verdict.NONE && !isSuspect && !isCache && !wanted) {
       return null;
     }
     return new Owner(
@@ -140,15 +154,20 @@ public record Owner(
         words[THREAD_WORD] >>> 32 != 0);
   }
 
+  /** Whether a finalizer or a cleaner has freed a tenth as many objects as it has held at once. */
+  private static boolean isLeftToCollector(long[] words) {
+    return words[COLLECTED_WORD] > 0 && words[COLLECTED_WORD] >= (words[5] + 9) / 10;
+  }
+
   private static Verdict judge(long[] words, boolean grewToTheEnd) {
-    long evidence = words[3] < FEW ? 0 : words[EVIDENCE_WORD];
+    long evidence = words[3] < FEW || isLeftToCollector(words) ? 0 : words[EVIDENCE_WORD];
     long needed = words[NEEDED_WORD];
-    if (words[COLLECTED_WORD] >= FEW && needed > 0 && words[4] >= 4 * needed) {
-      return Verdict.FREED_BY_COLLECTOR;
-    } else if ((evidence & LEAVES_SOME_BEHIND) != 0) {
+    if ((evidence & LEAVES_SOME_BEHIND) != 0) {
       return Verdict.LEAVES_SOME_BEHIND;
     } else if ((evidence & LOSES_HANDLES) != 0 && words[LOST_WORD] > 0) {
       return Verdict.LOSES_HANDLES;
+    } else if (words[COLLECTED_WORD] >= FEW && needed > 0 && words[4] >= 4 * needed) {
+      return Verdict.FREED_BY_COLLECTOR;
     }
     return grewToTheEnd ? Verdict.GREW_TO_THE_END : Verdict.NONE;
   }

@@ -9,10 +9,12 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reports a line's leak, or its reliance on the collector: when there is evidence, whenever its
- * peak has doubled, and at exit. No later span takes one back.
+ * peak has doubled, and at exit. A span without a finding takes back a leak that proved to be a
+ * cache.
  */
 final class LeakWatch {
   /** A short job may yet release what it has kept. */
@@ -28,7 +30,7 @@ final class LeakWatch {
   }
 
   List<Event> look(long now, boolean atExit) {
-    Handles.sweep(atExit);
+    Handles.sweep();
     if (atExit) {
       traceSuspects();
     }
@@ -37,14 +39,23 @@ final class LeakWatch {
       if (owner.finding() != null && (atExit || isNews(owner, now))) {
         reported.put(owner.index(), owner);
         spans.addOwner(owner);
+      } else if (owner.finding() == null && earlierReport(owner) != null) {
+        reported.remove(owner.index());
+        spans.addOwner(owner);
       }
     }
     return spans.spans();
   }
 
-  private boolean isNews(Owner owner, long now) {
+  /** The index may have gone to another line since. */
+  private @Nullable Owner earlierReport(Owner owner) {
     Owner before = reported.get(owner.index());
-    if (before == null || before.firstAt() != owner.firstAt()) { // or its index has been reused
+    return before != null && before.firstAt() == owner.firstAt() ? before : null;
+  }
+
+  private boolean isNews(Owner owner, long now) {
+    Owner before = earlierReport(owner);
+    if (before == null) {
       return now - owner.firstAt() >= LASTING_NS;
     }
     return owner.peakObjects() >= 2 * before.peakObjects();
@@ -53,7 +64,7 @@ final class LeakWatch {
   private void traceSuspects() {
     BitSet suspects = new BitSet();
     for (Owner owner : file.remarkableOwners(false)) {
-      suspects.set(owner.index(), owner.isSuspect() && owner.finding() == null);
+      suspects.set(owner.index(), owner.isSuspect());
     }
     Handles.trace(suspects);
   }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.jocl.CL;
 import org.jocl.Pointer;
@@ -53,6 +54,10 @@ final class MemoryApp {
         case "serve" -> app.serve();
         case "wait" -> Kernels.awaitInput();
         case "helper" -> app.throughOneHelper();
+        case "cache" -> app.cacheThroughOneHelper(true);
+        case "spill" -> app.cacheThroughOneHelper(false);
+        case "once" -> app.freeOneOnACleaner();
+        case "local" -> app.holdUntilMainReturns();
         case "full" -> app.runOut();
         default -> Runtime.getRuntime().halt(9);
       }
@@ -221,6 +226,52 @@ final class MemoryApp {
       work();
       clReleaseMemObject(scratch);
     }
+  }
+
+  /** Far more short-lived buffers follow than there is room to watch. */
+  private void cacheThroughOneHelper(boolean keepsHandles) {
+    for (int i = 0; i < 5000; i++) {
+      cl_mem scratch = buffer(KIB);
+      if (i < 200 && i % 5 == 0) {
+        cl_mem entry = buffer(KIB);
+        KEPT.add(keepsHandles ? entry : "");
+      }
+      work();
+      clReleaseMemObject(scratch);
+      for (int more = 0; more < 3; more++) {
+        clReleaseMemObject(buffer(KIB));
+      }
+    }
+  }
+
+  private void freeOneOnACleaner() throws InterruptedException {
+    Semaphore released = new Semaphore(0);
+    cl_mem first = buffer(KIB);
+    Cleaner.create()
+        .register(
+            new Object(),
+            () -> {
+              clReleaseMemObject(first);
+              released.release();
+            });
+    System.gc();
+    released.acquire();
+  }
+
+  /** A collection and a slow shutdown hook follow. */
+  private void holdUntilMainReturns() {
+    List<Object> weights = new ArrayList<>();
+    for (int i = 0; i < 40; i++) {
+      weights.add(buffer(KIB));
+    }
+    serve();
+    Reference.reachabilityFence(weights);
+    Runnable hook =
+        () -> {
+          System.gc();
+          LockSupport.parkNanos(2_500_000_000L);
+        };
+    Runtime.getRuntime().addShutdownHook(new Thread(hook));
   }
 
   private cl_mem buffer(int bytes) {
