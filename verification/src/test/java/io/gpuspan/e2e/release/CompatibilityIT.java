@@ -13,8 +13,10 @@ import io.gpuspan.e2e.HttpReceiver;
 import io.gpuspan.e2e.Jdk;
 import io.gpuspan.e2e.Jvm;
 import io.gpuspan.e2e.Metrics;
+import io.gpuspan.e2e.ReportJson;
 import io.gpuspan.e2e.Result;
 import io.gpuspan.e2e.Spans;
+import io.gpuspan.e2e.incident.Findings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,22 +25,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.ValueSource;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** What a release stored still opens, and what it offered is still there. */
-@ParameterizedClass
-@ValueSource(strings = "2cb0315")
 class CompatibilityIT {
-  private final Path release;
+  private static final Path RELEASES = Folders.TARGET.resolve("test-classes/released");
 
-  CompatibilityIT(String commit) {
-    release = Folders.TARGET.resolve("test-classes/released").resolve(commit);
+  static Stream<Path> withSpansAndOffers() {
+    return Stream.of(RELEASES.resolve("2cb0315"));
   }
 
-  @Test
-  void itsSpanFileOpensWhole() {
+  static Stream<Path> withProfileAndRecorders() {
+    return Stream.of(RELEASES.resolve("c45e588"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("withSpansAndOffers")
+  void itsSpanFileOpensWhole(Path release) {
     Path file = release.resolve("spans.jsonl");
     Spans stored = Spans.read(file);
 
@@ -51,8 +56,9 @@ class CompatibilityIT {
     assertThat(report.stdout()).contains(stored.size() + " spans", "saxpy", "CountDigits");
   }
 
-  @Test
-  void theSameProgramsGiveItsSpansAndMetrics() {
+  @ParameterizedTest
+  @MethodSource("withSpansAndOffers")
+  void theSameProgramsGiveItsSpansAndMetrics(Path release) {
     Set<String> spans = new TreeSet<>();
     Set<String> metrics = new TreeSet<>();
     for (Class<?> demo : List.of(Saxpy.class, Fallback.class)) {
@@ -67,10 +73,13 @@ class CompatibilityIT {
         .isEqualTo(1);
   }
 
-  @Test
-  void itsOptionsAreTaken() throws IOException {
+  @ParameterizedTest
+  @MethodSource("withSpansAndOffers")
+  void itsOptionsAreTaken(Path release) throws IOException {
     try (HttpReceiver receiver = new HttpReceiver()) {
-      String options = String.join(",", lines("options.txt")).replace("RECEIVER", receiver.url());
+      String options =
+          String.join(",", lines(release.resolve("options.txt")))
+              .replace("RECEIVER", receiver.url());
 
       Result result = Jvm.app(Jdk.JDK17, Saxpy.class).agentArguments(options).run().assertSuccess();
 
@@ -81,39 +90,80 @@ class CompatibilityIT {
     }
   }
 
-  @Test
-  void itsCommandsAndScriptsHaveTheirFlags() throws IOException {
-    for (String line : lines("commands.txt")) {
+  @ParameterizedTest
+  @MethodSource("withSpansAndOffers")
+  void itsCommandsAndScriptsHaveTheirFlags(Path release) throws IOException {
+    for (String line : lines(release.resolve("commands.txt"))) {
       assertOffers(command(line.split(" ", -1)[0], "--help"), line);
     }
-    for (String line : lines("scripts.txt")) {
+    for (String line : lines(release.resolve("scripts.txt"))) {
       Path script = Folders.ROOT.resolve("scripts").resolve(line.split(" ", -1)[0]);
       assertOffers(Child.run(script, "--help").assertSuccess(), line);
     }
   }
 
   /** Most of these need a vendor's runtime to appear, and the tests of that back end see them. */
-  @Test
-  void itsNamesAreInTheJar() throws IOException {
+  @ParameterizedTest
+  @MethodSource("withSpansAndOffers")
+  void itsNamesAreInTheJar(Path release) throws IOException {
     Map<String, String> files = PackagedJar.contents("gpuspan/io/gpuspan/");
     String library =
         files.remove("hooks/linux-" + System.getProperty("os.arch") + "/libgpuspan.so");
     String classes = String.join("", files.values());
 
     // A class file gives a text's length before it, and C ends one with a zero.
-    assertThat(lines("names-java.txt"))
+    assertThat(lines(release.resolve("names-java.txt")))
         .filteredOn(name -> !classes.contains("\1\0" + (char) name.length() + name))
         .isEmpty();
-    assertThat(lines("names-c.txt")).filteredOn(name -> !library.contains(name + "\0")).isEmpty();
+    assertThat(lines(release.resolve("names-c.txt")))
+        .filteredOn(name -> !library.contains(name + "\0"))
+        .isEmpty();
   }
 
-  @Test
-  void itsDemosKeepTheirNames() throws IOException {
-    for (String name : lines("demos.txt")) {
+  @ParameterizedTest
+  @MethodSource("withSpansAndOffers")
+  void itsDemosKeepTheirNames(Path release) throws IOException {
+    for (String name : lines(release.resolve("demos.txt"))) {
       assertThat(
               Folders.ROOT.resolve("demo-apps/target/classes/" + name.replace('.', '/') + ".class"))
           .exists();
     }
+  }
+
+  @ParameterizedTest
+  @MethodSource("withProfileAndRecorders")
+  void itsProfileGivesTheSameTotalsAndStacks(Path release) {
+    Path file = release.resolve("profile.jsonl");
+    ReportJson report = ReportJson.of(file);
+    Result folded = command("convert", file, "--to", "folded", "-o", "-");
+
+    assertThat(report.cells("kernels", "name", "site", "count", "total_ns", "queue_wait_mean_ns"))
+        .containsExactly("saxpy Saxpy.java:76 1 186017 447608");
+    assertThat(report.cells("copies", "direction", "count", "bytes", "total_ns"))
+        .containsExactly("host_to_device 2 8388608 3286540", "device_to_host 1 4194304 138526");
+    assertThat(report.cells("call_sites", "site", "count")).contains("Saxpy.java:64 1");
+    assertThat(folded.stdout().lines()).contains("io.gpuspan.demo.Saxpy.main;saxpy 186017");
+    assertThat(folded.stderr()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @MethodSource("withProfileAndRecorders")
+  void itsRecordersHoldTheirCallsAndIncidents(Path release) {
+    Path hang = release.resolve("hang.gpuspan.gz");
+    Findings hung = Findings.in(hang);
+    Findings leaked = Findings.in(release.resolve("leak.gpuspan.gz"));
+    Result converted = command("convert", hang, "--to", "otlp", "-o", "-");
+
+    assertThat(hung.only("ended_in_flight").evidence()).contains("tick at UserEventApp.java:51");
+    assertThat(hung.only("stalled").evidence())
+        .contains("clCreateUserEvent at UserEventApp.java:56", "Thread direct");
+    assertThat(leaked.only("memory_leak").evidence())
+        .contains("40 allocations", "MemoryApp.java:162", "handles of at least 39");
+    assertThat(leaked.only("object_leak").line()).isEqualTo(57);
+    Spans launches = Spans.parse(converted.stdout()).layer("java").operation("launch");
+    assertThat(launches.with("gpu.kernel.name", "tick")).hasSize(2);
+    assertThat(launches.get(0).resource()).containsEntry("host.name", "example");
+    assertThat(converted.stderr()).isEmpty();
   }
 
   private static void assertOffers(Result help, String line) {
@@ -159,8 +209,8 @@ class CompatibilityIT {
     return shapes;
   }
 
-  private List<String> lines(String file) throws IOException {
-    List<String> lines = Files.readAllLines(release.resolve(file));
+  private static List<String> lines(Path file) throws IOException {
+    List<String> lines = Files.readAllLines(file);
     assertThat(lines).isNotEmpty();
     return lines;
   }
