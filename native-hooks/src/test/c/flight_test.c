@@ -1,5 +1,6 @@
 // The flight recorder's file, its folder, its history, and the limits of what it counts.
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -14,7 +15,7 @@
 #include "metrics/busy.h"
 #include "support/calls.h"
 
-static char folder[] = "target/native/recorders-XXXXXX", path[PATH_MAX];
+static char folder[128] = "target/native/recorders-XXXXXX", path[PATH_MAX];
 
 static void start_with_file(void) {
   static char parent[PATH_MAX / 2];
@@ -135,16 +136,24 @@ static void leave_recorder(int number, bool has_calls) {
   close(file);
 }
 
+static bool is_left(int number) {
+  snprintf(path, sizeof path, "%s/%d-1.gpuspan", folder, number);
+  return !access(path, F_OK);
+}
+
 static void only_the_latest_dead_recorders_that_saw_work_are_kept(void) {
-  CHECK(mkdtemp(folder));
+  char first[] = "target/native/shm-XXXXXX", second[] = "target/native/tmp-XXXXXX";
+  const char *parents[] = {mkdtemp(first), mkdtemp(second), NULL};
+  snprintf(folder, sizeof folder, "%s/gpuspan-recorders-%u", second, geteuid());
+  CHECK(!mkdir(folder, 0700));
   for (int number = 1; number <= 20; number++) leave_recorder(number, number <= 12);
-  CHECK(gs_new_recorder_name_in(folder, path, 1));
+  CHECK(gs_new_recorder_under(parents, path, 1, NULL) && strstr(path, first));
   for (int number = 1; number <= 20; number++) {
-    snprintf(path, sizeof path, "%s/%d-1.gpuspan", folder, number);
-    CHECK(!access(path, F_OK) == (number > 12 - GS_KEPT_RECORDERS && number <= 12));
+    CHECK(is_left(number) == (number > 12 - GS_KEPT_RECORDERS && number <= 12));
   }
-  CHECK(!gs_new_recorder_name_in(folder, path, SIZE_MAX / 8));
-  CHECK(!chmod(folder, 0777) && !gs_new_recorder_name_in(folder, path, 1));
+  CHECK(!gs_new_recorder_under(parents, path, SIZE_MAX / 8, NULL) && errno == ENOSPC);
+  for (int number = 1; number <= 20; number++) CHECK(is_left(number) == (number == 12));
+  CHECK(!chmod(folder, 0777) && !gs_new_recorder_under(parents + 1, path, 1, NULL));
 }
 
 static void lines_past_the_limit_share_an_owner_and_the_total_stays_right(void) {

@@ -6,6 +6,7 @@
 #include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -13,10 +14,11 @@
 #include "flight/format.h"
 
 // A write to a mapped file on a disk can wait for write-back, so memory comes first.
-static const char *const PARENTS[] = {"/dev/shm", "/tmp"};
+static const char *const PARENTS[] = {"/dev/shm", "/tmp", NULL};
 
 enum {
-  ROOM_FACTOR = 4,  // the application may need the space more
+  MOST_RESERVED_BYTES = 1 << 30,
+  LOCK_WAIT_MS = 200,
   CREATION_SECONDS = 60,
 };
 
@@ -53,7 +55,7 @@ static bool is_worth_less(const gs_found_file *a, const gs_found_file *b) {
 }
 
 // Of a named recorder, only the link is here to be removed.
-static void prune(const char *folder, DIR *listing) {
+static void prune(const char *folder, DIR *listing, size_t most) {
   leftover kept[GS_KEPT_RECORDERS + 1];
   size_t count = 0;
   for (struct dirent *entry; (entry = readdir(listing));) {
@@ -67,7 +69,7 @@ static void prune(const char *folder, DIR *listing) {
     }
     kept[count].file = file;
     strcpy(kept[count++].name, entry->d_name);
-    if (count <= GS_KEPT_RECORDERS) continue;
+    if (count <= most) continue;
     leftover *least = kept;
     for (leftover *other = kept + 1; other < kept + count; other++) {
       if (is_worth_less(&other->file, &least->file)) least = other;
@@ -77,36 +79,75 @@ static void prune(const char *folder, DIR *listing) {
   }
 }
 
-bool gs_new_recorder_name_in(const char *folder, char name[PATH_MAX], size_t bytes) {
+// Returns NULL, with errno set, unless only this user can write to it.
+static DIR *open_folder(const char *folder, bool makes_it) {
   struct stat status;
-  if ((mkdir(folder, 0700) && errno != EEXIST) || lstat(folder, &status)) return false;
-  if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() || status.st_mode & 022) {
-    errno = EACCES;
-    return false;
+  if ((makes_it && mkdir(folder, 0700) && errno != EEXIST) || lstat(folder, &status)) return NULL;
+  if (S_ISDIR(status.st_mode) && status.st_uid == geteuid() && !(status.st_mode & 022)) {
+    return opendir(folder);
   }
-  DIR *listing = opendir(folder);
-  if (!listing) return false;
-  prune(folder, listing);
-  closedir(listing);
+  errno = EACCES;
+  return NULL;
+}
+
+// These volumes are shared and often small, and an application that finds /dev/shm full gets
+// SIGBUS.
+static bool has_room(DIR *folder, size_t bytes) {
   struct statvfs space;
-  if (!statvfs(folder, &space) && space.f_blocks &&
-      space.f_bavail * space.f_frsize < ROOM_FACTOR * bytes) {
-    errno = ENOSPC;
-    return false;
+  if (!bytes || fstatvfs(dirfd(folder), &space) || !space.f_blocks) return true;
+  uint64_t half = space.f_blocks * space.f_frsize / 2;
+  uint64_t reserve = half < MOST_RESERVED_BYTES ? half : MOST_RESERVED_BYTES;
+  errno = ENOSPC;
+  return space.f_bavail * space.f_frsize >= reserve + bytes;
+}
+
+// Processes that start together would all see the same room. One that is stopped holds nobody up.
+static void take_turn(DIR *folder) {
+  for (int ms = 0; ms < LOCK_WAIT_MS; ms++) {
+    if (!flock(dirfd(folder), LOCK_EX | LOCK_NB) || errno != EWOULDBLOCK) return;
+    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
   }
+}
+
+static void name_in(const char *folder, char name[PATH_MAX]) {
   // Containers that share the folder can have the same pid.
   struct timespec now;
   clock_gettime(CLOCK_REALTIME, &now);
   snprintf(name, PATH_MAX, "%s/%d-%lld%06ld.gpuspan", folder, getpid(), (long long)now.tv_sec,
            now.tv_nsec / 1000);
-  return true;
 }
 
-bool gs_new_recorder_name(char name[PATH_MAX], size_t bytes) {
-  for (size_t i = 0; i < sizeof PARENTS / sizeof *PARENTS; i++) {
-    char folder[64];
-    snprintf(folder, sizeof folder, "%s/gpuspan-recorders-%u", PARENTS[i], geteuid());
-    if (gs_new_recorder_name_in(folder, name, bytes)) return true;
+// Prunes every folder, also those after the one that takes the new file.
+static bool make_in_first(const char *const *parents, size_t leftovers, char name[PATH_MAX],
+                          size_t bytes, gs_file_maker *make) {
+  bool is_made = false;
+  int error = 0;
+  for (; *parents; parents++) {
+    char path[NAME_MAX + 1];
+    snprintf(path, sizeof path, "%s/gpuspan-recorders-%u", *parents, geteuid());
+    DIR *folder = open_folder(path, !is_made);
+    if (folder) prune(path, folder, leftovers);
+    if (folder && !is_made) {
+      take_turn(folder);
+      name_in(path, name);
+      is_made = has_room(folder, bytes) && (!make || make(name));
+    }
+    if (error != ENOSPC) error = errno;
+    if (folder) {
+      flock(dirfd(folder), LOCK_UN);  // a child that was forked just now has it open too
+      closedir(folder);
+    }
   }
-  return false;
+  errno = error;
+  return is_made;
+}
+
+bool gs_new_recorder_under(const char *const *parents, char name[PATH_MAX], size_t bytes,
+                           gs_file_maker *make) {
+  return make_in_first(parents, GS_KEPT_RECORDERS, name, bytes, make) ||
+         (errno == ENOSPC && make_in_first(parents, 1, name, bytes, make));
+}
+
+bool gs_new_recorder(char name[PATH_MAX], size_t bytes, gs_file_maker *make) {
+  return gs_new_recorder_under(PARENTS, name, bytes, make);
 }

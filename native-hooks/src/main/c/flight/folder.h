@@ -17,11 +17,17 @@ typedef struct {
 
 gs_found_file gs_file_at(const char *path);
 
-// Chooses a folder with room for `bytes`, removes from it all but the latest recorders of dead
-// processes, and gives a name for a new one. Returns false, with errno set, if no folder will do.
-bool gs_new_recorder_name(char name[PATH_MAX], size_t bytes);
+// Makes the file of that name, and takes all its room. Returns false, with errno set, if it cannot.
+typedef bool gs_file_maker(const char *name);
 
-// The same for one folder, which is made if it is missing.
-bool gs_new_recorder_name_in(const char *folder, char name[PATH_MAX], size_t bytes);
+// Removes all but the latest recorders of dead processes, and has a new one of `bytes` made in the
+// first folder whose volume stays half free, or keeps 1 GiB. A link, of 0 bytes, needs no room.
+// Without `make` it only gives the name.
+// Returns false, with errno set, if no folder will do.
+bool gs_new_recorder(char name[PATH_MAX], size_t bytes, gs_file_maker *make);
+
+// The same for these parents of the folders, of which the last is NULL.
+bool gs_new_recorder_under(const char *const *parents, char name[PATH_MAX], size_t bytes,
+                           gs_file_maker *make);
 
 #endif

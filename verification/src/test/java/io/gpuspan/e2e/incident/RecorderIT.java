@@ -10,10 +10,13 @@ import io.gpuspan.e2e.Jvm;
 import io.gpuspan.e2e.OnEachJdk;
 import io.gpuspan.e2e.Result;
 import io.gpuspan.e2e.Spans;
+import io.gpuspan.e2e.Volume;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
 import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.Test;
 
@@ -107,6 +110,26 @@ class RecorderIT {
     }
     assertThat(Findings.in(kept).rows("kernels").get(0).get("count").getAsInt()).isEqualTo(20);
     Files.delete(kept);
+  }
+
+  @Test
+  void recordersLeaveHalfOfSharedMemoryAndAreFoundElsewhere() {
+    List<Child> children = new ArrayList<>();
+    try (Volume shared = new Volume(20, Path.of("/dev/shm"))) {
+      for (int i = 0; i < 3; i++) {
+        children.add(shared.enter(app(Jdk.JDK17, "wait")).start());
+      }
+      children.forEach(child -> child.awaitLine("ready"));
+
+      assertThat(shared.freeBytes()).isBetween(10L << 20, 12L << 20);
+      String status = shared.enter(Jvm.command(Jdk.JDK17, "status")).run().stdout();
+      for (Child child : children) {
+        assertThat(status).containsPattern("\n" + child.pid() + " +\\S+DyingApp +running");
+        assertThat(child.await().assertSuccess().notices()).isEmpty();
+      }
+    } finally {
+      children.forEach(Child::close);
+    }
   }
 
   static final class Idle {
