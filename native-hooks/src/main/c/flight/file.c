@@ -116,7 +116,7 @@ static const char *make_way(const char *path) {
 static const char *store_named(const char *path) {
   const char *problem = make_way(path);
   if (problem) return problem;
-  bool listed = gs_new_recorder_name(listed_as, FILE_BYTES);
+  bool listed = gs_new_recorder(listed_as, 0, NULL);
   if (!create(path)) problem = strerror(errno);
   if (problem || !listed || symlink(path, listed_as)) listed_as[0] = 0;
   return problem;
@@ -126,9 +126,9 @@ const char *gs_flight_store(const char *path) {
   if (!gs_flight_reserve()) return strerror(errno);
   pthread_atfork(NULL, NULL, leave_to_parent);
   if (*path) return store_named(path);
-  if (gs_new_recorder_name(listed_as, FILE_BYTES) && create(listed_as)) return NULL;
+  if (gs_new_recorder(listed_as, FILE_BYTES, create)) return NULL;
   listed_as[0] = 0;
-  return strerror(errno);
+  return errno == ENOSPC ? "there is no space to spare, as half is left free" : strerror(errno);
 }
 
 bool gs_flight_is_whole(void) {
