@@ -26,11 +26,19 @@ import java.util.Map;
 /** Receives spans as OTLP over gRPC. */
 public final class GrpcReceiver extends Receiver {
   private final Server server;
+  private final int port;
 
+  /** Listens on a free port. */
   public GrpcReceiver() {
+    this(0);
+  }
+
+  /** Listens on the port that a closed receiver had. */
+  public GrpcReceiver(int port) {
     try {
       server =
-          NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
+          NettyServerBuilder.forAddress(
+                  new InetSocketAddress(InetAddress.getLoopbackAddress(), port))
               .addService(new Traces())
               .intercept(new Headers())
               .build()
@@ -38,11 +46,12 @@ public final class GrpcReceiver extends Receiver {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+    this.port = server.getPort();
   }
 
   @Override
   public int port() {
-    return server.getPort();
+    return port;
   }
 
   @Override

@@ -2,6 +2,8 @@ package io.gpuspan.e2e;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsServer;
 import io.opentelemetry.proto.metrics.v1.MetricsData;
 import io.opentelemetry.proto.trace.v1.TracesData;
 import java.io.IOException;
@@ -18,6 +20,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.zip.GZIPInputStream;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
 
 /** Receives OTLP as protobuf over HTTP, and can be told to misbehave. */
 public final class HttpReceiver extends Receiver {
@@ -28,6 +32,7 @@ public final class HttpReceiver extends Receiver {
   private final HttpServer server;
   private final int port;
   private volatile Behaviour behaviour = new Behaviour(200, Duration.ZERO);
+  private volatile int mostBytes = Integer.MAX_VALUE;
 
   /** Listens on a free port. */
   public HttpReceiver() {
@@ -36,10 +41,19 @@ public final class HttpReceiver extends Receiver {
 
   /** Listens on the port that a closed receiver had. */
   public HttpReceiver(int port) {
+    this(port, null);
+  }
+
+  /** The same, with TLS if it is given a context. */
+  public HttpReceiver(int port, @Nullable SSLContext tls) {
+    InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
     try {
-      server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
+      server = tls == null ? HttpServer.create(address, 0) : HttpsServer.create(address, 0);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+    if (server instanceof HttpsServer secure) {
+      secure.setHttpsConfigurator(new HttpsConfigurator(tls));
     }
     this.port = server.getAddress().getPort();
     server.createContext("/", this::handle);
@@ -53,6 +67,12 @@ public final class HttpReceiver extends Receiver {
     return this;
   }
 
+  /** Answers a longer request with 413. */
+  public HttpReceiver limit(int bytes) {
+    mostBytes = bytes;
+    return this;
+  }
+
   /** Returns how many connections have made a request. */
   public int connections() {
     return clients.size();
@@ -61,6 +81,11 @@ public final class HttpReceiver extends Receiver {
   @Override
   public int port() {
     return port;
+  }
+
+  @Override
+  public String url() {
+    return server instanceof HttpsServer ? "https://127.0.0.1:" + port : super.url();
   }
 
   @Override
@@ -78,13 +103,17 @@ public final class HttpReceiver extends Receiver {
           .getRequestHeaders()
           .forEach((name, values) -> headers.put(name.toLowerCase(Locale.ROOT), values.get(0)));
       String path = exchange.getRequestURI().getPath();
-      requests.add(new Request(path, headers, System.nanoTime()));
+      String query = exchange.getRequestURI().getRawQuery();
+      requests.add(
+          new Request(query == null ? path : path + "?" + query, headers, System.nanoTime()));
       InputStream raw = exchange.getRequestBody();
       boolean zipped = "gzip".equals(headers.get("content-encoding"));
       byte[] body = (zipped ? new GZIPInputStream(raw) : raw).readAllBytes();
       Thread.sleep(now.delay().toMillis());
       Reply reply = path.endsWith("/v1/traces") ? replies.poll() : null;
-      if (reply instanceof Busy busy) {
+      if (body.length > mostBytes) {
+        exchange.sendResponseHeaders(413, -1);
+      } else if (reply instanceof Busy busy) {
         exchange.getResponseHeaders().set("Retry-After", Integer.toString(busy.seconds()));
         exchange.sendResponseHeaders(503, -1);
       } else if (reply instanceof Partial partial) {

@@ -22,7 +22,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
  * }</pre>
  */
 public abstract sealed class Receiver implements AutoCloseable permits HttpReceiver, GrpcReceiver {
-  /** A request, accepted or not. Header names are in lower case. */
+  /** A request, accepted or not. The path has any query. Header names are in lower case. */
   public record Request(String path, Map<String, String> headers, long nanoTime) {}
 
   /** An answer to one request with spans, other than plain success. */

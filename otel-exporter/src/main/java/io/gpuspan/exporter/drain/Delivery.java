@@ -1,27 +1,32 @@
 package io.gpuspan.exporter.drain;
 
 import io.gpuspan.exporter.otlp.Backoff;
+import io.gpuspan.exporter.otlp.Destination;
 import io.gpuspan.exporter.otlp.ExportFailure;
 import io.gpuspan.exporter.otlp.ExportFailure.Kind;
 import io.gpuspan.hooks.Pins;
-import io.gpuspan.model.Notices;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides when requests to one destination are tried, and tells the user of those that fail. The
- * destination's threads share it, so a receiver that asks for a rest gets it from all of them.
+ * Decides when requests to one destination are tried: until they are settled, or the process ends.
+ * The destination's threads share it, so a receiver that asks for a rest gets it from all of them.
  */
 final class Delivery {
+  // Pauses of about 1, 2, 4, 4 ... s, so that a destination that is back is soon found to be.
   private static final long FIRST_PAUSE_NS = 1_000_000_000;
-  private static final int RETRIES = 3;
+  private static final int DOUBLINGS = 2;
+
   private static final long FIRST_PAUSE_AT_EXIT_NS = 50_000_000;
   private static final int RETRIES_AT_EXIT = 5;
   private static final int DOUBLINGS_AT_EXIT = 3;
 
-  private final String action;
-  private final String consequence;
+  // A receiver that is busy for no longer than this costs nothing, and is not worth a line.
+  private static final int QUIET_RETRIES = 3;
+  private static final long QUIET_REST_NS = 10_000_000_000L;
+
+  private final Destination destination;
 
   // Guarded by this.
   private @Nullable ExportFailure lastFailure;
@@ -31,12 +36,8 @@ final class Delivery {
   private boolean closing;
   private long deadline;
 
-  private volatile boolean hasComplained;
-
-  /** The consequence ends the line about a request that failed as a whole. */
-  Delivery(String action, String consequence) {
-    this.action = action;
-    this.consequence = consequence;
+  Delivery(Destination destination) {
+    this.destination = destination;
   }
 
   /** Makes attempts until one settles the matter or none is left, and returns the last's result. */
@@ -58,17 +59,22 @@ final class Delivery {
         } else if (atExit) {
           pauseNs = pauseAtExit(failure, retriesAtExit++);
         } else {
-          pauseNs = retries < RETRIES ? Backoff.pauseNs(FIRST_PAUSE_NS, retries++) : -1;
+          pauseNs = Backoff.pauseNs(FIRST_PAUSE_NS, Math.min(retries++, DOUBLINGS));
         }
       }
-      // A receiver that is busy for a moment costs nothing, and is not worth a line.
-      if (failure != null && (pauseNs < 0 || failure.kind() != Kind.BUSY)) {
-        announce(failure);
+      if (failure != null && (pauseNs < 0 || !isBrieflyBusy(failure, retries))) {
+        destination.outages().tell(failure, atExit && pauseNs < 0);
       }
       if (pauseNs < 0) {
         return failure;
       }
     }
+  }
+
+  private static boolean isBrieflyBusy(ExportFailure failure, int retries) {
+    return failure.kind() == Kind.BUSY
+        && retries <= QUIET_RETRIES
+        && failure.retryAfterNs() <= QUIET_REST_NS;
   }
 
   /** From now on it tries again sooner, and never waits past a time on the {@link ExitClock}. */
@@ -86,27 +92,23 @@ final class Delivery {
   /** Tells the user why the last attempt failed. Returns false if it did not. */
   boolean explainFailure() {
     ExportFailure failure;
+    boolean atExit;
     synchronized (this) {
       failure = lastFailure;
+      atExit = closing;
     }
     if (failure != null) {
-      announce(failure);
+      destination.outages().tell(failure, atExit);
     }
     return failure != null;
-  }
-
-  /** Tells the user that something was left at exit, unless the reason has been told. */
-  void explainLeftovers() {
-    if (!explainFailure() && !hasComplained) {
-      Notices.once(action, "cannot " + action + ": it had not finished at exit" + consequence);
-    }
   }
 
   /** A busy receiver gets all the time that is left. A job with none should not be slow to end. */
   private long pauseAtExit(ExportFailure failure, int retries) {
     long pauseNs = Backoff.pauseNs(FIRST_PAUSE_AT_EXIT_NS, Math.min(retries, DOUBLINGS_AT_EXIT));
     boolean isWorthIt =
-        failure.kind() == Kind.BUSY || retries < (hasAnswered ? RETRIES_AT_EXIT : 1);
+        failure.kind() == Kind.BUSY
+            || (failure.kind() == Kind.UNANSWERED && retries < (hasAnswered ? RETRIES_AT_EXIT : 1));
     return isWorthIt && pauseNs < deadline - ExitClock.now() ? pauseNs : -1;
   }
 
@@ -141,19 +143,6 @@ final class Delivery {
       } catch (InterruptedException e) {
         // To leave now would lose the request.
       }
-    }
-  }
-
-  /** Each status gets a line of its own, since its text may be the one that names the cure. */
-  private void announce(ExportFailure failure) {
-    String line = "cannot " + action + ": " + failure;
-    switch (failure.kind()) {
-      case PARTIAL -> Notices.once(action + " in part", line);
-      case BUSY, REFUSED -> Notices.once(action + failure.message(), line + consequence);
-      default -> Notices.once(action, line + consequence);
-    }
-    if (failure.kind() != Kind.PARTIAL) {
-      hasComplained = true;
     }
   }
 }

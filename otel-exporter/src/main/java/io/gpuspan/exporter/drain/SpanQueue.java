@@ -11,6 +11,7 @@ import io.gpuspan.exporter.otlp.SpanRequest;
 import io.gpuspan.hooks.Pins;
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Event;
+import io.gpuspan.model.Notices;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedList;
@@ -19,8 +20,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Exports spans to one destination, on threads of its own. The queue is bounded, so a slow or
- * absent destination costs spans and never holds up the drain thread.
+ * Exports spans to one destination, on threads of its own. Spans wait for a destination that is
+ * slow or absent. The queue is bounded, so that costs the newest, and never holds up the drain.
  */
 final class SpanQueue {
   /** A receiver that works gets one more request at a time for each such backlog. */
@@ -55,8 +56,9 @@ final class SpanQueue {
       SpanLedger ledger,
       HeapBudget budget) {
     this.destination = destination;
-    delivery = new Delivery(destination.action(), "; they are dropped until that is mended");
-    this.resource = resource;
+    delivery = new Delivery(destination);
+    destination.outages().count(() -> ledger.totals().droppedInAll());
+    this.resource = destination.ofThisHost(resource);
     this.decoders = decoders;
     this.ledger = ledger;
     this.budget = budget;
@@ -91,7 +93,7 @@ final class SpanQueue {
   private synchronized boolean offer(PendingSpans batch, boolean isFirst) {
     if (!hasRoomFor(batch)) {
       if (delivery.explainFailure()) {
-        ledger.droppedQuietly(Loss.QUEUE_FULL, batch.count());
+        ledger.dropped(Loss.QUEUE_FULL, batch.count(), "the buffer filled up while export failed");
       } else if (budget.isSetByHeap()) {
         ledger.dropped(
             Loss.QUEUE_FULL,
@@ -169,8 +171,10 @@ final class SpanQueue {
     long left = abandoned ? 0 : queuedSpans + takenSpans;
     ledger.droppedQuietly(Loss.EXPORT_FAILED, left);
     abandoned = true;
-    if (left > 0) {
-      delivery.explainLeftovers();
+    if (left > 0 && !delivery.explainFailure()) {
+      String action = destination.action();
+      Notices.once(
+          action, "cannot " + action + ": it had not finished at exit; the rest are dropped");
     }
   }
 
@@ -204,6 +208,14 @@ final class SpanQueue {
     private final Destination own;
     private @Nullable BatchDecoder decoder;
 
+    private final RequestSize size = new RequestSize();
+
+    /** The spans of the next request, and any that a smaller one has left over. */
+    private final List<Event> ready = new ArrayList<>();
+
+    /** How many of those the latest attempt had. */
+    private int attempted;
+
     /** The part of a batch that the last request had no room for. */
     private @Nullable Iterator<Event> left;
 
@@ -231,8 +243,8 @@ final class SpanQueue {
         Headroom.require();
       }
       isMidStep = true;
-      SpanRequest request = gather();
-      boolean goesOn = request.spans() == 0 || export(request);
+      gather();
+      boolean goesOn = ready.isEmpty() || export();
       isMidStep = false;
       return goesOn ? 0 : Worker.DONE;
     }
@@ -241,6 +253,7 @@ final class SpanQueue {
     private void dropHeld() {
       decoder = null;
       left = null;
+      ready.clear();
       isMidStep = false;
       synchronized (SpanQueue.this) {
         lostToFullHeap += abandoned ? 0 : held;
@@ -256,11 +269,10 @@ final class SpanQueue {
       }
     }
 
-    private SpanRequest gather() {
-      SpanRequest request = new SpanRequest();
-      for (int most = budget.requestSpans(); !request.isFull() && request.spans() < most; ) {
+    private void gather() {
+      for (int most = size.spans(budget.requestSpans()); ready.size() < most; ) {
         if (left != null && left.hasNext()) {
-          request.add(resource, left.next());
+          ready.add(left.next());
           continue;
         }
         left = null;
@@ -274,20 +286,34 @@ final class SpanQueue {
         release(batch.count() - events.size());
         left = events.iterator();
       }
-      return request;
+    }
+
+    private @Nullable ExportFailure attempt() {
+      ExportFailure failure;
+      do {
+        SpanRequest request = new SpanRequest();
+        int most = size.spans(ready.size());
+        while (request.spans() < most && !request.isFull()) {
+          request.add(resource, ready.get(request.spans()));
+        }
+        attempted = request.spans();
+        failure = own.export(request);
+      } while (size.adjust(attempted, failure));
+      return failure;
     }
 
     /** Returns false if exporting is over. */
-    private boolean export(SpanRequest request) {
-      ExportFailure failure = delivery.run(() -> own.export(request));
+    private boolean export() {
+      ExportFailure failure = delivery.run(this::attempt);
       synchronized (SpanQueue.this) {
         if (abandoned || (closing && failure != null && failure.retryable())) {
           return false;
         }
-        long lost = failure == null ? 0 : failure.lostOf(request.spans());
+        long lost = failure == null ? 0 : failure.lostOf(attempted);
         ledger.droppedQuietly(Loss.EXPORT_FAILED, lost);
-        ledger.exported(request.spans() - lost);
-        release(request.spans());
+        ledger.exported(attempted - lost);
+        release(attempted);
+        ready.subList(0, attempted).clear();
         return true;
       }
     }

@@ -1,5 +1,7 @@
 package io.gpuspan.exporter.otlp;
 
+import io.gpuspan.model.Redaction;
+
 /**
  * Why an export failed, in whole or in part. Its texts are short and inert in a terminal, whatever
  * the receiver sent.
@@ -23,7 +25,9 @@ public record ExportFailure(
     REFUSED,
     /** The receiver took some of it, so it must not be sent again. */
     PARTIAL,
-    /** It failed on this side. */
+    /** The file cannot be written now, but may be later. */
+    UNWRITTEN,
+    /** It failed on this side, and would again. */
     LOCAL
   }
 
@@ -36,18 +40,25 @@ public record ExportFailure(
     this(kind, message, detail, 0, 0);
   }
 
-  static ExportFailure of(Kind kind, Throwable problem, String hint) {
+  static ExportFailure of(Kind kind, Throwable problem, String hint, Redaction redaction) {
     Throwable cause = problem.getCause();
     if (cause != null) {
-      return of(kind, cause, hint);
+      return of(kind, cause, hint, redaction);
     }
     String message = problem.getMessage();
     return new ExportFailure(
-        kind, message == null ? problem.getClass().getSimpleName() : message, hint);
+        kind,
+        message == null ? problem.getClass().getSimpleName() : redaction.apply(message),
+        hint);
   }
 
   public boolean retryable() {
-    return kind == Kind.UNANSWERED || kind == Kind.BUSY;
+    return kind == Kind.UNANSWERED || kind == Kind.BUSY || kind == Kind.UNWRITTEN;
+  }
+
+  /** Whether a part of the request might be taken at once. */
+  public boolean mayBeTooLarge() {
+    return kind == Kind.UNWRITTEN || message.equals("HTTP 413");
   }
 
   /** Returns how many of a request's items did not arrive. */

@@ -3,6 +3,7 @@ package io.gpuspan.exporter.otlp;
 import io.opentelemetry.sdk.common.export.HttpSenderConfig;
 import io.opentelemetry.sdk.common.export.MessageWriter;
 import java.io.IOException;
+import java.net.URI;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,12 +18,14 @@ final class HttpTransport implements Transport {
       List.of("http.proxyHost", "proxyHost", "socksProxyHost", "jdk.net.hosts.file");
 
   private final HttpSenderConfig config;
+  private final URI url;
   private @Nullable PlainHttpClient plain;
   private @Nullable OkHttpTransport full;
 
-  HttpTransport(HttpSenderConfig config) {
+  HttpTransport(HttpSenderConfig config, String query) {
     this.config = config;
-    plain = PlainHttpClient.create(config);
+    url = URI.create(config.getEndpoint() + query);
+    plain = PlainHttpClient.create(config, url);
   }
 
   @Override
@@ -35,7 +38,7 @@ final class HttpTransport implements Transport {
       plain.close();
       plain = null;
     }
-    full = full != null ? full : new OkHttpTransport(config);
+    full = full != null ? full : new OkHttpTransport(config, url);
     return full.post(message);
   }
 

@@ -48,12 +48,9 @@ public final class LineFile {
   /**
    * Appends a line with its break. After a failure, such as a full disk, the next call tries again.
    */
-  synchronized void append(byte[] line, int lineBytes) throws IOException {
+  synchronized void append(byte[] line, int lineBytes, Reserve reserve) throws IOException {
+    makeRoom(lineBytes, reserve);
     FileOutputStream target = follow();
-    if (rotation.isDue(file.length(), lineBytes)) {
-      rotate(target);
-      target = follow();
-    }
     long length = file.length();
     try {
       target.write(line, 0, lineBytes);
@@ -61,6 +58,21 @@ public final class LineFile {
       mayBeCut = true;
       takeBack(length, lineBytes);
       throw e;
+    }
+  }
+
+  /** Rotates if that is due, and throws if the line would take from the reserve even so. */
+  synchronized void makeRoom(int lineBytes, Reserve reserve) throws IOException {
+    FileOutputStream target = follow();
+    long mostBytes = rotation.mostBytes(path);
+    long spareBytes = reserve.spareBytes(file, mostBytes);
+    if (rotation.isDue(file.length(), lineBytes, spareBytes)) {
+      rotate(target);
+      follow();
+      spareBytes = reserve.spareBytes(file, mostBytes);
+    }
+    if (spareBytes < lineBytes && !rotation.free(path, lineBytes - spareBytes)) {
+      throw reserve.refuse();
     }
   }
 

@@ -45,8 +45,7 @@ final class OkHttpTransport implements Transport {
   private final boolean isGrpc;
   private final boolean isCompressed;
 
-  OkHttpTransport(HttpSenderConfig config) {
-    URI endpoint = config.getEndpoint();
+  OkHttpTransport(HttpSenderConfig config, URI endpoint) {
     client =
         client(endpoint, config.getSslContext(), config.getTrustManager())
             .connectTimeout(millis(config.getConnectTimeout()), TimeUnit.MILLISECONDS)
@@ -101,6 +100,8 @@ final class OkHttpTransport implements Transport {
         | UnknownHostException
         | InterruptedIOException
         | SSLException e) {
+      // HTTP/2 would go on using a connection whose other end has vanished.
+      client.connectionPool().evictAll();
       throw e;
     } catch (IOException e) {
       throw new MisunderstoodException(e);

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.gpuspan.exporter.otlp.ExportFailure.Kind;
+import io.gpuspan.model.Redaction;
 import io.opentelemetry.sdk.common.export.GrpcStatusCode;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -42,7 +43,7 @@ final class OtlpAnswers {
 
   private OtlpAnswers() {}
 
-  static @Nullable ExportFailure ofHttp(HttpAnswer answer) {
+  static @Nullable ExportFailure ofHttp(HttpAnswer answer, Redaction redaction) {
     String status = "HTTP " + answer.status();
     String type = answer.header("content-type").toLowerCase(Locale.ROOT);
     if (type.startsWith("application/grpc") || !answer.header("grpc-status").isEmpty()) {
@@ -55,10 +56,10 @@ final class OtlpAnswers {
       // Jaeger's UI, for one, answers every path with its first page.
       return isPage && new String(answer.body(), UTF_8).strip().startsWith("<")
           ? new ExportFailure(Kind.REFUSED, status, "a web page, so this is no OTLP endpoint")
-          : partialSuccess(body);
+          : partialSuccess(body, redaction);
     }
     if (answer.status() / 100 == 3) {
-      String place = answer.header("location");
+      String place = redaction.apply(Redaction.url(answer.header("location")));
       return new ExportFailure(
           Kind.REFUSED, status, "a redirect" + (place.isEmpty() ? "" : " to " + place));
     }
@@ -66,26 +67,27 @@ final class OtlpAnswers {
     if (words.isEmpty() && !isPage && (isText || type.isEmpty())) {
       words = new String(answer.body(), UTF_8);
     }
+    words = redaction.apply(words);
     return BUSY_HTTP.contains(answer.status())
         ? new ExportFailure(Kind.BUSY, status, words, 0, retryAfterNs(answer.header("retry-after")))
         : new ExportFailure(Kind.REFUSED, status, words);
   }
 
-  static @Nullable ExportFailure ofGrpc(HttpAnswer answer) {
+  static @Nullable ExportFailure ofGrpc(HttpAnswer answer, Redaction redaction) {
     String number = answer.header("grpc-status");
     if (!number.matches("\\d{1,9}")) {
       // A proxy's refusal is plain HTTP too.
       boolean isRefusal = BUSY_HTTP.contains(answer.status()) || answer.status() / 100 == 5;
       return isRefusal || answer.status() == 401 || answer.status() == 403
-          ? ofHttp(answer)
+          ? ofHttp(answer, redaction)
           : new ExportFailure(Kind.REFUSED, "HTTP " + answer.status(), MAY_BE_HTTP);
     }
     int code = Integer.parseInt(number);
     if (code == 0) {
-      return partialSuccess(new ProtoFields(grpcMessage(answer.body())));
+      return partialSuccess(new ProtoFields(grpcMessage(answer.body())), redaction);
     }
     String status = "gRPC " + GrpcStatusCode.fromValue(code);
-    String words = percentDecoded(answer.header("grpc-message"));
+    String words = redaction.apply(percentDecoded(answer.header("grpc-message")));
     long waitNs = retryInfoNs(answer.header("grpc-status-details-bin"));
     return BUSY_GRPC.contains(code) || (code == RESOURCE_EXHAUSTED && waitNs >= 0)
         ? new ExportFailure(Kind.BUSY, status, words, 0, Math.max(0, waitNs))
@@ -93,10 +95,10 @@ final class OtlpAnswers {
   }
 
   /** With nothing rejected, the message is a warning. */
-  private static @Nullable ExportFailure partialSuccess(ProtoFields response) {
+  private static @Nullable ExportFailure partialSuccess(ProtoFields response, Redaction redaction) {
     ProtoFields partial = response.message(1);
     long rejected = Math.max(0, partial.integer(1));
-    String words = partial.string(2);
+    String words = redaction.apply(partial.string(2));
     return rejected == 0 && words.isEmpty()
         ? null
         : new ExportFailure(

@@ -1,6 +1,7 @@
 package io.gpuspan.exporter.otlp;
 
 import io.gpuspan.exporter.otlp.ExportFailure.Kind;
+import io.gpuspan.model.Redaction;
 import io.opentelemetry.common.ComponentLoader;
 import io.opentelemetry.sdk.autoconfigure.spi.ConfigProperties;
 import io.opentelemetry.sdk.autoconfigure.spi.metrics.ConfigurableMetricExporterProvider;
@@ -16,7 +17,9 @@ import io.opentelemetry.sdk.common.export.MessageWriter;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -34,14 +37,19 @@ final class OtlpConnection implements ComponentLoader {
   private static final int USUAL_HTTP_PORT = 4318;
 
   private final Compressed compressed = new Compressed();
+  private final Endpoint endpoint;
+  private Redaction redaction = Redaction.OF_URLS;
   private @Nullable Transport transport;
   private @Nullable Compressor compressor;
   private boolean isGrpc;
   private boolean hasTheOthersPort;
   private boolean hasAnswered;
 
-  OtlpConnection(Destination.Signal signal, @Nullable String endpoint) {
-    ConfigProperties settings = StandardSettings.forExporter(signal.setting, endpoint, this);
+  OtlpConnection(Destination.Signal signal, @Nullable String given) {
+    String url = StandardSettings.chosenEndpoint(given, signal.setting);
+    endpoint = url == null ? Endpoint.DEFAULT : Endpoint.of(url);
+    ConfigProperties settings =
+        StandardSettings.forExporter(signal.setting, given == null ? null : endpoint.place(), this);
     try {
       if (signal == Destination.Signal.TRACES) {
         first(ConfigurableSpanExporterProvider.class, it -> it.getName().equals("otlp"))
@@ -61,9 +69,9 @@ final class OtlpConnection implements ComponentLoader {
       MessageWriter body = compressor == null ? request : compressed.of(request, compressor);
       HttpAnswer answer = Objects.requireNonNull(transport).post(body);
       hasAnswered = true;
-      return isGrpc ? OtlpAnswers.ofGrpc(answer) : OtlpAnswers.ofHttp(answer);
+      return isGrpc ? OtlpAnswers.ofGrpc(answer, redaction) : OtlpAnswers.ofHttp(answer, redaction);
     } catch (IOException e) {
-      return ExportFailure.of(Kind.UNANSWERED, e, hint(e));
+      return ExportFailure.of(Kind.UNANSWERED, e, hint(e), redaction);
     }
   }
 
@@ -92,18 +100,30 @@ final class OtlpConnection implements ComponentLoader {
   }
 
   private HttpSender httpSender(HttpSenderConfig config) {
-    transport = new HttpTransport(config);
+    transport = new HttpTransport(config, endpoint.query());
+    hide(config.getHeadersSupplier().get());
     compressor = config.getCompressor();
     hasTheOthersPort = config.getEndpoint().getPort() == USUAL_GRPC_PORT;
     throw new Learned();
   }
 
   private GrpcSender grpcSender(GrpcSenderConfig config) {
+    if (!endpoint.query().isEmpty()) {
+      throw new IllegalArgumentException(
+          "gRPC cannot carry the endpoint's query; use OTEL_EXPORTER_OTLP_HEADERS");
+    }
     transport = new OkHttpTransport(config);
+    hide(config.getHeadersSupplier().get());
     compressor = config.getCompressor();
     hasTheOthersPort = config.getEndpoint().getPort() == USUAL_HTTP_PORT;
     isGrpc = true;
     throw new Learned();
+  }
+
+  private void hide(Map<String, List<String>> headers) {
+    List<String> values = new ArrayList<>(endpoint.queryValues());
+    headers.values().forEach(values::addAll);
+    redaction = new Redaction(values);
   }
 
   private static <T> T first(Class<T> type, Predicate<T> wanted) {

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class PlainHttpClient {
   // URI.getHost() refuses underscores, which the names of containers often have.
   private static final Pattern AUTHORITY =
-      Pattern.compile("(?:.*@)?((?:\\[([\\p{XDigit}:.]+)]|([\\w.-]+))(?::(\\d{1,5}))?)");
+      Pattern.compile("((?:\\[([\\p{XDigit}:.]+)]|([\\w.-]+))(?::(\\d{1,5}))?)");
   private static final Pattern HEADER_NAME = Pattern.compile("[!-9;-~]+");
   private static final Pattern HEADER_VALUE = Pattern.compile("[\t -~]*");
   private static final Set<String> OWN_HEADERS =
@@ -38,19 +38,20 @@ final class PlainHttpClient {
   private final String requestLine;
   private @Nullable Connection kept;
 
-  private PlainHttpClient(HttpSenderConfig config, String authority, String host, int port) {
+  private PlainHttpClient(
+      HttpSenderConfig config, URI endpoint, String authority, String host, int port) {
     this.config = config;
     this.authority = authority;
     this.host = host;
     this.port = port;
-    // The SDK has refused any endpoint with a query.
-    String path = URI.create(config.getEndpoint().toASCIIString()).getRawPath();
-    requestLine = "POST " + (path.isEmpty() ? "/" : path) + " HTTP/1.1\r\n";
+    URI ascii = URI.create(endpoint.toASCIIString());
+    String path = ascii.getRawPath().isEmpty() ? "/" : ascii.getRawPath();
+    String query = ascii.getRawQuery() == null ? "" : "?" + ascii.getRawQuery();
+    requestLine = "POST " + path + query + " HTTP/1.1\r\n";
   }
 
   /** Returns null if the endpoint needs a fuller client, or the native library is not loaded. */
-  static @Nullable PlainHttpClient create(HttpSenderConfig config) {
-    URI endpoint = config.getEndpoint();
+  static @Nullable PlainHttpClient create(HttpSenderConfig config, URI endpoint) {
     String authority = endpoint.getRawAuthority();
     if (!"http".equals(endpoint.getScheme()) || authority == null || !NativeSocket.isAvailable()) {
       return null;
@@ -63,7 +64,7 @@ final class PlainHttpClient {
     int port = parts.group(4) == null ? 80 : Integer.parseInt(parts.group(4));
     return port < 1 || port > 0xffff
         ? null
-        : new PlainHttpClient(config, parts.group(1), host, port);
+        : new PlainHttpClient(config, endpoint, parts.group(1), host, port);
   }
 
   /** Throws {@link IllegalArgumentException} if a configured header cannot be sent. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -19,7 +20,7 @@ class LineFileTest {
 
   private static void append(LineFile file, String line) throws IOException {
     byte[] bytes = (line + "\n").getBytes(UTF_8);
-    file.append(bytes, bytes.length);
+    file.append(bytes, bytes.length, Reserve.forSpans());
   }
 
   @Test
@@ -130,6 +131,28 @@ class LineFileTest {
     append(file, "c");
     assertThat(folder.resolve("spans.1")).hasContent("a\nb");
     assertThat(path).hasContent("c");
+  }
+
+  @Test
+  void roomIsMadeFromTheOldestFilesAndOnlyIfTheyAreEnough() throws IOException {
+    Path path = Files.writeString(folder.resolve("spans"), "new");
+    Files.writeString(folder.resolve("spans.1"), "older");
+    Files.writeString(folder.resolve("spans.2"), "oldest");
+    Rotation rotation = new Rotation(100, 4);
+
+    assertThat(UNLIMITED.free(path, 1)).isFalse();
+    assertThat(rotation.free(path, 15)).isFalse();
+    assertThat(folder.toFile().list()).hasSize(3);
+    assertThat(rotation.free(path, 6)).isTrue();
+    assertThat(folder.toFile().list()).containsOnly("spans", "spans.1");
+    assertThat(rotation.free(path, 6)).isTrue();
+    assertThat(folder).isEmptyDirectory();
+  }
+
+  @Test
+  void aDeviceHasNoReserve() {
+    assertThat(Reserve.forSpans().spareBytes(new File("/dev/null"), Long.MAX_VALUE))
+        .isEqualTo(Long.MAX_VALUE);
   }
 
   @Test

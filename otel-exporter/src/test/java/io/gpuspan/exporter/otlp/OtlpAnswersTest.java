@@ -1,5 +1,6 @@
 package io.gpuspan.exporter.otlp;
 
+import static io.gpuspan.model.Redaction.OF_URLS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,13 +21,20 @@ class OtlpAnswersTest {
   private static final long SECOND = 1_000_000_000;
 
   private static ExportFailure http(int status, String header, String value, String body) {
-    return OtlpAnswers.ofHttp(new HttpAnswer(status, Map.of(header, value), body.getBytes(UTF_8)));
+    return OtlpAnswers.ofHttp(
+        new HttpAnswer(status, Map.of(header, value), body.getBytes(UTF_8)), OF_URLS);
   }
 
   @ParameterizedTest
   @CsvSource({"7, 7", "0, 0", "-3, 0", "soon, 0", "86400, 300", "99999999999999999999, 300"})
   void aRequestedRestIsBounded(String value, long seconds) {
     assertThat(http(429, "retry-after", value, "").retryAfterNs()).isEqualTo(seconds * SECOND);
+  }
+
+  @Test
+  void aRedirectIsShownWithoutItsCredentials() {
+    assertThat(http(302, "location", "https://me:secret@host/in?secret", ""))
+        .hasToString("HTTP 302 (a redirect to https://host/in)");
   }
 
   @Test
@@ -59,7 +67,7 @@ class OtlpAnswersTest {
     HttpAnswer answer =
         new HttpAnswer(200, Map.of("grpc-status", "8", "grpc-message", "too%20big"), new byte[0]);
 
-    assertThat(OtlpAnswers.ofGrpc(answer))
+    assertThat(OtlpAnswers.ofGrpc(answer, OF_URLS))
         .isEqualTo(new ExportFailure(Kind.REFUSED, "gRPC RESOURCE_EXHAUSTED", "too big"));
   }
 
@@ -71,11 +79,12 @@ class OtlpAnswersTest {
       random.nextBytes(body);
       String details = Base64.getEncoder().encodeToString(body);
 
-      ExportFailure partial = OtlpAnswers.ofHttp(new HttpAnswer(200, Map.of(), body));
+      ExportFailure partial = OtlpAnswers.ofHttp(new HttpAnswer(200, Map.of(), body), OF_URLS);
       ExportFailure busy =
           OtlpAnswers.ofGrpc(
               new HttpAnswer(
-                  200, Map.of("grpc-status", "14", "grpc-status-details-bin", details), body));
+                  200, Map.of("grpc-status", "14", "grpc-status-details-bin", details), body),
+              OF_URLS);
 
       assertThat(partial == null ? 0 : partial.lostOf(10)).isBetween(0L, 10L);
       assertThat(busy.retryAfterNs()).isBetween(0L, 300 * SECOND);

@@ -100,6 +100,43 @@ class PlainHttpTest {
     assertThat(unzip(server.bodies.get(1))).isEqualTo(bytes(10));
   }
 
+  @Test
+  void theQueryIsSentAndNoSecretComesBack() {
+    set("endpoint", "http://me:secret0@127.0.0.1:" + server.port() + "/otlp?key=secret%31#secret2");
+    set("headers", "authorization=Bearer%20secret3");
+    server
+        .thenAnswer("HTTP/1.1 401 No\r\nContent-Length: 21\r\n\r\nnot secret1 / secret3")
+        .thenAnswer("HTTP/1.1 307 Go\r\nContent-Length: 0\r\nLocation: /\r\n\r\n")
+        .thenAnswer("HTTP/1.1 302 Go\r\nContent-Length: 0\r\nLocation: /in?secret4\r\n\r\n");
+    Destination receiver = Destination.receiver(Destination.Signal.TRACES, null);
+
+    assertThat(receiver.action()).endsWith(" http://127.0.0.1:" + server.port() + "/otlp");
+    assertThat(receiver.export(new SpanRequest())).hasToString("HTTP 401 (not *** / ***)");
+    // OkHttp takes over at the first redirect.
+    assertThat(receiver.export(new SpanRequest())).hasToString("HTTP 302 (a redirect)");
+    assertThat(server.heads)
+        .hasSize(3)
+        .allMatch(head -> head.startsWith("POST /otlp/v1/traces?key=secret%31 HTTP/1.1"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "http://me:secret/0@127.0.0.1",
+        "http://me:secret?0@127.0.0.1",
+        "ftp://127.0.0.1?secret",
+        "127.0.0.1:1?secret",
+        "http://127.0.0.1:1?a secret\r\nHost: b"
+      })
+  void aBadEndpointIsNotQuoted(String url) {
+    set("endpoint", url);
+    Destination receiver = Destination.receiver(Destination.Signal.TRACES, null);
+
+    assertThat(receiver.action() + receiver.export(new SpanRequest()))
+        .contains("is not a URL")
+        .doesNotContain("secret");
+  }
+
   static Stream<String> answersThatEndTheConnection() {
     return Stream.of(
         "HTTP/1.1 200\r\n\r\n",

@@ -70,7 +70,7 @@ class ConvertAndSendIT {
       assertThat(identity(received)).isEqualTo(identity(kernel));
       assertThat(received.attributes()).isEqualTo(kernel.attributes());
       Map<String, Object> hinted = new HashMap<>(kernel.resource());
-      hinted.putAll(Map.of("ip", "127.0.0.1", "host.ip", "127.0.0.1"));
+      hinted.putAll(Map.of("ip", "unknown", "host.id", "unknown"));
       assertThat(received.resource()).isEqualTo(hinted);
     }
   }

@@ -124,7 +124,7 @@ class StandardSettingsIT {
       int before = receiver.requests().size();
       child.send("first:5");
       child.awaitThat(
-          "an export has failed for good", () -> receiver.requests().size() > before + 5);
+          "an export has failed several times", () -> receiver.requests().size() > before + 2);
       receiver.answer(200, Duration.ZERO);
       child.await().assertSuccess();
     }

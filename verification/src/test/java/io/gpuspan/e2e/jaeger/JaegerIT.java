@@ -13,10 +13,16 @@ import io.gpuspan.e2e.ReportJson;
 import io.gpuspan.e2e.Result;
 import io.gpuspan.e2e.Span;
 import io.gpuspan.e2e.Spans;
+import io.gpuspan.e2e.export.Workload;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -129,6 +135,47 @@ class JaegerIT {
     List<JaegerTrace> traces = JaegerTrace.ofService(ui, name);
     assertThat(traces.stream().flatMap(trace -> trace.spans().stream())).hasSize(spans);
     assertThat(traces).flatMap(JaegerTrace::allWarnings).isEmpty();
+  }
+
+  /** Jaeger takes a short kernel that ends after its launch for skew, unless it knows the host. */
+  @Test
+  void theAgentsAddressIsTrueAndAReplayClaimsNone() throws IOException {
+    Jvm.app(Jdk.JDK17, Workload.class, "first:200")
+        .option("service", "live")
+        .option("endpoint", http)
+        .run()
+        .assertSuccess();
+    Path log = Folders.fresh("log").resolve("run.txt");
+    Files.writeString(
+        log,
+        """
+        9000001000:9000091000 70:71 hipLaunchKernel(stream=0) :1
+        9000100000:9000105000 0:0 blur:1:70
+        """);
+    Jvm.command(Jdk.JDK17, "send", log, "--endpoint", http, "--service", "replayed")
+        .run()
+        .assertSuccess();
+
+    List<JaegerTrace> live = JaegerTrace.ofService(ui, "live");
+    JaegerTrace replayed = JaegerTrace.ofService(ui, "replayed").get(0);
+    for (JaegerTrace trace : List.of(live.get(0), replayed)) {
+      assertThat(JaegerTrace.fromApiV3(ui, trace.id())).doesNotContain("warnings", "127.0.0.1");
+    }
+    assertThat(live).flatMap(JaegerTrace::allWarnings).isEmpty();
+    assertThat(replayed.allWarnings()).isEmpty();
+    assertThat(replayed.resource(ui, "ip")).isEqualTo("unknown");
+    List<String> own =
+        NetworkInterface.networkInterfaces()
+            .flatMap(NetworkInterface::inetAddresses)
+            .filter(address -> !address.isLoopbackAddress() && !address.isLinkLocalAddress())
+            .map(address -> address.getHostAddress().replaceFirst("%.*", ""))
+            .toList();
+    String told = live.get(0).resource(ui, "ip");
+    if (own.isEmpty()) {
+      assertThat(told).isEqualTo(live.get(0).resource(ui, "host.name"));
+    } else {
+      assertThat(InetAddress.getByName(told).getHostAddress()).isIn(own);
+    }
   }
 
   private static JaegerTrace stored(Spans sent) {

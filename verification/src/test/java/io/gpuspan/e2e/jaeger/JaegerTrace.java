@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.Gson;
+import com.google.gson.annotations.SerializedName;
 import io.gpuspan.e2e.Span;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,11 +15,16 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A trace as the query API behind Jaeger's UI returns it. */
 public record JaegerTrace(
-    List<Stored> spans, Map<String, Service> processes, List<String> warnings) {
+    @SerializedName("traceID") String id,
+    List<Stored> spans,
+    Map<String, Service> processes,
+    List<String> warnings) {
   private record Answer(List<JaegerTrace> data) {}
 
   /** The process that sent a span. */
@@ -44,7 +50,7 @@ public record JaegerTrace(
   public static JaegerTrace query(String ui, String traceId) {
     return fetch(ui + "/api/traces/" + traceId).stream()
         .findAny()
-        .orElse(new JaegerTrace(List.of(), Map.of(), List.of()));
+        .orElse(new JaegerTrace(traceId, List.of(), Map.of(), List.of()));
   }
 
   static List<JaegerTrace> ofService(String ui, String service) {
@@ -87,8 +93,17 @@ public record JaegerTrace(
     }
   }
 
-  public Stored span(String id) {
-    return spans.stream().filter(span -> span.spanID.equals(id)).findAny().orElseThrow();
+  /** Returns a text attribute of the resource, in a trace of one process. */
+  String resource(String ui, String key) {
+    Matcher attribute =
+        Pattern.compile("\"key\":\"" + key + "\",\"value\":\\{\"stringValue\":\"([^\"]*)")
+            .matcher(fromApiV3(ui, id));
+    assertThat(attribute.find()).as(key).isTrue();
+    return attribute.group(1);
+  }
+
+  public Stored span(String spanId) {
+    return spans.stream().filter(span -> span.spanID.equals(spanId)).findAny().orElseThrow();
   }
 
   /** Fails unless the span is here with its name, parent, links, times and attributes. */
