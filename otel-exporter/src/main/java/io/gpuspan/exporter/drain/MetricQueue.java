@@ -32,7 +32,7 @@ final class MetricQueue implements Worker.Job {
   MetricQueue(Destination destination, boolean sendsDeltas) {
     this.destination = destination;
     this.sendsDeltas = sendsDeltas;
-    delivery = new Delivery(destination.action(), "");
+    delivery = new Delivery(destination);
   }
 
   void start() {

@@ -154,7 +154,7 @@ final class Profiler implements Worker.Job {
     while (output != null && !unwritten.isEmpty()) {
       ExportFailure failure = output.file.export(unwritten.element());
       if (failure != null) {
-        Notices.once(output.file.action(), "cannot " + output.file.action() + ": " + failure);
+        output.file.outages().tell(failure, closing);
         return;
       }
       unwritten.remove();
