@@ -1,5 +1,6 @@
 package io.gpuspan.agent.options;
 
+import io.gpuspan.model.Redaction;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -12,16 +13,19 @@ final class Arguments {
   /**
    * An option as the user gave it.
    *
-   * @param origin the whole argument, property or variable, for messages
+   * @param setting the whole argument, property or variable, for messages
    */
-  record Given(Option option, String text, String origin) {
+  record Given(Option option, String text, String kind, String setting) {
     BadOptionException refused() {
       return new BadOptionException(
-          "bad " + origin + ": " + option.key() + " takes " + option.plainForms());
+          "bad " + origin(kind, setting) + ": " + option.key() + " takes " + option.plainForms());
     }
   }
 
   private final Map<Option, Given> given = new HashMap<>();
+
+  /** The last argument's value, if it is a URL, which a comma may have cut in two. */
+  private String lastEndpoint = "";
 
   Arguments(@Nullable String arguments, Properties properties, Map<String, String> environment)
       throws BadOptionException {
@@ -45,7 +49,7 @@ final class Arguments {
   // Deployment templates leave settings empty to mean that they are not set.
   private void add(Option option, String kind, String name, @Nullable String text) {
     if (text != null && !text.isBlank()) {
-      given.put(option, new Given(option, text.strip(), kind + " '" + name + "=" + text + "'"));
+      given.put(option, new Given(option, text.strip(), kind, name + "=" + text));
     }
   }
 
@@ -53,17 +57,26 @@ final class Arguments {
     int equals = argument.indexOf('=');
     String key = equals < 0 ? argument : argument.substring(0, equals).strip();
     String text = equals < 0 ? "" : argument.substring(equals + 1).strip();
-    String origin = "argument '" + argument + "'";
-    Option option = find(key.toLowerCase(Locale.ROOT).replace('_', '-'), origin);
-    given.put(option, new Given(option, text, origin));
+    Option option = find(key.toLowerCase(Locale.ROOT).replace('_', '-'), argument);
+    given.put(option, new Given(option, text, "argument", argument));
+    lastEndpoint = option == Option.ENDPOINT ? text : "";
   }
 
-  private static Option find(String key, String origin) throws BadOptionException {
+  private static String origin(String kind, String setting) {
+    return kind + " '" + Redaction.setting(setting) + "'";
+  }
+
+  private Option find(String key, String argument) throws BadOptionException {
     for (Option option : Option.values()) {
       if (option.key().equals(key)) {
         return option;
       }
     }
+    boolean mayBeSecret = lastEndpoint.matches(".*(\\?.*|//[^/@\\[]*:\\d*[^\\d/@][^@]*)");
+    String origin =
+        mayBeSecret
+            ? "argument after the endpoint, in which a comma is %2C"
+            : origin("argument", argument);
     Option nearest = Option.SERVICE;
     StringJoiner keys = new StringJoiner(", ");
     for (Option option : Option.values()) {

@@ -3,6 +3,7 @@ package io.gpuspan.exporter.otlp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gpuspan.model.Notices;
+import io.gpuspan.model.Redaction;
 import io.opentelemetry.sdk.autoconfigure.spi.ConfigProperties;
 import io.opentelemetry.sdk.autoconfigure.spi.ConfigurationException;
 import java.net.URLDecoder;
@@ -140,7 +141,7 @@ final class SettingChecks {
   }
 
   private static @Nullable String ignore(String key, Type type, String value) {
-    String shown = type == Type.HEADERS ? "it" : "'" + value + "'"; // they hold credentials
+    String shown = type == Type.HEADERS ? "it" : "'" + Redaction.text(value) + "'";
     Notices.once(key, "ignoring " + variable(key) + ": " + shown + " is not " + type.expected);
     return null;
   }

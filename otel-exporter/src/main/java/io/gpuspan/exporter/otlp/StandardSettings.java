@@ -38,10 +38,9 @@ public final class StandardSettings {
     return endpoint.isEmpty() ? null : endpoint;
   }
 
-  /** Names the given endpoint, or else the standard one, without its password. */
-  static String shownEndpoint(@Nullable String endpoint, String signal) {
-    String url = endpoint != null ? endpoint : endpoint(read(), signal);
-    return url == null ? "the default OTLP endpoint" : url.replaceFirst("//[^/]*@", "//");
+  /** Returns the given endpoint, or else the standard one. */
+  static @Nullable String chosenEndpoint(@Nullable String endpoint, String signal) {
+    return endpoint != null ? endpoint : endpoint(read(), signal);
   }
 
   /** Returns the settings of an exporter, which sends to the endpoint if given one. */
@@ -59,6 +58,10 @@ public final class StandardSettings {
       String base = endpoint.replaceFirst("(/v1/traces)?/*$", "");
       overrides.put(
           OTLP + signal + ".endpoint", protocol.equals("grpc") ? base : base + "/v1/" + signal);
+    } else {
+      String own = OTLP + signal + ".endpoint";
+      String used = overrides.get(own) != null ? own : OTLP + "endpoint";
+      overrides.computeIfPresent(used, (key, url) -> Endpoint.of(url).place());
     }
     return SdkInternals.settings(overrides, components);
   }

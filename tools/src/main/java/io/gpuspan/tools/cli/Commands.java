@@ -1,6 +1,7 @@
 package io.gpuspan.tools.cli;
 
 import io.gpuspan.model.Notices;
+import io.gpuspan.model.Redaction;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -70,7 +71,7 @@ public final class Commands {
 
   /** Prints one line on standard error. */
   static void say(PrintWriter err, String message) {
-    err.println("gpuspan: " + Notices.printable(message));
+    err.println("gpuspan: " + Notices.printable(Redaction.text(message)));
     err.flush();
   }
 
