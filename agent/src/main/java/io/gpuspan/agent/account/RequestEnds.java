@@ -1,0 +1,104 @@
+package io.gpuspan.agent.account;
+
+import io.gpuspan.hooks.RequestSpans;
+import io.gpuspan.hooks.record.Core;
+import io.gpuspan.hooks.record.FollowedSpan;
+import io.gpuspan.hooks.record.FollowedSpan.End;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps how each request ended, whatever its tracer, in case a file gets its GPU work. */
+public final class RequestEnds implements RequestSpans.Finder {
+  /** Reads one tracer's spans. It is asked only about requests, and only while they are wanted. */
+  public interface Tracer {
+    /** Returns null for a span that is not sampled, or lacks a time. */
+    @Nullable End endOf(Object span) throws Throwable;
+
+    /** Returns the time now, in nanoseconds, on the clock that timed that span. */
+    long now(Object span) throws Throwable;
+  }
+
+  private static final long PRECISE_NS = 10_000;
+  private static final int ATTEMPTS = 5;
+
+  private final KnownSpans spans;
+  private @Nullable Core core;
+
+  RequestEnds(KnownSpans spans) {
+    this.spans = spans;
+  }
+
+  /** Makes these the requests that the exporter sees. */
+  public void publish(Core recording) {
+    core = recording;
+    RequestSpans.SHARED.findWith(this);
+  }
+
+  /** Ends a span for all purposes. {@code trace} is the low half of its trace's id. */
+  @SuppressWarnings("ReferenceEquality")
+  public void ended(long trace, long id, Object span, Tracer tracer) throws Throwable {
+    spans.end(trace, id);
+    SpanFacts facts = RequestSpans.areWanted() && id != 0 ? spans.get(trace, id) : null;
+    if (facts == null || facts.hasEnded) {
+      return;
+    }
+    try {
+      holdIfWorking(trace, facts);
+      End end = facts.request == facts ? tracer.endOf(span) : null;
+      if (end != null) {
+        facts.clockOffset = facts.hasWork ? clockOffset(span, tracer) : FollowedSpan.UNKNOWN;
+        facts.end = cut(end);
+      }
+    } finally {
+      facts.hasEnded = true;
+    }
+  }
+
+  /** For a thread that leaves a span. If that has ended already, no end will follow its work. */
+  void left(long trace, @Nullable SpanFacts facts) {
+    if (facts != null && facts.hasEnded && RequestSpans.areWanted()) {
+      holdIfWorking(trace, facts);
+    }
+  }
+
+  private static void holdIfWorking(long trace, SpanFacts facts) {
+    if (RequestSpans.mayHaveWork(trace, facts.id)) {
+      facts.request.hasWork = true;
+      RequestSpans.SHARED.hold(trace, facts.id, facts.request);
+    }
+  }
+
+  /** If the span is unknown, a request of its trace stands in, as in the profile. */
+  @Override
+  public @Nullable FollowedSpan requestOf(long trace, long span) {
+    SpanFacts facts = spans.get(trace, span);
+    facts = facts == null ? spans.get(trace, 0) : facts;
+    return facts == null ? null : facts.request;
+  }
+
+  /** A reading that a pause has drawn out says nothing of the clocks. */
+  private long clockOffset(Object span, Tracer tracer) throws Throwable {
+    Core ours = core;
+    for (int attempt = 0; ours != null && attempt < ATTEMPTS; attempt++) {
+      long before = ours.now();
+      long theirs = tracer.now(span);
+      if (ours.now() - before < PRECISE_NS) {
+        return theirs - before;
+      }
+    }
+    return FollowedSpan.UNKNOWN;
+  }
+
+  /** The name must be the one that the profile has. */
+  private static End cut(End end) {
+    String failure = end.failure();
+    return failure == null && end.name().length() <= Texts.MAX_CHARS
+        ? end
+        : new End(
+            end.parent(),
+            Texts.cut(end.name()),
+            end.kind(),
+            end.startNs(),
+            end.endNs(),
+            failure == null ? null : Texts.cut(failure));
+  }
+}

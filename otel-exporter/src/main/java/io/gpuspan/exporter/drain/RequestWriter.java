@@ -1,0 +1,136 @@
+package io.gpuspan.exporter.drain;
+
+import io.gpuspan.exporter.batch.Parents;
+import io.gpuspan.exporter.batch.PendingSpans;
+import io.gpuspan.exporter.batch.WallClock;
+import io.gpuspan.exporter.otlp.Destination;
+import io.gpuspan.exporter.otlp.ExportFailure;
+import io.gpuspan.exporter.otlp.RequestLog;
+import io.gpuspan.hooks.Pins;
+import io.gpuspan.hooks.RequestSpans;
+import io.gpuspan.model.Attributes;
+import io.gpuspan.model.Notices;
+import io.gpuspan.model.RequestRecord;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+
+/**
+ * Gives a file the application's requests whose GPU work it has. Its thread starts with the first
+ * of them.
+ */
+final class RequestWriter implements Worker.Job {
+  private static final int RECORDS_IN_A_LINE = Math.min(1000, RequestSpans.LIMIT / 4);
+
+  /** Each flush ends the rest. */
+  private static final long REST_NS = 60_000_000_000L;
+
+  private final Worker worker = new Worker("gpuspan-request", this);
+  private final RequestQueue queue = new RequestQueue(RequestSpans.SHARED, RequestSpans.LIMIT);
+  private final Destination file;
+  private final Attributes resource;
+  private final WallClock clock;
+  private volatile boolean closing;
+
+  private boolean isTaker;
+
+  private final AtomicLong added = new AtomicLong();
+
+  /** The writing thread's own. They stay until the file has taken them. */
+  private final List<RequestRecord> unwritten = new ArrayList<>();
+
+  /** No other thread may use that destination. */
+  RequestWriter(Destination file, Attributes resource, WallClock clock) {
+    this.file = file;
+    this.resource = resource;
+    this.clock = clock;
+  }
+
+  /** Has requests followed, until it is closed. Any later call does nothing. */
+  synchronized void start() {
+    if (!isTaker && !closing) {
+      isTaker = true;
+      RequestSpans.countTakers(1);
+    }
+  }
+
+  private synchronized void stop() {
+    closing = true;
+    if (isTaker) {
+      isTaker = false;
+      RequestSpans.countTakers(-1);
+    }
+  }
+
+  /** Returns the file's export of spans, with a look at those that it takes. */
+  Predicate<PendingSpans> watching(Predicate<PendingSpans> export) {
+    return spans -> {
+      boolean isTaken = export.test(spans);
+      if (isTaken) {
+        add(spans);
+      }
+      return isTaken;
+    };
+  }
+
+  private void add(PendingSpans spans) {
+    try {
+      for (Parents.Parent parent : Parents.of(spans, clock)) {
+        if (queue.add(parent, clock.now()) && added.incrementAndGet() % RECORDS_IN_A_LINE == 0) {
+          flush();
+        }
+      }
+    } catch (OutOfMemoryError e) { // the caller must still learn that the spans were taken
+      queue.loseQuietly();
+      added.incrementAndGet();
+    }
+  }
+
+  /** Has the requests that have ended written, without waiting for that. */
+  void flush() {
+    if (added.get() > 0 && worker.start()) {
+      worker.wake();
+    }
+  }
+
+  /** Writes the last, by a time on the {@link ExitClock}. */
+  void close(long deadline) {
+    stop();
+    if (added.get() > 0 && !worker.awaitEnd(deadline)) {
+      Notices.once(file.action(), "cannot write the requests: it had not finished at exit");
+    }
+  }
+
+  @Override
+  public long step() {
+    boolean isLast = closing;
+    if (!Pins.leaveRoom()) {
+      return Pins.PAUSE_NS;
+    }
+    if (!file.hasBeenUsed()) {
+      Headroom.require();
+    }
+    queue.moveTo(unwritten, RECORDS_IN_A_LINE, clock.now());
+    boolean isFull = unwritten.size() == RECORDS_IN_A_LINE;
+    if (!unwritten.isEmpty() && write() && isFull) {
+      return 0;
+    }
+    return isLast ? Worker.DONE : REST_NS;
+  }
+
+  private boolean write() {
+    ExportFailure failure = file.export(new RequestLog(resource, unwritten));
+    if (failure == null) {
+      unwritten.clear();
+    } else {
+      Notices.once(file.action(), "cannot " + file.action() + ": " + failure);
+    }
+    return failure == null;
+  }
+
+  @Override
+  public String purpose() {
+    return "the writing of requests";
+  }
+}
