@@ -1,5 +1,7 @@
 package io.gpuspan.tools.html;
 
+import io.gpuspan.model.Attributes;
+import io.gpuspan.model.RequestRecord;
 import io.gpuspan.model.TraceIds;
 import io.gpuspan.tools.read.run.ApplicationSpan;
 import io.gpuspan.tools.report.figures.Column;
@@ -13,6 +15,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses the application's spans for the page: those of traces with GPU work, and those that the
@@ -28,12 +31,32 @@ final class RequestSelection {
   private final LongStream.Builder gpuTraces = LongStream.builder();
 
   private final LongStream.Builder writtenSpans = LongStream.builder();
+
+  /** Those that are written before the first of the agent's requests, once that has come. */
+  private long @Nullable [] ofApplication;
+
+  private final LongStream.Builder writtenOfApplication = LongStream.builder();
+  private long lastOfAgent;
   private long written;
+  private int innerSpans;
   private long text;
   private long leftOut;
 
   void add(ApplicationSpan span) throws IOException {
     waiting.add(RequestSpan.of(span));
+  }
+
+  /** A span with GPU work has a GPU span, so a page needs no more of those than it has spans. */
+  void add(Attributes resource, List<RequestRecord> records, SpanEncoder encoder)
+      throws IOException {
+    for (RequestRecord record : records) {
+      if (record instanceof RequestRecord.Ended request) {
+        add(ApplicationSpan.of(resource, request));
+      } else if (record instanceof RequestRecord.Inner inner && innerSpans < HtmlWriter.MAX_SPANS) {
+        innerSpans++;
+        encoder.write(inner);
+      }
+    }
   }
 
   void noteGpuWork(String traceId) {
@@ -54,17 +77,33 @@ final class RequestSelection {
             if (!isNamed && Arrays.binarySearch(withGpuWork, TraceIds.hash(span.traceId())) < 0) {
               return;
             }
+            if (span.isFromAgent() && isRepeat(span)) {
+              return;
+            }
             if ((written < room && text < MAX_TEXT) || (isNamed && span.isEntry())) {
               written++;
               text += span.attributes().values().stream().mapToInt(String::length).sum();
               encoder.write(span);
               writtenSpans.add(hash(span.traceId(), span.id()));
+              if (!span.isFromAgent()) {
+                writtenOfApplication.add(hash(span.traceId(), span.id()));
+              }
             } else {
               leftOut++;
             }
           });
     }
     return leftOut;
+  }
+
+  /** The sort has put the agent's requests last, and those that are alike side by side. */
+  private boolean isRepeat(RequestSpan span) {
+    if (ofApplication == null) {
+      ofApplication = writtenOfApplication.build().sorted().toArray();
+    }
+    long before = lastOfAgent;
+    lastOfAgent = hash(span.traceId(), span.id());
+    return lastOfAgent == before || Arrays.binarySearch(ofApplication, lastOfAgent) >= 0;
   }
 
   /** Call it once, after {@link #write}. */

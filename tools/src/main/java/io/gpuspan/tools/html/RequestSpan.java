@@ -14,6 +14,7 @@ record RequestSpan(
     long id,
     long parent,
     boolean isEntry,
+    boolean isFromAgent,
     long startNs,
     long endNs,
     String service,
@@ -39,6 +40,7 @@ record RequestSpan(
         span.id(),
         span.parent(),
         span.isEntry(),
+        span.source() != ApplicationSpan.Source.APPLICATION,
         span.startNs(),
         span.endNs(),
         Request.Kind.of(span).service(),
@@ -51,17 +53,24 @@ record RequestSpan(
     return text.length() <= MAX_VALUE ? text : text.substring(0, MAX_VALUE) + "...";
   }
 
-  /** Puts first what a full page should keep: requests before their stages, the longest first. */
+  /**
+   * Puts first what a full page should keep: requests before their stages, the longest first. The
+   * agent's come last, since the application's may make them needless.
+   */
   static final class Codec implements Sortable<RequestSpan> {
     @Override
     public Rank rank(RequestSpan span) {
-      return new Rank(span.isEntry ? 0 : 1, span.startNs - span.endNs, span.startNs);
+      return new Rank(
+          span.isFromAgent ? 2 : span.isEntry ? 0 : 1,
+          span.startNs - span.endNs,
+          span.isFromAgent ? span.id : span.startNs);
     }
 
     @Override
     public void pack(RequestSpan span, ByteBuffer out) {
       Sortable.putText(span.traceId, out);
       out.putLong(span.id).putLong(span.parent).put((byte) (span.isEntry ? 1 : 0));
+      out.put((byte) (span.isFromAgent ? 1 : 0));
       out.putLong(span.startNs).putLong(span.endNs);
       Sortable.putText(span.service, out);
       Sortable.putText(span.name, out);
@@ -83,6 +92,7 @@ record RequestSpan(
           Sortable.text(in),
           in.getLong(),
           in.getLong(),
+          in.get() != 0,
           in.get() != 0,
           in.getLong(),
           in.getLong(),

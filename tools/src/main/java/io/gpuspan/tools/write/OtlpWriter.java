@@ -2,15 +2,19 @@ package io.gpuspan.tools.write;
 
 import io.gpuspan.exporter.otlp.Json;
 import io.gpuspan.exporter.otlp.ProfileRequest;
+import io.gpuspan.exporter.otlp.RequestLog;
 import io.gpuspan.exporter.otlp.SpanRequest;
 import io.gpuspan.model.Attributes;
+import io.gpuspan.model.RequestRecord;
 import io.gpuspan.model.profile.Interval;
 import io.gpuspan.tools.read.run.IntervalSink;
+import io.gpuspan.tools.read.run.RequestSink;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.List;
 
 /** OTLP JSON lines, exactly as the agent's {@code file} option writes them. */
-public final class OtlpWriter extends OtlpSink implements IntervalSink {
+public final class OtlpWriter extends OtlpSink implements IntervalSink, RequestSink {
   private final Json json = new Json();
   private final OutputStream out;
 
@@ -21,6 +25,11 @@ public final class OtlpWriter extends OtlpSink implements IntervalSink {
   @Override
   public void interval(Attributes resource, Interval interval) throws IOException {
     json.encode(new ProfileRequest(resource, interval)).writeMessage(out);
+  }
+
+  @Override
+  public void requests(Attributes resource, List<RequestRecord> records) throws IOException {
+    json.encode(new RequestLog(resource, records)).writeMessage(out);
   }
 
   @Override

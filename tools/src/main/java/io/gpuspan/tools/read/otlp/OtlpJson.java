@@ -15,10 +15,9 @@ import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Event;
 import io.gpuspan.model.Keys;
 import io.gpuspan.model.Layer;
+import io.gpuspan.model.RequestRecord;
 import io.gpuspan.model.TraceIds;
 import io.gpuspan.model.profile.Interval;
-import io.gpuspan.model.profile.IntervalParser;
-import io.gpuspan.model.profile.IntervalWriter;
 import io.gpuspan.tools.read.document.JsonDocument;
 import io.gpuspan.tools.read.entry.Entry;
 import io.gpuspan.tools.read.input.Format;
@@ -32,7 +31,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -83,14 +81,15 @@ public final class OtlpJson implements Format {
       Set.of("2", "SPAN_KIND_SERVER", "5", "SPAN_KIND_CONSUMER");
 
   /**
-   * The spans, metrics and profile of one resource. They wait until the whole line has proved
-   * sound.
+   * The spans, metrics, profile and requests of one resource. They wait until the whole line has
+   * proved sound.
    */
   private static final class Group {
     Attributes resource = Attributes.empty();
     final List<Span> spans = new ArrayList<>();
     final List<OtlpMetrics> metrics = new ArrayList<>();
     final List<Interval> intervals = new ArrayList<>();
+    final List<RequestRecord> requests = new ArrayList<>();
   }
 
   private final LogFile file;
@@ -274,16 +273,34 @@ public final class OtlpJson implements Format {
         sink.interval(group.resource, interval);
       }
     }
+    handOnRequests(group);
+  }
+
+  private void handOnRequests(Group group) throws IOException {
+    List<RequestRecord> sound = new ArrayList<>();
+    for (RequestRecord record : group.requests) {
+      if (record instanceof RequestRecord.Ended request
+          && !areTimes(request.timeNs(), request.endNs() + request.skewNs(), LONGEST_NS)) {
+        file.lose("requests without valid times skipped", "");
+      } else {
+        file.passedOver();
+        sound.add(record);
+      }
+    }
+    if (!sound.isEmpty()) {
+      sink.requests(group.resource, sound);
+    }
   }
 
   /** What a line holds has a span as long as the line has held it. */
   private static boolean isValid(Span span, @Nullable Layer layer) {
     return TraceIds.isValid(span.traceId)
         && span.id != 0
-        && span.start > 0
-        && span.start <= span.end
-        && span.end <= Entry.LATEST_NS
-        && (span.end - span.start <= LONGEST_NS || layer == Layer.BATCH);
+        && areTimes(span.start, span.end, layer == Layer.BATCH ? Long.MAX_VALUE : LONGEST_NS);
+  }
+
+  private static boolean areTimes(long start, long end, long longestNs) {
+    return start > 0 && start <= end && end <= Entry.LATEST_NS && end - start <= longestNs;
   }
 
   /** Reads a resource, a trace of Jaeger's, or whatever a tool has wrapped around those. */
@@ -323,7 +340,10 @@ public final class OtlpJson implements Format {
       ofProcess.spans.addAll(process.getValue());
       next.accept(ofProcess);
     }
-    if (!group.spans.isEmpty() || !group.metrics.isEmpty() || !group.intervals.isEmpty()) {
+    if (!group.spans.isEmpty()
+        || !group.metrics.isEmpty()
+        || !group.intervals.isEmpty()
+        || !group.requests.isEmpty()) {
       next.accept(group);
     }
   }
@@ -337,31 +357,23 @@ public final class OtlpJson implements Format {
     member(
         json,
         "logRecords",
-        all -> elements(json, unused -> hasOthers[0] |= !interval(json, group)));
+        all -> elements(json, unused -> hasOthers[0] |= !log(new LogRecord(json), group)));
     if (hasOthers[0]) {
       file.passedOver();
       file.count("lines of metrics or logs skipped");
     }
   }
 
-  /** Returns false for a log record of any other kind. */
-  private boolean interval(JsonParser json, Group group) throws IOException {
-    Object[] body = {""};
-    Map<String, Object> attributes = new HashMap<>();
-    members(
-        json,
-        name -> {
-          if (name.equals("body")) {
-            body[0] = OtlpValues.value(json);
-          } else if (name.equals("attributes")) {
-            attributes(json).forEach((key, value) -> attributes.put(key.name(), value));
-          }
-        });
-    if (!(attributes.get(IntervalWriter.TEXTS) instanceof List<?> texts)) {
-      return false;
+  /** Returns false for a log record that is not the agent's. */
+  private static boolean log(LogRecord record, Group group) {
+    Interval interval = record.asInterval();
+    RequestRecord request = record.asRequest();
+    if (interval != null) {
+      group.intervals.add(interval);
+    } else if (request != null) {
+      group.requests.add(request);
     }
-    group.intervals.add(IntervalParser.parse(texts, body[0].toString()));
-    return true;
+    return interval != null || request != null;
   }
 
   private void scopeMetrics(JsonParser json, Group group) throws IOException {

@@ -2,6 +2,8 @@ package io.gpuspan.tools.read.run;
 
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Keys;
+import io.gpuspan.model.RequestRecord;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +22,63 @@ public record ApplicationSpan(
     long startNs,
     long endNs,
     Attributes attributes,
-    @Nullable String failure) {
+    @Nullable String failure,
+    Source source) {
+
+  /** Who wrote it. */
+  public enum Source {
+    APPLICATION,
+    /** The agent, which writes each sampled request whose GPU work it has. */
+    AGENT,
+    /**
+     * The agent under {@code sample=off}, so the request was slow or failed, and is not typical.
+     */
+    PICKED;
+
+    public static final List<Source> ALL = List.of(values());
+  }
+
+  /** Makes one that the application wrote. */
+  public ApplicationSpan(
+      Attributes resource,
+      String traceId,
+      long id,
+      long parent,
+      String name,
+      boolean isEntry,
+      long startNs,
+      long endNs,
+      Attributes attributes,
+      @Nullable String failure) {
+    this(
+        resource,
+        traceId,
+        id,
+        parent,
+        name,
+        isEntry,
+        startNs,
+        endNs,
+        attributes,
+        failure,
+        Source.APPLICATION);
+  }
+
+  /** Makes one of a request that the agent wrote, on the clock of the GPU's spans. */
+  public static ApplicationSpan of(Attributes resource, RequestRecord.Ended request) {
+    return new ApplicationSpan(
+        resource,
+        request.traceId(),
+        request.id(),
+        request.parent(),
+        request.name(),
+        true,
+        request.timeNs(),
+        request.endNs() + request.skewNs(),
+        Attributes.empty(),
+        request.failure(),
+        "off".equals(resource.get(Keys.SAMPLE)) ? Source.PICKED : Source.AGENT);
+  }
 
   public String service() {
     return Objects.requireNonNullElse(resource.get(Keys.SERVICE_NAME), "process");

@@ -4,7 +4,7 @@ import io.gpuspan.model.EventSink;
 import java.io.IOException;
 
 /** A sink that takes all that the input holds. Any other sink gets the GPU spans alone. */
-public interface RunSink extends EventSink, IntervalSink {
+public interface RunSink extends EventSink, IntervalSink, RequestSink {
   /** It may come before or after the GPU spans beneath it, whatever resource was last announced. */
   void applicationSpan(ApplicationSpan span) throws IOException;
 

@@ -1,5 +1,6 @@
 package io.gpuspan.tools.report.requests;
 
+import io.gpuspan.tools.read.run.ApplicationSpan.Source;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -18,6 +19,7 @@ final class OneTrace {
 
   final long hash;
   private final Pauses pauses;
+  private final ServiceNames services;
   private final Map<Long, TraceFact.Own> own = new LinkedHashMap<>();
   private final Map<Long, Long> parents = new HashMap<>();
   private final Map<Long, TimeSplit> requests = new LinkedHashMap<>();
@@ -28,7 +30,8 @@ final class OneTrace {
   private boolean isTooLarge;
   private boolean hasLooseWork;
 
-  OneTrace(long hash, Pauses pauses) {
+  OneTrace(long hash, Pauses pauses, ServiceNames services) {
+    this.services = services;
     this.pauses = pauses;
     this.hash = hash;
   }
@@ -37,17 +40,28 @@ final class OneTrace {
     if (fact instanceof TraceFact.Own span) {
       isTooLarge |= own.size() == MAX_OWN_SPANS;
       if (!isTooLarge) {
-        own.put(span.id(), span);
+        own.merge(span.id(), span, this::preferred);
       }
     } else if (!own.isEmpty() && !isTooLarge) {
       findRequests();
       if (fact instanceof TraceFact.Work work) {
         credit(work);
       } else if (fact instanceof TraceFact.Link link && only == null) {
-        parents.put(link.id(), link.parent());
+        parents.putIfAbsent(link.id(), link.parent());
         isTooLarge = parents.size() > MAX_LINKS;
       }
     }
+  }
+
+  /** Where the agent and the application have both written a request, it is the application's. */
+  private TraceFact.Own preferred(TraceFact.Own one, TraceFact.Own other) {
+    if (one.source() == Source.APPLICATION && other.source() != Source.APPLICATION) {
+      services.areOne(other.kind().service(), one.kind().service());
+      return one;
+    }
+    return one.source() != Source.APPLICATION && other.source() == Source.APPLICATION
+        ? preferred(other, one)
+        : other;
   }
 
   private void findRequests() {

@@ -1,6 +1,7 @@
 package io.gpuspan.tools.report.requests;
 
 import io.gpuspan.tools.read.run.ApplicationSpan;
+import io.gpuspan.tools.read.run.ApplicationSpan.Source;
 import io.gpuspan.tools.report.spans.ReportSpan;
 import java.util.Map;
 
@@ -21,7 +22,8 @@ public record Request(
     Map<Part, Long> parts,
     Map<Rest, Long> rest,
     long launches,
-    long copyBytes) {
+    long copyBytes,
+    Source source) {
 
   public record Kind(String service, String name) {
     public static final int MAX_NAME = 200;
@@ -41,6 +43,26 @@ public record Request(
     NONE,
     SUMMARISED,
     TRACED
+  }
+
+  /** Whether it may count in the number and the percentiles of its kind. */
+  public boolean isTypical() {
+    return source != Source.PICKED;
+  }
+
+  Request as(Kind other) {
+    return new Request(
+        other,
+        traceId,
+        spanId,
+        startNs,
+        durationNs,
+        coverage,
+        parts,
+        rest,
+        launches,
+        copyBytes,
+        source);
   }
 
   public boolean isSplit() {

@@ -1,5 +1,6 @@
 package io.gpuspan.tools.report.requests;
 
+import io.gpuspan.tools.read.run.ApplicationSpan.Source;
 import io.gpuspan.tools.sort.Sortable;
 import java.nio.ByteBuffer;
 import java.util.EnumMap;
@@ -32,6 +33,7 @@ public final class RequestCodec implements Sortable<Request> {
     pack(request.parts(), Part.ALL, out);
     pack(request.rest(), Rest.ALL, out);
     out.putLong(request.launches()).putLong(request.copyBytes());
+    out.put((byte) Source.ALL.indexOf(request.source()));
   }
 
   private static <P> void pack(Map<P, Long> parts, List<P> all, ByteBuffer out) {
@@ -51,7 +53,8 @@ public final class RequestCodec implements Sortable<Request> {
         unpack(in, Part.ALL, new EnumMap<>(Part.class)),
         unpack(in, Rest.ALL, new EnumMap<>(Rest.class)),
         in.getLong(),
-        in.getLong());
+        in.getLong(),
+        Source.ALL.get(in.get()));
   }
 
   private static <P> Map<P, Long> unpack(ByteBuffer in, List<P> all, Map<P, Long> parts) {

@@ -2,6 +2,7 @@ package io.gpuspan.tools.report.requests;
 
 import static java.util.Objects.requireNonNull;
 
+import io.gpuspan.tools.read.run.ApplicationSpan.Source;
 import io.gpuspan.tools.report.figures.Durations;
 import io.gpuspan.tools.report.figures.Sums;
 import io.gpuspan.tools.sort.ExternalSorter;
@@ -57,7 +58,11 @@ public final class RequestKinds implements Closeable {
   /** The requests of one kind. */
   public static final class Group {
     public final Request.Kind kind;
+
+    /** Like the other figures, of its {@linkplain Request#isTypical typical} requests. */
     public long count;
+
+    public boolean isFromAgent;
     public long summarised;
     public long totalNs;
     public long deviceNs;
@@ -84,10 +89,14 @@ public final class RequestKinds implements Closeable {
     }
 
     private void rank(Request request) {
-      ranked++;
-      picks.forEach((percent, pick) -> pick.offer(request, ranked, Durations.rank(percent, count)));
-      if (count - ranked < SLOWEST) {
-        slowest.addFirst(request);
+      if (request.isTypical()) {
+        ranked++;
+        picks.forEach(
+            (percent, pick) -> pick.offer(request, ranked, Durations.rank(percent, count)));
+      }
+      slowest.addFirst(request);
+      if (slowest.size() > SLOWEST) {
+        slowest.removeLast();
       }
     }
   }
@@ -98,6 +107,11 @@ public final class RequestKinds implements Closeable {
 
   public void add(Request request) throws IOException {
     Group group = groups.computeIfAbsent(request.kind(), Group::new);
+    byDuration.add(request);
+    group.isFromAgent |= request.source() != Source.APPLICATION;
+    if (!request.isTypical()) {
+      return;
+    }
     group.count++;
     group.summarised += request.coverage() == Request.Coverage.SUMMARISED ? 1 : 0;
     group.totalNs = Sums.plus(group.totalNs, request.durationNs());
@@ -106,7 +120,6 @@ public final class RequestKinds implements Closeable {
     }
     group.launches = Sums.plus(group.launches, request.launches());
     group.copyBytes = Sums.plus(group.copyBytes, request.copyBytes());
-    byDuration.add(request);
   }
 
   /** Returns the kinds, the one with most time first. No request may follow. */

@@ -1,11 +1,14 @@
 package io.gpuspan.tools.report.requests;
 
+import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Layer;
+import io.gpuspan.model.RequestRecord;
 import io.gpuspan.model.TraceIds;
 import io.gpuspan.model.Units;
 import io.gpuspan.model.profile.Interval;
 import io.gpuspan.tools.read.run.ApplicationSpan;
 import io.gpuspan.tools.report.figures.BoundedGroups;
+import io.gpuspan.tools.report.figures.Sums;
 import io.gpuspan.tools.report.spans.Analysis;
 import io.gpuspan.tools.report.spans.ProcessKey;
 import io.gpuspan.tools.report.spans.ReportSpan;
@@ -31,7 +34,10 @@ public final class Requests implements Analysis {
   private final ExternalSorter<TraceFact> facts = new ExternalSorter<>(new TraceFact.Codec());
   private final Set<Request.Kind> withGpuWork = new HashSet<>();
   private final Pauses pauses = new Pauses();
+  private final ServiceNames services = new ServiceNames();
+  private boolean hasRequests;
   private long ownSpans;
+  private long lostRecords;
   private boolean ownSpansMayFollow = true;
   private long incomplete;
   private long outside;
@@ -40,7 +46,8 @@ public final class Requests implements Analysis {
   private boolean hasTooManyKinds;
 
   public void add(ApplicationSpan span) {
-    ownSpans++;
+    hasRequests = true;
+    ownSpans += span.source() == ApplicationSpan.Source.APPLICATION ? 1 : 0;
     add(
         new TraceFact.Own(
             TraceIds.hash(span.traceId()),
@@ -50,7 +57,21 @@ public final class Requests implements Analysis {
             span.startNs(),
             span.endNs(),
             Request.Kind.of(span),
-            span.traceId()));
+            span.traceId(),
+            span.source()));
+  }
+
+  /** Takes what the agent wrote of a process's requests. */
+  public void add(Attributes resource, List<RequestRecord> records) {
+    for (RequestRecord record : records) {
+      if (record instanceof RequestRecord.Ended request) {
+        add(ApplicationSpan.of(resource, request));
+      } else if (record instanceof RequestRecord.Inner inner) {
+        add(new TraceFact.Link(TraceIds.hash(inner.traceId()), inner.id(), inner.request()));
+      } else if (record instanceof RequestRecord.Lost lost) {
+        lostRecords = Sums.plus(lostRecords, lost.count());
+      }
+    }
   }
 
   /** Lets an input without the application's spans pass at no cost from here on. */
@@ -64,7 +85,7 @@ public final class Requests implements Analysis {
       firstWorkNs = Math.min(firstWorkNs, span.startNs);
       lastWorkNs = Math.max(lastWorkNs, span.endNs);
     }
-    if ((ownSpans == 0 && !ownSpansMayFollow)
+    if ((!hasRequests && !ownSpansMayFollow)
         || span.parent == 0
         || span.incident != null
         || !span.timed) {
@@ -148,23 +169,30 @@ public final class Requests implements Analysis {
   public void drainTo(
       NextStage<Request> next, boolean silenceMeansNone, boolean isAllTraced, List<String> notes)
       throws IOException {
+    if (lostRecords > 0) {
+      notes.add(
+          "The agent dropped %s of requests, so some requests are missing or lack some of their GPU work."
+              .formatted(Units.count(lostRecords, "record", "records")));
+    }
     try (facts;
         var byStart = new ExternalSorter<>(new RequestCodec(Request::startNs))) {
-      if (ownSpans == 0) {
+      if (!hasRequests) {
         return;
       }
-      OneTrace[] current = {new OneTrace(0, pauses)};
+      OneTrace[] current = {new OneTrace(0, pauses, services)};
       facts.drainTo(
           fact -> {
             if (fact.trace() != current[0].hash) {
               finish(current[0], silenceMeansNone, byStart);
-              current[0] = new OneTrace(fact.trace(), pauses);
+              current[0] = new OneTrace(fact.trace(), pauses, services);
             }
             current[0].add(fact);
           });
       finish(current[0], silenceMeansNone, byStart);
+      withGpuWork.addAll(withGpuWork.stream().map(services::rename).toList());
       byStart.drainTo(
-          request -> {
+          found -> {
+            Request request = services.rename(found);
             if (withGpuWork.contains(request.kind())) {
               outside += request.parts().isEmpty() && silenceMeansNone ? 1 : 0;
               next.accept(request);
@@ -192,7 +220,7 @@ public final class Requests implements Analysis {
   }
 
   private void addNotes(List<String> notes, boolean isAllTraced) {
-    if (withGpuWork.isEmpty() && isAllTraced) {
+    if (withGpuWork.isEmpty() && isAllTraced && ownSpans > 0) {
       notes.add(
           "The input has %s of the application, but no GPU work beneath any of them."
               .formatted(Units.count(ownSpans, "span", "spans")));

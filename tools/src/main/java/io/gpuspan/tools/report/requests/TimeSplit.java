@@ -135,6 +135,7 @@ final class TimeSplit {
         parts,
         hasCalls && !hasSummary && !parts.isEmpty() ? split(duration - before - unsplit) : Map.of(),
         launches,
-        copyBytes);
+        copyBytes,
+        span.source());
   }
 }

@@ -1,11 +1,13 @@
 package io.gpuspan.tools.report.requests;
 
+import io.gpuspan.tools.read.run.ApplicationSpan.Source;
 import io.gpuspan.tools.sort.Sortable;
 import java.nio.ByteBuffer;
 
 /**
  * What a span says about its request. Sorted, a trace's facts come together: the application's
- * spans, then the links between GPU spans, then the work in the order of its start.
+ * spans, then the links from other spans to those above them, then the work in the order of its
+ * start.
  */
 sealed interface TraceFact {
   /** A hash of the trace's id. */
@@ -21,7 +23,8 @@ sealed interface TraceFact {
       long startNs,
       long endNs,
       Request.Kind kind,
-      String traceId)
+      String traceId,
+      Source source)
       implements TraceFact {}
 
   record Link(long trace, long id, long parent) implements TraceFact {}
@@ -66,6 +69,7 @@ sealed interface TraceFact {
         Sortable.putText(own.kind().service(), out);
         Sortable.putText(own.kind().name(), out);
         Sortable.putText(own.traceId(), out);
+        out.put((byte) Source.ALL.indexOf(own.source()));
       } else if (fact instanceof Link link) {
         out.put(LINK).putLong(link.id());
       } else if (fact instanceof Work work) {
@@ -96,7 +100,8 @@ sealed interface TraceFact {
                 in.getLong(),
                 in.getLong(),
                 new Request.Kind(Sortable.text(in), Sortable.text(in)),
-                Sortable.text(in));
+                Sortable.text(in),
+                Source.ALL.get(in.get()));
         case LINK -> new Link(trace, in.getLong(), parent);
         default ->
             new Work(

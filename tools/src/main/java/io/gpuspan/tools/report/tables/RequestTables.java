@@ -26,6 +26,8 @@ import java.util.stream.Stream;
 
 /** The kinds of request, where the time of a usual and a slow one went, and the slowest ones. */
 public final class RequestTables implements Analysis {
+  private static final double NEARLY_ALL = 0.95;
+
   private final AllWork allWork;
   private final Shares<Request.Kind> shares =
       new Shares<>(
@@ -44,7 +46,12 @@ public final class RequestTables implements Analysis {
     shares.add(process, interval);
   }
 
-  public List<Table> finish(List<RequestKinds.Group> kinds) {
+  public List<Table> finish(List<RequestKinds.Group> kinds, List<String> notes) {
+    if (leaveRequestsOut(kinds)) {
+      notes.add(
+          "The counts and durations of requests leave some out. The agent writes a request when it"
+              + " ends, if the application sampled it and its GPU work has spans or a summary.");
+    }
     return List.of(
         Table.of(
             "requests",
@@ -69,6 +76,7 @@ public final class RequestTables implements Analysis {
             "Where a request's time went",
             splitColumns(),
             kinds.stream()
+                .filter(kind -> kind.count > 0)
                 .flatMap(
                     kind ->
                         RequestKinds.PERCENTILES.stream()
@@ -85,12 +93,26 @@ public final class RequestTables implements Analysis {
                 .map(RequestTables::row)));
   }
 
+  /** Whether the profile has far more launches for requests than the agent's requests have. */
+  private boolean leaveRequestsOut(List<RequestKinds.Group> kinds) {
+    double ofProfile =
+        shares.all().entrySet().stream()
+            .filter(share -> !share.getKey().name().equals(Shares.NONE))
+            .mapToDouble(share -> (double) share.getValue().launches.count())
+            .sum();
+    double counted = kinds.stream().mapToDouble(kind -> (double) kind.launches).sum();
+    // Without the device's spans, no request has launches.
+    return kinds.stream().anyMatch(kind -> kind.isFromAgent)
+        && counted > 0
+        && counted < NEARLY_ALL * ofProfile;
+  }
+
   /** The agent and the application may have different names for the service. */
   private Collection<Row> rows(List<RequestKinds.Group> kinds) {
     Map<Request.Kind, Row> rows = new LinkedHashMap<>();
     Map<String, List<Request.Kind>> byName =
         kinds.stream().map(group -> group.kind).collect(groupingBy(Request.Kind::name));
-    kinds.forEach(kind -> rows.put(kind.kind, row(kind)));
+    kinds.forEach(kind -> rows.put(kind.kind, kind.count > 0 ? row(kind) : row(kind.kind)));
     if (rows.isEmpty()
         && shares.all().keySet().stream().allMatch(k -> k.name().equals(Shares.NONE))) {
       return List.of();

@@ -1,0 +1,199 @@
+package io.gpuspan.tools.report;
+
+import static io.gpuspan.tools.report.Trace.MS;
+import static io.gpuspan.tools.report.Trace.rows;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.gpuspan.model.Attributes;
+import io.gpuspan.model.Event;
+import io.gpuspan.model.Keys;
+import io.gpuspan.model.Layer;
+import io.gpuspan.model.Operation;
+import io.gpuspan.model.RequestRecord;
+import io.gpuspan.model.TraceIds;
+import io.gpuspan.tools.compare.Run;
+import io.gpuspan.tools.html.HtmlWriter;
+import io.gpuspan.tools.read.Logs;
+import io.gpuspan.tools.read.run.ApplicationSpan;
+import io.gpuspan.tools.read.run.Window;
+import io.gpuspan.tools.read.timeline.ReadListener;
+import io.gpuspan.tools.report.figures.Column;
+import io.gpuspan.tools.report.requests.Part;
+import io.gpuspan.tools.write.OtlpWriter;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Requests as the agent writes them, from the file to the tables and the page. */
+class RequestRecordsTest {
+  private static final long ORIGIN = 1_700_000_000_000_000_000L;
+  private static final long REQUEST = 0xa;
+  private static final long CHILD = 0xc;
+  private static final long CALLER = 0xf000_0000_0000_000dL;
+
+  @TempDir Path folder;
+  private final List<Event> spans = new ArrayList<>();
+  private final List<RequestRecord> records = new ArrayList<>();
+  private String sample = "auto";
+
+  private static long startOf(int trace) {
+    return ORIGIN + trace * 1000L * MS;
+  }
+
+  /** The request of trace n takes 10 n ms, with a kernel of 1 ms beneath a child. */
+  private void serve(int trace, long skewNs) {
+    String id = TraceIds.of(0, trace);
+    long start = startOf(trace);
+    Attributes kernel =
+        Attributes.builder()
+            .put(Keys.LAYER, Layer.DEVICE.label())
+            .put(Keys.OPERATION, Operation.LAUNCH.label())
+            .put(Keys.KERNEL_NAME, "blur")
+            .build();
+    spans.add(
+        new Event(id, 1, CHILD, "blur", Layer.DEVICE, start + MS, start + 2 * MS, kernel, null));
+    records.add(new RequestRecord.Inner(id, CHILD, REQUEST, start + MS));
+    long own = start - skewNs;
+    records.add(
+        new RequestRecord.Ended(
+            id, REQUEST, CALLER, "GET /blur", "SERVER", own, own + trace * 10L * MS, null, skewNs));
+  }
+
+  private static ApplicationSpan ofApplication(int trace) {
+    return new ApplicationSpan(
+        Attributes.builder().put(Keys.SERVICE_NAME, "shop").build(),
+        TraceIds.of(0, trace),
+        REQUEST,
+        CALLER,
+        "GET /blur",
+        true,
+        startOf(trace),
+        startOf(trace) + trace * 10L * MS,
+        Attributes.empty(),
+        null);
+  }
+
+  private Path file() throws IOException {
+    Attributes resource =
+        Attributes.builder().put(Keys.SERVICE_NAME, "jar").put(Keys.SAMPLE, sample).build();
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    OtlpWriter writer = new OtlpWriter(out);
+    writer.resource(resource);
+    for (Event span : spans) {
+      writer.accept(span);
+    }
+    writer.requests(resource, records);
+    writer.finish();
+    return Files.write(folder.resolve("gpu.jsonl"), out.toByteArray());
+  }
+
+  private Report report(Reporter reporter) throws IOException {
+    Logs.of(file()).readInto(reporter, ReadListener.SILENT);
+    return reporter.report();
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {0, 3_600_000_000_000L, -5_000_000})
+  void workBeneathAChildIsTheRequestsOnTheAgentsClock(long skewNs) throws IOException {
+    serve(1, skewNs);
+    Report report = report(new Reporter());
+    assertThat(rows(report, "slowest_requests"))
+        .extracting(row -> row.get(Column.DURATION), row -> row.get(Part.KERNELS.column))
+        .containsExactly(tuple(10 * MS, MS));
+    assertThat(report.notes()).isEmpty();
+  }
+
+  @Test
+  void eachRequestCountsOnceAndUnderTheApplicationsNameForTheService() throws IOException {
+    List.of(1, 2, 3).forEach(trace -> serve(trace, 0));
+    records.addAll(List.copyOf(records));
+    Reporter reporter = new Reporter();
+    reporter.applicationSpan(ofApplication(1));
+    Logs.of(file()).readInto(reporter, ReadListener.SILENT);
+    reporter.applicationSpan(ofApplication(2));
+    assertThat(rows(reporter.report(), "requests"))
+        .extracting(
+            row -> row.get(Column.SERVICE),
+            row -> row.get(Column.COUNT),
+            row -> row.get(Column.TOTAL),
+            row -> row.get(Column.LAUNCHES))
+        .containsExactly(tuple("shop", 3L, 60 * MS, 3L));
+  }
+
+  @Test
+  void thePageShowsEachOnce() throws IOException {
+    List.of(1, 2).forEach(trace -> serve(trace, 0));
+    records.addAll(List.copyOf(records));
+    ByteArrayOutputStream page = new ByteArrayOutputStream();
+    HtmlWriter writer = new HtmlWriter(page);
+    writer.applicationSpan(ofApplication(1));
+    Logs.of(file()).readInto(writer, ReadListener.SILENT);
+    assertThat(page.toString(UTF_8).split("\"f00000000000000d\"]", -1)).hasSize(1 + 2);
+  }
+
+  @Test
+  void requestsThatWereKeptOnlyForBeingSlowGiveNoCountOrPercentile() throws IOException {
+    sample = "off";
+    List.of(1, 2).forEach(trace -> serve(trace, 0));
+    Report report = report(new Reporter());
+    assertThat(rows(report, "slowest_requests")).hasSize(2);
+    assertThat(rows(report, "request_time")).isEmpty();
+    assertThat(rows(report, "requests"))
+        .singleElement()
+        .matches(row -> row.get(Column.COUNT) == null && row.get(Column.P50) == null);
+
+    Run run = new Run("before", List.of());
+    Logs.of(file()).readInto(run.sink(), ReadListener.SILENT);
+    assertThat(run.finish()).extracting("requests").asString().isEqualTo("{}");
+  }
+
+  @Test
+  void aWindowTakesTheRequestsThatStartInIt() throws IOException {
+    List.of(1, 2, 3).forEach(trace -> serve(trace, 3_600_000 * MS));
+    Reporter reporter = new Reporter();
+    Logs.of(file()).readInto(reporter, ReadListener.SILENT, new Window(startOf(2), startOf(3)));
+    assertThat(rows(reporter.report(), "slowest_requests"))
+        .extracting(row -> row.get(Column.DURATION), row -> row.get(Part.KERNELS.column))
+        .containsExactly(tuple(20 * MS, MS));
+  }
+
+  @Test
+  void theReportOwnsUpToLosses() throws IOException {
+    serve(1, 0);
+    records.addAll(List.of(new RequestRecord.Lost(3, ORIGIN), new RequestRecord.Lost(4, ORIGIN)));
+    assertThat(report(new Reporter()).notes())
+        .singleElement()
+        .asString()
+        .contains("dropped 7 records of requests");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "duration_ns, length",
+    "\"intValue\":\"10000000\", \"intValue\":\"-1\"",
+    "\"intValue\":\"10000000\", \"intValue\":\"9223372036854775807\"",
+    "f00000000000000d, caller",
+    "\"spanId\":\"000000000000000a\", \"spanId\":\"\""
+  })
+  void aDamagedRecordGivesNoRequest(String sound, String damaged) throws IOException {
+    serve(1, 0);
+    String text = Files.readString(file());
+    assertThat(text).contains(sound);
+    Reporter reporter = new Reporter();
+    Logs.of(Files.writeString(folder.resolve("damaged.jsonl"), text.replace(sound, damaged)))
+        .readInto(reporter, ReadListener.SILENT);
+    Report report = reporter.report();
+    assertThat(rows(report, "slowest_requests")).isEmpty();
+    assertThat(rows(report, "kernels")).hasSize(1);
+  }
+}
