@@ -13,6 +13,7 @@ public final class CurrentAccount {
 
   private @Nullable SpanFacts span;
   private boolean isInSpan;
+  private long trace;
   private boolean isNew;
   private int changesSeen;
 
@@ -25,6 +26,8 @@ public final class CurrentAccount {
 
   /** An {@code id} of 0 is none. */
   public void setSpan(long trace, long id) {
+    requesters.ends.left(this.trace, span);
+    this.trace = trace;
     span = id != 0 && Accounts.areWanted ? requesters.spans.use(trace, id) : null;
     isInSpan = id != 0;
     isNew = true;

@@ -63,6 +63,7 @@ public final class KnownSpans {
   private int dropsSincePurge;
 
   public void add(long trace, long id, String idText, SpanFacts facts) {
+    facts.id = id;
     Entry entry = new Entry(trace, id, idText, facts);
     AtomicReferenceArray<@Nullable Entry> table = newer;
     while (!put(table, entry.isRequest() ? trace : id, entry)) {

@@ -43,6 +43,7 @@ public final class Requesters {
   }
 
   public final KnownSpans spans = new KnownSpans();
+  public final RequestEnds ends = new RequestEnds(spans);
 
   private final List<String> keys;
   private final Accounts accounts;

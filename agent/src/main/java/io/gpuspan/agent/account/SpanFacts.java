@@ -1,12 +1,13 @@
 package io.gpuspan.agent.account;
 
+import io.gpuspan.hooks.record.FollowedSpan;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What one of the application's spans says about whom its work is for. The SDK forgets all of that
  * for a span that it does not sample. A reader takes {@link #changes} first, and needs no lock.
  */
-public final class SpanFacts {
+public final class SpanFacts extends FollowedSpan {
   /** An application can make each span a child of the last, for ever. */
   private static final int MAX_DEPTH = 16;
 

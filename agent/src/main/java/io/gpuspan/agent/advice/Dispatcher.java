@@ -4,6 +4,7 @@ import io.gpuspan.agent.account.Requesters;
 import io.gpuspan.agent.context.ApplicationSpans;
 import io.gpuspan.agent.context.CallSites;
 import io.gpuspan.hooks.Handles;
+import io.gpuspan.hooks.RequestSpans;
 import io.gpuspan.hooks.record.Accounts;
 import io.gpuspan.hooks.record.Core;
 import io.gpuspan.model.Notices;
@@ -25,6 +26,7 @@ public final class Dispatcher extends Bridge {
     this.sites = sites;
     this.spans = spans;
     requesters = new Requesters(by, Accounts.SHARED);
+    requesters.ends.publish(core);
   }
 
   public static void install(Core core, CallSites sites, ApplicationSpans spans, List<String> by) {
@@ -95,7 +97,9 @@ public final class Dispatcher extends Bridge {
   }
 
   private static boolean isUnwanted(int id) {
-    return !Accounts.areWanted && Advice.withId(id) instanceof SpanAdvice;
+    return !Accounts.areWanted
+        && !RequestSpans.areWanted()
+        && Advice.withId(id) instanceof SpanAdvice;
   }
 
   private ThreadCalls beginCall(@Nullable Object first, @Nullable Object second, int id)

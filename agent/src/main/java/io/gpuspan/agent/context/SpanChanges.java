@@ -68,7 +68,7 @@ public final class SpanChanges {
   public void end(Object span) throws Throwable {
     SpanApi api = SpanApi.OF_CLASS.get(span.getClass());
     Object context = api.contextOf(span);
-    requesters.spans.end(trace(api, context), id(api, context));
+    requesters.ends.ended(trace(api, context), id(api, context), span, SpanEnds.OF_ANY_TRACER);
   }
 
   public void rename(Object span, String name, @Nullable SpanFacts starting) throws Throwable {
