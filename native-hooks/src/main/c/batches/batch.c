@@ -7,6 +7,7 @@
 #include "record/fields.h"
 #include "record/loss.h"
 #include "sampling/policy.h"
+#include "sampling/working_spans.h"
 #include "tables/lock.h"
 #include "tables/pool.h"
 
@@ -52,6 +53,8 @@ gs_batch *gs_batch_open(uint64_t id, const gs_context *context, uint64_t os_thre
   batch->header.start = batch->header.end = start;
   atomic_store_explicit(&batch->verdict, kept ? GS_SAMPLED : GS_LEFT_OUT, memory_order_relaxed);
   unlock(batch);
+  // A trace without even a summary would only crowd out the others.
+  if (fate != GS_OVER_LIMIT || gs_batch_is_kept(batch)) gs_note_working_span(context, start);
   return batch;
 }
 

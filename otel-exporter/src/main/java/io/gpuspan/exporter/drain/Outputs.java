@@ -2,6 +2,7 @@ package io.gpuspan.exporter.drain;
 
 import io.gpuspan.exporter.batch.BatchDecoder;
 import io.gpuspan.exporter.batch.BatchRouter;
+import io.gpuspan.exporter.batch.PendingSpans;
 import io.gpuspan.exporter.batch.ReadySpans;
 import io.gpuspan.exporter.batch.WallClock;
 import io.gpuspan.exporter.metrics.Exemplars;
@@ -25,6 +26,8 @@ import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Event;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** All the destinations of spans and metrics, as the drain thread sees them. */
@@ -43,6 +46,7 @@ final class Outputs {
   /** One for each queue, so that each destination gets a summary of what it had no room for. */
   private final List<BatchRouter> routers = new ArrayList<>();
 
+  private final List<RequestWriter> requestWriters = new ArrayList<>();
   private final List<MetricQueue> metricQueues;
   private final List<SpanLedger> ledgers = new ArrayList<>();
   private final RequesterTotals requesters = new RequesterTotals();
@@ -98,10 +102,12 @@ final class Outputs {
               clock,
               first ? exemplars : null,
               own,
-              spans -> {
-                reachedQueue |= first;
-                return queue.offer(spans);
-              }));
+              withRequests(
+                  destination,
+                  spans -> {
+                    reachedQueue |= first;
+                    return queue.offer(spans);
+                  })));
       file =
           destination
               .forProfile()
@@ -109,6 +115,14 @@ final class Outputs {
               .orElse(file);
     }
     profiler = profiler(settings, resolved, file);
+  }
+
+  /** A receiver gets the application's spans from the application. */
+  private Predicate<PendingSpans> withRequests(Destination to, Predicate<PendingSpans> export) {
+    Optional<RequestWriter> writer =
+        to.forProfile().map(f -> new RequestWriter(f, resource, clock));
+    writer.ifPresent(requestWriters::add);
+    return writer.map(requests -> requests.watching(export)).orElse(export);
   }
 
   private @Nullable Profiler profiler(
@@ -135,6 +149,7 @@ final class Outputs {
   void tend() {
     spanQueues.forEach(SpanQueue::tend);
     metricQueues.forEach(MetricQueue::start);
+    requestWriters.forEach(RequestWriter::start);
     if (profiler != null) {
       profiler.start();
     }
@@ -178,6 +193,7 @@ final class Outputs {
   void flushSpans(long now, boolean all) {
     routers.forEach(router -> router.flush(now, all));
     spanQueues.forEach(SpanQueue::flush);
+    requestWriters.forEach(RequestWriter::flush);
   }
 
   void exportMetrics(boolean last) {
@@ -219,6 +235,7 @@ final class Outputs {
     for (SpanQueue queue : spanQueues) {
       queue.awaitClosed(spanDeadline);
     }
+    requestWriters.forEach(writer -> writer.close(profileDeadline));
     if (profiler != null) {
       profiler.close(profileDeadline);
     }

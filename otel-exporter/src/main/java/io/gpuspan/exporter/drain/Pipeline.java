@@ -4,6 +4,7 @@ import io.gpuspan.exporter.otlp.StandardSettings;
 import io.gpuspan.exporter.sampling.Sample;
 import io.gpuspan.exporter.sampling.Sampler;
 import io.gpuspan.hooks.Pins;
+import io.gpuspan.hooks.RequestSpans;
 import io.gpuspan.hooks.record.Core;
 import io.gpuspan.hooks.record.RecordSource;
 import java.time.Duration;
@@ -54,6 +55,9 @@ public final class Pipeline implements Worker.Job {
   public static Pipeline start(Settings settings, Core core) {
     Pipeline pipeline = new Pipeline(settings, core);
     pipeline.setFirstPolicy();
+    if (settings.file() != null) {
+      RequestSpans.countTakers(1); // the first request may end before the file has its writer
+    }
     String service = settings.service();
     core.describeProcess(
         Map.of("service.name", service != null ? service : settings.defaultService()));

@@ -14,13 +14,13 @@ import java.util.List;
 /** An interval of a process's profile, as one log record. OTLP's own profiles are not stable. */
 public record ProfileRequest(Attributes resource, Interval interval) implements Encoding.Request {
   // logs.proto
-  private static final Field RESOURCE_LOGS = new Field(1, "resourceLogs", REPEATED_MESSAGE);
-  private static final Field SCOPE_LOGS = new Field(2, "scopeLogs", REPEATED_MESSAGE);
-  private static final Field RECORDS = new Field(2, "logRecords", REPEATED_MESSAGE);
-  private static final Field TIME = new Field(1, "timeUnixNano", FIXED64);
-  private static final Field BODY = new Field(5, "body", MESSAGE);
-  private static final Field ATTRIBUTES = new Field(6, "attributes", REPEATED_MESSAGE);
-  private static final Field EVENT_NAME = new Field(12, "eventName", BYTES);
+  static final Field RESOURCE_LOGS = new Field(1, "resourceLogs", REPEATED_MESSAGE);
+  static final Field SCOPE_LOGS = new Field(2, "scopeLogs", REPEATED_MESSAGE);
+  static final Field RECORDS = new Field(2, "logRecords", REPEATED_MESSAGE);
+  static final Field TIME = new Field(1, "timeUnixNano", FIXED64);
+  static final Field BODY = new Field(5, "body", MESSAGE);
+  static final Field ATTRIBUTES = new Field(6, "attributes", REPEATED_MESSAGE);
+  static final Field EVENT_NAME = new Field(12, "eventName", BYTES);
 
   @Override
   public void writeTo(Encoding out) {
