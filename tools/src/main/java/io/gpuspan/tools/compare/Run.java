@@ -110,8 +110,11 @@ public final class Run implements Analysis {
   public Run finish() {
     Report report =
         reporter.report(
-            request ->
-                requests.computeIfAbsent(request.kind(), k -> new RequestTimes()).add(request));
+            request -> {
+              if (request.isTypical()) {
+                requests.computeIfAbsent(request.kind(), k -> new RequestTimes()).add(request);
+              }
+            });
     isReadInPart = !reporter.notesOfDamage().isEmpty();
     notes.addAll(reporter.notesOfDamage());
     AllWork allWork = reporter.allWork();

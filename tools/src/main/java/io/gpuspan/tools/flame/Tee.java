@@ -2,12 +2,14 @@ package io.gpuspan.tools.flame;
 
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Event;
+import io.gpuspan.model.RequestRecord;
 import io.gpuspan.model.profile.Interval;
 import io.gpuspan.tools.read.run.ApplicationSpan;
 import io.gpuspan.tools.read.run.MetricPoint;
 import io.gpuspan.tools.read.run.RunSink;
 import io.gpuspan.tools.read.run.Window;
 import java.io.IOException;
+import java.util.List;
 
 /** Lets a flame graph be made while another sink reads the input, which may be a pipe. */
 public record Tee(RunSink sink, FlameSink flames) implements RunSink {
@@ -26,6 +28,11 @@ public record Tee(RunSink sink, FlameSink flames) implements RunSink {
   @Override
   public void applicationSpan(ApplicationSpan span) throws IOException {
     sink.applicationSpan(span);
+  }
+
+  @Override
+  public void requests(Attributes resource, List<RequestRecord> records) throws IOException {
+    sink.requests(resource, records);
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.gpuspan.tools.html;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Event;
+import io.gpuspan.model.RequestRecord;
 import io.gpuspan.model.Units;
 import io.gpuspan.model.profile.Interval;
 import io.gpuspan.tools.flame.FlameSink;
@@ -72,6 +73,12 @@ public final class HtmlWriter implements RunSink {
   public void applicationSpan(ApplicationSpan span) throws IOException {
     reporter.applicationSpan(span);
     requests.add(span);
+  }
+
+  @Override
+  public void requests(Attributes resource, List<RequestRecord> records) throws IOException {
+    reporter.requests(resource, records);
+    requests.add(resource, records, spans);
   }
 
   @Override

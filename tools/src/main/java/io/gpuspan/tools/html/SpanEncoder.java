@@ -7,6 +7,7 @@ import io.gpuspan.model.DeviceIdentity;
 import io.gpuspan.model.Event;
 import io.gpuspan.model.Keys;
 import io.gpuspan.model.Layer;
+import io.gpuspan.model.RequestRecord;
 import io.gpuspan.tools.read.run.Origin;
 import io.gpuspan.tools.report.requests.Request;
 import io.gpuspan.tools.report.spans.ProcessKey;
@@ -22,13 +23,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes the rows that model.js reads. Spans have much in common, which is written once, as a kind.
- * There are three forms of row:
+ * There are four forms of row:
  *
  * <pre>
  * {"process": 0, "processName": …, "name": …, "layer": …, "failure": …,   defines the next kind
  *  "device": …, "listedAs": …, "texts": {key: value…}, "ownKeys": [key…]}
  * "4bf92f35…"                                                             the trace of what follows
  * [kind, start, duration, id, parent, value of each own key…]             a span
+ * [id, id of its request]                                                 a span that is not shown
  * </pre>
  *
  * {@code listedAs} is the kernel's name, or else the span's, where the report has clipped it. The
@@ -109,6 +111,14 @@ final class SpanEncoder {
             List.copyOf(span.attributes().keySet()));
     startSpan(kind, span.traceId(), span.startNs(), span.endNs());
     endSpan(span.id(), span.parent(), span.attributes());
+  }
+
+  void write(RequestRecord.Inner span) throws IOException {
+    traceId = span.traceId();
+    json.writeString(traceId);
+    HexFormat hex = HexFormat.of();
+    json.writeArray(
+        new String[] {hex.toHexDigits(span.id()), hex.toHexDigits(span.request())}, 0, 2);
   }
 
   /** Returns how many spans lack the text of their record. */

@@ -3,15 +3,18 @@ package io.gpuspan.tools.read;
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Event;
 import io.gpuspan.model.EventSink;
+import io.gpuspan.model.RequestRecord;
 import io.gpuspan.model.profile.Interval;
 import io.gpuspan.tools.read.run.ApplicationSpan;
 import io.gpuspan.tools.read.run.IntervalSink;
 import io.gpuspan.tools.read.run.MetricPoint;
+import io.gpuspan.tools.read.run.RequestSink;
 import io.gpuspan.tools.read.run.RunSink;
 import io.gpuspan.tools.read.run.Window;
 import io.gpuspan.tools.read.timeline.ThreadRelay;
 import io.gpuspan.tools.sort.NextStage;
 import java.io.IOException;
+import java.util.List;
 
 /** Runs a sink on the relay's thread, and keeps from it what it does not take or want. */
 record SinkRelay(EventSink sink, ThreadRelay relay, Window window) implements RunSink {
@@ -48,6 +51,15 @@ record SinkRelay(EventSink sink, ThreadRelay relay, Window window) implements Ru
         && window.contains(interval.startNs() / 2 + interval.endNs() / 2)) {
       int rows = 1 + interval.work().size() + interval.calls().size() + interval.spreads().size();
       relay.add(() -> taker.interval(resource, interval), 1000 * rows);
+    }
+  }
+
+  @Override
+  public void requests(Attributes resource, List<RequestRecord> records) throws IOException {
+    List<RequestRecord> wanted =
+        records.stream().filter(record -> window.contains(record.timeNs())).toList();
+    if (sink instanceof RequestSink taker && !wanted.isEmpty()) {
+      relay.add(() -> taker.requests(resource, wanted), 500 * wanted.size());
     }
   }
 

@@ -3,6 +3,7 @@ package io.gpuspan.tools.report;
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Event;
 import io.gpuspan.model.Layer;
+import io.gpuspan.model.RequestRecord;
 import io.gpuspan.model.profile.Interval;
 import io.gpuspan.tools.read.run.ApplicationSpan;
 import io.gpuspan.tools.read.run.MetricPoint;
@@ -178,6 +179,11 @@ public final class Reporter implements RunSink {
   }
 
   @Override
+  public void requests(Attributes resource, List<RequestRecord> records) {
+    requests.add(resource, records);
+  }
+
+  @Override
   public void metric(MetricPoint point) throws IOException {
     allWork.metrics.add(point);
   }
@@ -279,7 +285,7 @@ public final class Reporter implements RunSink {
         notes.add(
             "Work that was left out has no summaries here, so in a request it counts as the rest.");
       }
-      return requestTables.finish(groups);
+      return requestTables.finish(groups, notes);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -122,11 +122,14 @@ function decodeTrace(rows, gauges, shortNames) {
   const kinds = [];
   const spans = [];
   const traces = new Map();
+  const requestAbove = new Map();
   let traceId = '';
   for (const row of rows) {
     if (typeof row === 'string') {
       traceId = row;
       if (!traces.has(traceId)) traces.set(traceId, new Map());
+    } else if (row.length === 2) {
+      requestAbove.set(traceId + row[0], row[1]);
     } else if (Array.isArray(row)) {
       const span = new Span(kinds[row[0]], traceId, row);
       spans.push(span);
@@ -141,7 +144,8 @@ function decodeTrace(rows, gauges, shortNames) {
   readings.forEach((reading) => { reading[0] -= origin; });
   let length = readings.reduce((last, [time]) => Math.max(last, time), 0);
   for (const span of spans) {
-    span.parent = traces.get(span.traceId).get(span.row[4]) ?? null;
+    const trace = traces.get(span.traceId);
+    span.parent = trace.get(span.row[4]) ?? trace.get(requestAbove.get(span.traceId + span.row[4])) ?? null;
     if (span.parent) (span.parent.children ??= []).push(span);
     span.start -= origin;
     span.end -= origin;
