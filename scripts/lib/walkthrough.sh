@@ -7,20 +7,19 @@ show_walkthrough() {
 
   # serve RELEASE [ARGUMENT]
   serve() {
-    mkdir "$out/$1"
-    "$java" "-javaagent:$jar=service=smoother,file=$out/$1/gpu.jsonl" \
-      --enable-native-access=ALL-UNNAMED "-Ddemo.file=$out/$1/application.jsonl" \
+    "$java" "-javaagent:$jar=service=smoother,file=$out/$1.jsonl" \
+      --enable-native-access=ALL-UNNAMED \
       -cp 'demo-apps/target/classes:demo-apps/target/lib/*:demo-apps/target/lib-otel/*' \
       io.gpuspan.demo.SmoothService "${@:2}"
   }
 
   say "The first release"
   serve before
-  say "java -jar $jar report --top 5 $out/before/*.jsonl"
-  "$java" -jar "$jar" report --top 5 "$out"/before/*.jsonl
+  say "java -jar $jar report --top 5 $out/before.jsonl"
+  "$java" -jar "$jar" report --top 5 "$out/before.jsonl"
 
   say "The release with the fix"
   serve after fixed
-  say "java -jar $jar compare $out/before $out/after"
-  "$java" -jar "$jar" compare "$out/before" "$out/after"
+  say "java -jar $jar compare $out/before.jsonl $out/after.jsonl"
+  "$java" -jar "$jar" compare "$out/before.jsonl" "$out/after.jsonl"
 }

@@ -29,6 +29,9 @@ final class OwnTracing {
     if (file != null) {
       add(tracing, OtlpStdoutSpanExporter.builder().setOutput(new FileOutputStream(file)).build());
     }
+    if (endpoint == null && file == null) { // an SDK that has no processor makes no spans
+      add(tracing, SpanExporter.composite());
+    }
     return tracing.build();
   }
 
