@@ -15,6 +15,7 @@ public final class CurrentAccount {
   private @Nullable SpanFacts span;
   private @Nullable Account account;
   private boolean isInSpan;
+  private long trace;
   private boolean isNew;
   private int changesSeen;
 
@@ -27,6 +28,8 @@ public final class CurrentAccount {
 
   /** An {@code id} of 0 is none. */
   public void setSpan(long trace, long id) {
+    requesters.ends.left(this.trace, span);
+    this.trace = trace;
     span = id != 0 && Accounts.areWanted ? requesters.spans.use(trace, id) : null;
     isInSpan = id != 0;
     isNew = true;

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** The rules by which a span and its baggage become an account, and what all threads know. */
 public final class Requesters {
   public final KnownSpans spans = new KnownSpans();
+  public final RequestEnds ends = new RequestEnds(spans);
 
   private final List<String> keys;
   private final Accounts accounts;

@@ -4,6 +4,7 @@ import io.gpuspan.agent.account.Requesters;
 import io.gpuspan.agent.context.ApplicationSpans;
 import io.gpuspan.agent.context.CallSites;
 import io.gpuspan.hooks.Handles;
+import io.gpuspan.hooks.RequestSpans;
 import io.gpuspan.hooks.record.Accounts;
 import io.gpuspan.hooks.record.Core;
 import io.gpuspan.model.Notices;
@@ -33,6 +34,7 @@ public final class Dispatcher extends Bridge {
             return core.revokeAccount(ticket);
           }
         });
+    requesters.ends.publish(core);
   }
 
   public static void install(Core core, CallSites sites, ApplicationSpans spans, List<String> by) {
@@ -103,7 +105,9 @@ public final class Dispatcher extends Bridge {
   }
 
   private static boolean isUnwanted(int id) {
-    return !Accounts.areWanted && Advice.withId(id) instanceof FactAdvice;
+    return !Accounts.areWanted
+        && !RequestSpans.areWanted()
+        && Advice.withId(id) instanceof FactAdvice;
   }
 
   private ThreadCalls beginCall(@Nullable Object first, @Nullable Object second, int id)

@@ -27,7 +27,7 @@ public final class BraveSpans {
   public static void end(Requesters requesters, Object span) throws Throwable {
     BraveApi api = BraveApi.OF_CLASS.get(span.getClass());
     Object context = api.contextOf(span);
-    requesters.spans.end(api.traceLow(context), api.spanId(context));
+    requesters.ends.ended(api.traceLow(context), api.spanId(context), span, SpanEnds.OF_ANY_TRACER);
   }
 
   public static void rename(Requesters requesters, Object span, String name) throws Throwable {

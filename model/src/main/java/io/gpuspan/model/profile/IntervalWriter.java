@@ -11,8 +11,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns an interval into a list of texts and rows of numbers, as docs/formats.md describes.
- * Users store these, so a row may gain numbers at its end only if it has no repeated part.
+ * Turns an interval into a list of texts and rows of numbers, as docs/formats.md describes. Users
+ * store these, so a row may gain numbers at its end only if it has no repeated part.
  */
 public final class IntervalWriter {
   public static final String EVENT = "gpuspan.profile.interval";

@@ -1,6 +1,8 @@
 package io.gpuspan.tools.report;
 
+import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Layer;
+import io.gpuspan.model.RequestRecord;
 import io.gpuspan.tools.read.run.ApplicationSpan;
 import io.gpuspan.tools.report.findings.BlameDetector;
 import io.gpuspan.tools.report.findings.Detector;
@@ -151,6 +153,11 @@ public final class Reporter extends RunInput {
   }
 
   @Override
+  public void requests(Attributes resource, List<RequestRecord> records) {
+    requests.add(resource, records);
+  }
+
+  @Override
   public void onlyRecordsFollow() {
     requests.expectNoMoreOwnSpans();
   }
@@ -226,7 +233,7 @@ public final class Reporter extends RunInput {
         notes.add(
             "Work that was left out has no summaries here, so in a request it counts as the rest.");
       }
-      return requestTables.finish(groups);
+      return requestTables.finish(groups, notes);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

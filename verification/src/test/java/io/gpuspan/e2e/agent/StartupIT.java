@@ -75,8 +75,7 @@ class StartupIT {
   @OnEachJdk
   void aJvmWithoutGpuWorkNoticesNothingAndLoadsNoLibrary(Jdk jdk) {
     Result bare = comparable(jdk).withoutAgent().run();
-    Result traced =
-        comparable(jdk).flags("-Xlog:class+load:file=classes").run();
+    Result traced = comparable(jdk).flags("-Xlog:class+load:file=classes").run();
 
     assertThat(traced.assertExit(3).stdout()).isEqualTo(bare.stdout());
     assertThat(traced.stderr().lines()).singleElement().asString().contains(NO_CALL);

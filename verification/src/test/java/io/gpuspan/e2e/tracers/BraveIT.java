@@ -18,6 +18,7 @@ import brave.propagation.TraceContextOrSamplingFlags;
 import io.gpuspan.e2e.Folders;
 import io.gpuspan.e2e.Jdk;
 import io.gpuspan.e2e.Jvm;
+import io.gpuspan.e2e.ReportJson;
 import io.gpuspan.e2e.Result;
 import io.gpuspan.e2e.opencl.Libraries;
 import java.util.Map;
@@ -124,6 +125,8 @@ class BraveIT {
         .allMatch(span -> "till".equals(span.resource().get("service.name")));
     assertThat(Launches.by("request", run))
         .isEqualTo(Map.of("job", 8, "consume", 2, "unsampled", 2, "(none)", 6));
+    assertThat(ReportJson.of(run.spansFile()).cells("requests", "name", "service", "count"))
+        .containsExactlyInAnyOrder("job till 1", "consume till 1", "unsampled till", "(none) till");
     assertThat(Launches.by("tenant", run))
         .isEqualTo(Map.of("tagged", 4, "baggage", 2, "(none)", 12));
   }

@@ -7,6 +7,7 @@ import io.gpuspan.e2e.Child;
 import io.gpuspan.e2e.Folders;
 import io.gpuspan.e2e.Jdk;
 import io.gpuspan.e2e.Jvm;
+import io.gpuspan.e2e.ReportJson;
 import io.gpuspan.e2e.Result;
 import io.gpuspan.e2e.Span;
 import io.gpuspan.e2e.Spans;
@@ -62,6 +63,13 @@ class SpringBootIT {
     }
     assertThat(Launches.by("request", run))
         .isEqualTo(Map.of("http get /score/{item}", 8, "http get /preview/{item}", 4, "(none)", 1));
+    ReportJson report = ReportJson.of(run.spansFile());
+    assertThat(report.cells("requests", "name", "count"))
+        .containsExactlyInAnyOrder(
+            "http get /score/{item} 4", "http get /preview/{item} 2", "(none)");
+    assertThat(report.rows("slowest_requests"))
+        .hasSize(REQUESTS / 2)
+        .allMatch(request -> request.get("kernel_ns").getAsLong() > 0);
     assertThat(Launches.by("tenant", run)).isEqualTo(Map.of("a", 5, "b", 7, "(none)", 1));
     assertThat(Launches.by("model", run)).isEqualTo(Map.of("small", 4, "(none)", 9));
   }
