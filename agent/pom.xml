@@ -122,7 +122,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
-              <outputFile>${project.build.directory}/parts/private.jar</outputFile>
+              <outputFile>${project.build.directory}/parts/shaded.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <!-- It spares what a filter below includes, which may be reached by name. -->
               <minimizeJar>true</minimizeJar>
@@ -144,6 +144,8 @@
                     <exclude>**/*.kotlin_*</exclude>
                     <exclude>io/gpuspan/agent/advice/DontInline.class</exclude>
                     <!-- Of the SDK only the connections are used, and none of these by OkHttp. -->
+                    <exclude>META-INF/services/*.ComponentProvider</exclude>
+                    <exclude>META-INF/services/*.ConfigurableLogRecordExporterProvider</exclude>
                     <exclude>io/opentelemetry/sdk/logs/**</exclude>
                     <exclude>io/opentelemetry/sdk/metrics/internal/data/**</exclude>
                     <exclude>io/opentelemetry/sdk/metrics/internal/state/**</exclude>
@@ -156,17 +158,12 @@
                     <include>**</include>
                   </includes>
                 </filter>
-                <filter>
-                  <artifact>io.opentelemetry:*</artifact>
-                  <includes>
-                    <include>**</include>
-                  </includes>
-                </filter>
+                <!-- Only cookies need the list, and OkHttp is given no place to keep them. -->
                 <filter>
                   <artifact>com.squareup.okhttp3:*</artifact>
-                  <includes>
-                    <include>**</include>
-                  </includes>
+                  <excludes>
+                    <exclude>**/PublicSuffixDatabase.list</exclude>
+                  </excludes>
                 </filter>
                 <!-- ASM, and what Advice needs when Templates drives it: under half of the whole. -->
                 <filter>
@@ -249,6 +246,10 @@
                   <shadedPattern>io.gpuspan.shaded.okhttp3</shadedPattern>
                 </relocation>
                 <relocation>
+                  <pattern>io.prometheus</pattern>
+                  <shadedPattern>io.gpuspan.shaded.prometheus</shadedPattern>
+                </relocation>
+                <relocation>
                   <pattern>java.util.logging.Logger</pattern>
                   <shadedPattern>io.gpuspan.exporter.otlp.SilentLogger</shadedPattern>
                 </relocation>
@@ -286,6 +287,11 @@
                 <delete file="${project.build.directory}/gpuspan-agent.jar"/>
                 <delete dir="${project.build.directory}/parts/private"/>
                 <delete file="${project.build.directory}/parts/libraries.zip"/>
+                <java sourcefile="${project.basedir}/src/build/java/io/gpuspan/build/SlimLibraries.java" classpath="${net.bytebuddy:byte-buddy:jar}" fork="true" failonerror="true">
+                  <jvmarg value="-XX:TieredStopAtLevel=1"/>
+                  <arg file="${project.build.directory}/parts/shaded.jar"/>
+                  <arg file="${project.build.directory}/parts/private.jar"/>
+                </java>
                 <zip destfile="${project.build.directory}/parts/libraries.zip" filesonly="true" level="9">
                   <zipfileset src="${project.build.directory}/parts/private.jar">
                     <patternset includes="**/*.class" excludes="java/lang/*,io/gpuspan/boot/**,io/gpuspan/agent/**,io/gpuspan/exporter/drain/*,io/gpuspan/exporter/sampling/*,**/Rotation.class,io/gpuspan/hooks/*,io/gpuspan/hooks/record/*,io/gpuspan/model/*,io/gpuspan/model/api/*,**/Requester.class"/>
