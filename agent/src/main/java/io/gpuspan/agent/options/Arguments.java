@@ -22,9 +22,13 @@ final class Arguments {
   }
 
   private final Map<Option, Given> given = new HashMap<>();
+  private final Properties properties;
+  private final Map<String, String> environment;
 
   Arguments(@Nullable String arguments, Properties properties, Map<String, String> environment)
       throws BadOptionException {
+    this.properties = properties;
+    this.environment = environment;
     for (Option option : Option.values()) {
       add(option, "variable", option.variable(), environment.get(option.variable()));
       add(option, "property", option.property(), properties.getProperty(option.property()));
@@ -40,6 +44,13 @@ final class Arguments {
 
   @Nullable Given get(Option option) {
     return given.get(option);
+  }
+
+  /** Returns a standard setting such as {@code otel.metrics.exporter}, or else an empty text. */
+  String standard(String key) {
+    String value = properties.getProperty(key, "");
+    String variable = key.toUpperCase(Locale.ROOT).replace('.', '_');
+    return (value.isBlank() ? environment.getOrDefault(variable, "") : value).strip();
   }
 
   // Deployment templates leave settings empty to mean that they are not set.

@@ -30,6 +30,10 @@ public enum Option {
       "How many files rotation keeps of each, counting the one that is being written."),
   METRICS(
       "`true` or `false`", "`false`", "Sends metrics to the endpoint. Jaeger does not take them."),
+  PROMETHEUS(
+      "a port on loopback such as `9464`, or `HOST:PORT` such as `0.0.0.0:9464` or `[::1]:9464`",
+      "none",
+      "Serves the metrics at `/metrics`, for Prometheus to scrape."),
   SAMPLE(
       "`auto`, `all`, `off`, `ratio:0.1`, `auto:0.1` or `rate:50`",
       "`auto`, a rate limit",

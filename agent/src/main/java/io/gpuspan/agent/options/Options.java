@@ -1,6 +1,7 @@
 package io.gpuspan.agent.options;
 
 import io.gpuspan.agent.options.Arguments.Given;
+import io.gpuspan.exporter.drain.ScrapeAddress;
 import io.gpuspan.exporter.drain.Settings;
 import io.gpuspan.exporter.otlp.Rotation;
 import io.gpuspan.exporter.sampling.Sample;
@@ -12,6 +13,7 @@ import java.time.Duration;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
@@ -26,6 +28,7 @@ public final class Options {
   private long fileBytes = Long.MAX_VALUE;
   private int fileCount = 5;
   private boolean metrics;
+  private @Nullable ScrapeAddress prometheus;
   private @Nullable Sample sample;
   private @Nullable Duration slow;
   private long stallNs = 10_000_000_000L;
@@ -56,6 +59,10 @@ public final class Options {
         }
       }
     }
+    String exporters = arguments.standard("otel.metrics.exporter").toLowerCase(Locale.ROOT);
+    if (exporters.contains("prometheus") && !exporters.contains("none")) {
+      prometheus = ScrapeAddresses.orStandard(prometheus, arguments);
+    }
   }
 
   private void set(Option option, String text) {
@@ -67,6 +74,7 @@ public final class Options {
       case FILE_SIZE -> fileBytes = Values.size(text, 1 << 10, 1L << 40);
       case FILE_COUNT -> fileCount = Values.count(text, 1000);
       case METRICS -> metrics = Values.flag(text);
+      case PROMETHEUS -> prometheus = ScrapeAddresses.parse(text);
       case SAMPLE -> sample = Sample.parse(text);
       case SLOW -> slow = Values.duration(text);
       case STALL -> stallNs = Values.isOff(text) ? 0 : Values.duration(text).toNanos();
@@ -102,7 +110,8 @@ public final class Options {
         flush,
         bufferBytes != 0 ? bufferBytes : defaultBuffer(),
         summary,
-        metrics);
+        metrics,
+        prometheus);
   }
 
   /** Keeping everything needs room for the seconds in which the export is still warming up. */

@@ -137,7 +137,7 @@ final class Values {
     return length;
   }
 
-  private static void require(boolean condition) {
+  static void require(boolean condition) {
     if (!condition) {
       throw new IllegalArgumentException();
     }

@@ -97,6 +97,12 @@ class OptionsTest {
         "buffer=99999999999999999999g",
         "layers=java+gpu",
         "summary=perhaps",
+        "prometheus=",
+        "prometheus=0",
+        "prometheus=65536",
+        "prometheus=localhost",
+        "prometheus=::1:9464",
+        "prometheus=http://localhost:9464",
         "by=",
         "by=tenant+request",
         "by=a+b+c+d+e+f+g+h+i",
@@ -108,6 +114,29 @@ class OptionsTest {
 
     assertThatThrownBy(() -> parse(argument))
         .hasMessageStartingWith("bad argument '" + argument + "': " + key + " takes ");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "prometheus=9000, , , 127.0.0.1:9000, false",
+    "prometheus=:9000, , , 127.0.0.1:9000, false",
+    "prometheus=0.0.0.0:9464, otlp, , 0.0.0.0:9464, false",
+    "prometheus=[::1]:9000, prometheus, , [::1]:9000, false",
+    "prometheus=9464, prometheus, , 127.0.0.1:9464, true",
+    ", 'otlp, Prometheus', , 127.0.0.1:9464, true",
+    ", prometheus, ::, [::]:9464, true"
+  })
+  void theOptionOrElseTheStandardSettingsSayWhereToServe(
+      String argument, String exporters, String host, String address, boolean isStandard)
+      throws BadOptionException {
+    Map<String, String> variables =
+        Map.of(
+            "OTEL_METRICS_EXPORTER", exporters == null ? "" : exporters,
+            "OTEL_EXPORTER_PROMETHEUS_HOST", host == null ? "" : host);
+    Settings settings = new Options(argument, new Properties(), variables).settings("main");
+
+    assertThat(settings.prometheus()).hasToString(address);
+    assertThat(settings.prometheus().isStandard()).isEqualTo(isStandard);
   }
 
   @Test

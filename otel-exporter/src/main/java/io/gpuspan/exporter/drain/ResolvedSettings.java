@@ -6,6 +6,7 @@ import io.gpuspan.exporter.otlp.LineFile;
 import io.gpuspan.exporter.otlp.StandardSettings;
 import io.gpuspan.exporter.sampling.Sample;
 import io.gpuspan.exporter.sampling.Sampler;
+import io.gpuspan.hooks.NativeServer;
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Keys;
 import io.gpuspan.model.Notices;
@@ -123,6 +124,15 @@ final class ResolvedSettings {
       all.add(Destination.file(Signal.METRICS, new LineFile(file, settings.rotation())));
     }
     return all;
+  }
+
+  /** Whether Prometheus can scrape the metrics. */
+  boolean isScraped() {
+    List<String> named = exporters("metrics");
+    if (settings.prometheus() == null && named.contains("prometheus") && !named.contains("none")) {
+      StandardPort.explain(); // the application has made that setting itself, since the start
+    }
+    return settings.prometheus() != null && NativeServer.isListening();
   }
 
   /** A user who names a file gets no network traffic without also naming an endpoint. */

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rotation applies to each of the two files
  * @param metrics whether to send metrics to the network
+ * @param prometheus from the option or the standard settings, since it is needed from the start
  */
 public record Settings(
     @Nullable String service,
@@ -31,4 +32,5 @@ public record Settings(
     @Nullable Duration flush,
     long bufferBytes,
     boolean summary,
-    boolean metrics) {}
+    boolean metrics,
+    @Nullable ScrapeAddress prometheus) {}

@@ -13,12 +13,12 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The latest kept span in each bucket of each histogram. Only the drain thread uses it. */
+/** The latest kept span in each bucket of each histogram. */
 public final class Exemplars {
   private final Map<Metric, Map<Long, @Nullable Exemplar[]>> series = new EnumMap<>(Metric.class);
 
   /** Offers a device record that is being exported. */
-  public void offer(Record work, String traceId, long spanId, long epochNs) {
+  public synchronized void offer(Record work, String traceId, long spanId, long epochNs) {
     if (work.error() != 0) {
       return;
     }
@@ -37,7 +37,7 @@ public final class Exemplars {
     put(Metric.WAIT_DURATION, key(0, device, work.api()), wait, traceId, spanId, epochNs);
   }
 
-  List<Exemplar> of(MetricPoint point) {
+  synchronized List<Exemplar> of(MetricPoint point) {
     long key = key(point.subject(), point.device(), point.api());
     @Nullable Exemplar[] buckets = series.getOrDefault(point.metric(), Map.of()).get(key);
     return buckets == null ? List.of() : Arrays.stream(buckets).filter(Objects::nonNull).toList();

@@ -13,6 +13,7 @@ import io.gpuspan.hooks.record.MetricPoint;
 import io.gpuspan.hooks.record.MetricPoint.Metric;
 import io.gpuspan.model.AttributeKey;
 import io.gpuspan.model.Attributes;
+import io.gpuspan.model.Keys;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Names the metrics, and copies their present values. */
 public final class MetricSnapshot {
   private static final String GROWING = "Held by a line that keeps growing";
+  private static final int MAX_LINES = 100;
 
   private final Map<MetricRequest.Metric, Map<Attributes, Series>> data = new LinkedHashMap<>();
   private final GpuMetrics gpu;
@@ -101,6 +103,19 @@ public final class MetricSnapshot {
         add(owner.isMemory() ? memory : objects, owner.labels().build(), owner.amount());
       }
     }
+    var held = gauge("gpu.memory.held", "By", "Live memory by the line that allocated it");
+    int lines = 0;
+    for (Owner owner : file.owners(false)) { // those that hold most come first
+      if (owner.isMemory() && owner.peakBytes() > 0) {
+        add(held, lines++ < MAX_LINES ? owner.labels().build() : otherLines(owner), owner.bytes());
+      }
+    }
+  }
+
+  /** A library's memory lies within the runtime's, so the types must not add up. */
+  private static Attributes otherLines(Owner owner) {
+    String type = owner.isOfLibrary() ? owner.type() : null;
+    return GpuMetrics.OVERFLOW.toBuilder().put(Keys.OBJECT_TYPE, type).build();
   }
 
   private static MetricRequest.Metric gauge(String name, String unit, String description) {

@@ -1,0 +1,2 @@
+/** Answers a scrape: the metrics under Prometheus's names, in its formats, over HTTP. */
+package io.gpuspan.exporter.prometheus;
