@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Receivers of OTLP.
+# Receivers of OTLP, and Prometheus.
 
 need_old_jaeger() {
   need_conda_environment jaeger jaeger-all-in-one=1.31
@@ -10,7 +10,13 @@ need_jaeger2() {
   need_go_tool jaeger2 github.com/jaegertracing/jaeger/cmd/jaeger v1.75.0
 }
 
+# Debian's package would start a service if it were installed, so it is only unpacked.
+need_prometheus() {
+  need_unpacked prometheus "$(dpkg --print-architecture 2>/dev/null)" '' --alone prometheus
+}
+
 need_collectors_for_tests() {
+  need_prometheus
   need_old_jaeger
   need_jaeger2
 }
