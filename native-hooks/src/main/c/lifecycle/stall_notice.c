@@ -36,6 +36,10 @@ static gs_entry oldest_stalled_call(uint64_t now, uint32_t *index) {
   return oldest;
 }
 
+bool gs_has_stalled_call(void) {
+  return gs_flight && oldest_stalled_call(gs_flight->header.seen_at, &(uint32_t){0}).id;
+}
+
 static void *run(void *unused) {
   pthread_setname_np(pthread_self(), "gpuspan-stalls");
   uint64_t said = 0;

@@ -5,7 +5,12 @@
 #ifndef GPUSPAN_LIFECYCLE_STALL_NOTICE_H
 #define GPUSPAN_LIFECYCLE_STALL_NOTICE_H
 
+#include <stdbool.h>
+
 void gs_start_stall_notices(void);
+
+// Whether a native call in progress had stalled at the last tick.
+bool gs_has_stalled_call(void);
 
 // The Java watch calls this on each look, and the notice is then left to it.
 void gs_watch_is_alive(void);

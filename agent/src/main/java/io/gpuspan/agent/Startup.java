@@ -19,6 +19,7 @@ import io.gpuspan.agent.instrument.Instrumenter;
 import io.gpuspan.agent.options.BadOptionException;
 import io.gpuspan.agent.options.Options;
 import io.gpuspan.exporter.drain.Pipeline;
+import io.gpuspan.exporter.drain.Scrapes;
 import io.gpuspan.exporter.drain.Settings;
 import io.gpuspan.hooks.NativeHooks;
 import io.gpuspan.hooks.record.Core;
@@ -66,6 +67,9 @@ public record Startup(@Nullable String arguments, Instrumentation instrumentatio
       EntryPointTable named = new EntryPointTable(options.methods());
       Pipeline pipeline = Pipeline.start(settings, core);
       closeAtExit(jdk, pipeline, named);
+      if (settings.prometheus() != null) {
+        Scrapes.start(settings, settings.prometheus(), instrumentation);
+      }
       if (defineBridge()) {
         Instrumenter.install(
             instrumentation,

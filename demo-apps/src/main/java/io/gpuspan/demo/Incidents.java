@@ -116,7 +116,7 @@ public final class Incidents {
     return kernel;
   }
 
-  private static cl_device_id cpu() {
+  static cl_device_id cpu() {
     cl_platform_id[] platforms = new cl_platform_id[16];
     int[] count = {0};
     clGetPlatformIDs(platforms.length, platforms, count);

@@ -14,8 +14,11 @@ import java.io.OutputStream;
 public final class NativeSocket extends OutputStream {
   private static final int CLOSED = -1;
 
-  private int descriptor;
+  int descriptor = CLOSED;
   private long deadline;
+
+  /** Makes one that {@link NativeServer#accept} connects. */
+  public NativeSocket() {}
 
   /** Tries each address of the host until the deadline. */
   public NativeSocket(String host, int port, long deadline) throws IOException {

@@ -25,6 +25,7 @@ import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Event;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** All the destinations of spans and metrics, as the drain thread sees them. */
@@ -75,7 +76,8 @@ final class Outputs {
         resolved.metricDestinations().stream()
             .map(to -> new MetricQueue(to, resolved.wantsDeltas()))
             .toList();
-    exemplars = metricQueues.isEmpty() ? null : new Exemplars();
+    boolean isScraped = resolved.isScraped();
+    exemplars = metricQueues.isEmpty() && !isScraped ? null : new Exemplars();
     KernelFilter filter = new KernelFilter(settings.include(), settings.exclude(), source::text);
     List<Destination> destinations = resolved.spanDestinations();
     Profiler.Output file = null;
@@ -109,12 +111,15 @@ final class Outputs {
               .orElse(file);
     }
     profiler = profiler(settings, resolved, file);
+    if (isScraped) {
+      Scrapes.serve(this::scrape);
+    }
   }
 
   private @Nullable Profiler profiler(
       Settings settings, ResolvedSettings resolved, Profiler.@Nullable Output file) {
     ProfileSource profile = source.profile();
-    if (profile == null || (file == null && metricQueues.isEmpty())) {
+    if (profile == null || (file == null && exemplars == null)) {
       Accounts.areWanted = false;
       if (profile != null) {
         profile.stop();
@@ -128,7 +133,7 @@ final class Outputs {
         profile.began(),
         resolved.profileIntervalNs(),
         file,
-        metricQueues.isEmpty() ? null : requesters);
+        exemplars == null ? null : requesters);
   }
 
   /** Starts the threads, or those that could not start before, and catches up on the counts. */
@@ -181,16 +186,28 @@ final class Outputs {
   }
 
   void exportMetrics(boolean last) {
-    if (exemplars != null) {
-      MetricSnapshot snapshot = new MetricSnapshot(readMetrics(), exemplars, startEpochNs);
-      snapshot.add(requesters);
-      if (flight != null) {
-        snapshot.add(flight, clock.recordTime());
-      }
-      MetricRequest data =
-          new MetricRequest(resource, clock.now(), false, snapshot.with(ledger.totals()));
+    if (!metricQueues.isEmpty()) {
+      MetricRequest data = presentMetrics();
       metricQueues.forEach(queue -> queue.offer(data, last));
     }
+  }
+
+  private MetricRequest scrape() {
+    if (profiler != null) {
+      profiler.cutNow();
+    }
+    return presentMetrics();
+  }
+
+  /** The flight recorder's reader serves one thread at a time. */
+  private synchronized MetricRequest presentMetrics() {
+    MetricSnapshot snapshot =
+        new MetricSnapshot(readMetrics(), Objects.requireNonNull(exemplars), startEpochNs);
+    snapshot.add(requesters);
+    if (flight != null) {
+      snapshot.add(flight, clock.recordTime());
+    }
+    return new MetricRequest(resource, clock.now(), false, snapshot.with(ledger.totals()));
   }
 
   /** Exports the profile and the metrics as they are now, and the profile often from here on. */

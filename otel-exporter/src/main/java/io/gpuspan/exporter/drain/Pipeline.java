@@ -3,6 +3,7 @@ package io.gpuspan.exporter.drain;
 import io.gpuspan.exporter.otlp.StandardSettings;
 import io.gpuspan.exporter.sampling.Sample;
 import io.gpuspan.exporter.sampling.Sampler;
+import io.gpuspan.hooks.NativeServer;
 import io.gpuspan.hooks.Pins;
 import io.gpuspan.hooks.record.Core;
 import io.gpuspan.hooks.record.RecordSource;
@@ -118,6 +119,9 @@ public final class Pipeline implements Worker.Job {
       await(worker, drainDeadline);
       core.stop();
       core.closeRecorder();
+      if (settings.prometheus() != null) {
+        NativeServer.stop();
+      }
     }
   }
 

@@ -20,6 +20,8 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Profiler implements Worker.Job {
   private static final long SHORTEST_NS = 100_000_000;
+  private static final long CUT_WAIT_MS = 300;
 
   /**
    * Beyond this the core goes on adding up, so a full disk makes an interval long and loses none.
@@ -51,6 +54,7 @@ final class Profiler implements Worker.Job {
   private final long began;
   private volatile long longestNs;
   private volatile boolean closing;
+  private volatile @Nullable CountDownLatch awaitedCut;
 
   // The thread's own.
   private final Deque<ProfileRequest> unwritten = new ArrayDeque<>();
@@ -84,6 +88,18 @@ final class Profiler implements Worker.Job {
     worker.wake();
   }
 
+  /** Brings the totals up to date for a scrape, unless the thread is held up. */
+  void cutNow() {
+    CountDownLatch cut = new CountDownLatch(1);
+    awaitedCut = cut;
+    worker.wake();
+    try {
+      var unused = cut.await(CUT_WAIT_MS, TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      // The totals are then as old as the last interval.
+    }
+  }
+
   /** Takes the last interval, by a time on the {@link ExitClock}. */
   void close(long deadline) {
     closing = true;
@@ -98,13 +114,18 @@ final class Profiler implements Worker.Job {
     if (!Pins.leaveRoom()) {
       return Pins.PAUSE_NS;
     }
+    CountDownLatch awaited = awaitedCut;
     long now = clock.recordTime();
     long lengthNs = Math.min(Math.max(SHORTEST_NS, (now - began) / 10), longestNs);
-    if (isLast || (now - cutAt >= lengthNs && unwritten.size() < MAX_UNWRITTEN)) {
+    boolean isDue = now - cutAt >= lengthNs || (awaited != null && awaited.getCount() > 0);
+    if (isLast || (isDue && unwritten.size() < MAX_UNWRITTEN)) {
       if (cutAt == began) {
         Headroom.require();
       }
       cut(now);
+    }
+    if (awaited != null) {
+      awaited.countDown();
     }
     write();
     if (output != null && !isLast) {

@@ -2,12 +2,14 @@ package io.gpuspan.e2e.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gpuspan.demo.prometheus.LocalPrometheus;
 import io.gpuspan.e2e.Child;
 import io.gpuspan.e2e.Folders;
 import io.gpuspan.e2e.HttpReceiver;
 import io.gpuspan.e2e.Jdk;
 import io.gpuspan.e2e.Jvm;
 import io.gpuspan.e2e.OnEachJdk;
+import io.gpuspan.e2e.Page;
 import io.gpuspan.e2e.Result;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -113,16 +115,19 @@ class FacilitiesIT {
   })
   void settingsMadeAfterTheFirstExportApply(Jdk jdk, String binding, String setting) {
     Result bare = logged(jdk, binding).withoutAgent().run().assertSuccess();
+    int port = LocalPrometheus.freePort();
     try (HttpReceiver receiver = new HttpReceiver();
         Child child =
             logged(jdk, binding)
                 .option("endpoint", receiver.url())
                 .option("metrics", true)
+                .option("prometheus", port)
                 .option("flush", "100ms")
                 .start()) {
       child.awaitThat(
           "spans and metrics have been sent",
           () -> receiver.requests().stream().map(r -> r.path()).distinct().count() == 2);
+      child.awaitThat("it has been scraped", () -> Page.at(port).has("gpu_stalls"));
       Result traced = child.await().assertSuccess();
 
       assertThat(traced.notices()).isEmpty();
