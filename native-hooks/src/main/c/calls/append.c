@@ -18,11 +18,11 @@ void gs_lane_note_kernel(gs_lane *lane, gs_name kernel) {
     return;
   }
   batch->launched_wanted = true;
-  if (!gs_batch_is_kept(batch) && batch->header.context.fate != GS_UNSAMPLED &&
+  if (!gs_batch_is_sampled(batch) && batch->header.context.fate != GS_UNSAMPLED &&
       gs_admit_rare(lane->start, kernel, batch->header.context.span)) {
     gs_batch_keep(batch, GS_RARE, 0);
   }
-  if (gs_batch_is_kept(batch)) gs_note_kept_kernel(kernel);
+  if (gs_batch_is_sampled(batch)) gs_note_kept_kernel(kernel);
 }
 
 // A java record has no direction, but of copies only downloads synchronise.

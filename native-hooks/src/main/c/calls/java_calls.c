@@ -257,7 +257,10 @@ __attribute__((noinline)) static bool end_library_call(const gs_lane *lane,
   bool is_idle = lane->counts.recorded == frame->before.recorded &&
                  lane->counts.api_calls == frame->before.api_calls && gs_sees_all_calls();
   // Work that it has done on the host is work all the same, for telling a leak from a set-up.
-  if (is_idle && frame->call_epoch) gs_flight_count(&gs_flight->header.launches, 1);
+  if (is_idle && frame->call_epoch) {
+    gs_flight_count(&gs_flight->header.launches, 1);
+    gs_flight_count(&gs_flight->overview.host_work, 1);
+  }
   if (!is_idle || gs_admit_idle_call(record->end, lane->context.span)) return true;
   gs_leave_span_out();
   return false;

@@ -13,6 +13,11 @@
 
 JNIEXPORT void METHOD(stop) { gs_profiles = false; }
 
+JNIEXPORT void METHOD(resume) {
+  gs_end_gap(0, 0, 0);  // the time since the stop is none
+  gs_profiles = true;
+}
+
 JNIEXPORT jlong METHOD(began) { return gs_first_row_at ? gs_first_row_at : gs_now(); }
 
 JNIEXPORT void METHOD(beginInterval) { gs_renew_first_chances(gs_now()); }

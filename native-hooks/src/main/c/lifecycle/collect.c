@@ -73,6 +73,7 @@ void gs_collect_last(void) {
   gs_poll_backends(backends, true);
   gs_lanes_sweep(UINT64_MAX);
   gs_batches_abandon(UINT64_MAX);
+  gs_batch_restart_pass();  // one that had to stop for lack of room would not reach later batches
 }
 
 void gs_stop(void) {

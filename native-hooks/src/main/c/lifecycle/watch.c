@@ -7,6 +7,7 @@
 #include "calls/trace.h"
 #include "flight/owners.h"
 #include "flight/texts.h"
+#include "lifecycle/capture.h"
 #include "lifecycle/life_signs.h"
 #include "record/settings.h"
 
@@ -19,17 +20,23 @@ static void store(const char *path) {
   }
 }
 
-// Not in a forked child, which would never remove it.
-static void store_privately(void) {
+static bool stores_privately;
+
+// Not in a forked child, which would never remove its file.
+static void at_first_use(void) {
   int saved = errno;
-  if (gs_recording && gs_flight->header.pid == (uint32_t)getpid()) store("");
+  if (gs_recording && gs_flight->header.pid == (uint32_t)getpid()) {
+    if (stores_privately) store("");
+    gs_capture_first_calls();
+  }
   errno = saved;
 }
 
 void gs_start_recorder(const char *path, uint64_t stall_ns) {
   if (!gs_flight_reserve()) return;
   if (path && *path) store(path);
-  if (path && !*path) gs_on_first_use = store_privately;
+  stores_privately = path && !*path;
+  gs_on_first_use = at_first_use;
   gs_flight->header.stall_ns = stall_ns;
   gs_watches_stalls = stall_ns;
   gs_tick();

@@ -4,6 +4,7 @@
 
 #include "record/loss.h"
 #include "record/settings.h"
+#include "sampling/window.h"
 #include "tables/pool.h"
 
 #define SECOND UINT64_C(1000000000)
@@ -130,6 +131,7 @@ void gs_lane_choose_batch(gs_lane *lane, bool may_download) {
   gs_batch *batch = gs_lane_batch(lane);
   if (!batch || !is_same(&batch->header.context, &lane->context) ||
       (!may_download && lane->awaits_download) ||
+      gs_is_in_window(batch->header.start) != gs_is_in_window(lane->start) ||
       (int64_t)(lane->start - batch->header.start) >= (int64_t)MAX_BATCH_NS) {
     open_batch(lane);
   }

@@ -8,6 +8,9 @@ final class NativeProfile implements ProfileSource {
   public native void stop();
 
   @Override
+  public native void resume();
+
+  @Override
   public native long began();
 
   @Override

@@ -5,8 +5,8 @@ import java.io.InterruptedIOException;
 import java.io.OutputStream;
 
 /**
- * A TCP connection for one thread, through jvm/socket.c. The JDK's sockets would fix its network
- * and security settings before the application has chosen them.
+ * A connection for one thread, through jvm/socket.c. The JDK's sockets would fix its network and
+ * security settings before the application has chosen them.
  *
  * <p>A deadline is a value of {@link System#nanoTime}. Reading or writing past it throws {@link
  * InterruptedIOException}.
@@ -21,6 +21,11 @@ public final class NativeSocket extends OutputStream {
   public NativeSocket(String host, int port, long deadline) throws IOException {
     this.deadline = deadline;
     descriptor = connect(host, port, millisLeft());
+  }
+
+  /** Takes over a socket that is connected, and never blocks. */
+  NativeSocket(int descriptor) {
+    this.descriptor = descriptor;
   }
 
   /** Whether the native library is loaded. */

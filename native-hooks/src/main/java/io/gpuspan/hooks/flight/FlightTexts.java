@@ -68,6 +68,15 @@ final class FlightTexts {
     }
   }
 
+  /** Reads a {@code gs_text} that has so much room, and may be written over at any moment. */
+  @Nullable String whole(int at, int room) {
+    int length = bytes.getInt(at + 4);
+    long check = bytes.getLong(at + 8);
+    String text = string(at + HEAD_BYTES, length, room - HEAD_BYTES);
+    VarHandle.loadLoadFence();
+    return text != null && holds(at, length) && bytes.getLong(at + 8) == check ? text : null;
+  }
+
   private boolean holds(int at, int length) {
     return hash(hash(0xcbf29ce484222325L, at, 8), at + HEAD_BYTES, length) == bytes.getLong(at + 8);
   }

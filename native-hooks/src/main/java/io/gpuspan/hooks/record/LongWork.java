@@ -10,6 +10,7 @@ import java.util.List;
  * @param name like {@code kernel} and {@code device}, a string id
  * @param batch its id if it is kept, or else 0
  * @param index among that batch's device records
+ * @param isOnlyCaptured its batch is kept for a capture alone
  * @param span the application's, or 0
  */
 public record LongWork(
@@ -21,6 +22,7 @@ public record LongWork(
     long queue,
     long batch,
     int index,
+    boolean isOnlyCaptured,
     long traceHigh,
     long traceLow,
     long span) {
@@ -43,6 +45,7 @@ public record LongWork(
               words[at + 5],
               words[at + 6],
               (int) words[at + 7],
+              words[at + 7] >>> 32 != 0,
               words[at + 8],
               words[at + 9],
               words[at + 10]));

@@ -19,6 +19,9 @@ public interface ProfileSource {
   /** Says that nothing will read the profile, so that the core stops counting. */
   void stop();
 
+  /** Has it count again, after a stop. */
+  void resume();
+
   /** Returns when it counted its first call, on the records' clock; or else now. */
   long began();
 

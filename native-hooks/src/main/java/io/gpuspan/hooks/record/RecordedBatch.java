@@ -77,6 +77,26 @@ public final class RecordedBatch implements Iterable<Record> {
     return get(word) != 0;
   }
 
+  /** Returns a copy in which all records are new. */
+  public RecordedBatch asNew() {
+    return new RecordedBatch(words.clone()).set(Word.SENT_WORDS, 0);
+  }
+
+  /** Returns a copy of a kept batch, without a trace of what the policy made of it. */
+  @SuppressWarnings("EnumOrdinal")
+  public RecordedBatch asCaptured() {
+    return new RecordedBatch(words.clone())
+        .set(Word.VERDICT, Verdict.CAPTURED.ordinal())
+        .set(Word.FATE, (is(Word.SPAN) ? TraceFate.KEEP : TraceFate.NO_TRACE).ordinal())
+        .set(Word.SKIPPED, 0);
+  }
+
+  @SuppressWarnings("EnumOrdinal")
+  private RecordedBatch set(Word word, long value) {
+    words[word.ordinal()] = value;
+    return this;
+  }
+
   public Verdict verdict() {
     return VERDICTS[(int) get(Word.VERDICT)];
   }

@@ -8,5 +8,7 @@ public enum Verdict {
   SLOW,
   ERROR,
   FALLBACK,
-  STALL
+  STALL,
+  /** The policy has left it out, and only a capture wants it. */
+  CAPTURED
 }
