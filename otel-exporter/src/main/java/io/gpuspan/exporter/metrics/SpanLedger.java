@@ -19,6 +19,14 @@ public final class SpanLedger {
   private long seen;
   private long exported;
   private long sampledOut;
+  private boolean isSilent;
+
+  /** Returns one that announces no loss, for a destination whose reader is told of them. */
+  public static SpanLedger silent() {
+    SpanLedger ledger = new SpanLedger();
+    ledger.isSilent = true;
+    return ledger;
+  }
 
   public synchronized void seen(long spans) {
     seen += spans;
@@ -80,7 +88,10 @@ public final class SpanLedger {
     return new Totals(seen, exported, sampledOut, new TreeMap<>(dropped));
   }
 
-  private static void announce(String reason, long spans, String explanation) {
+  private void announce(String reason, long spans, String explanation) {
+    if (isSilent) {
+      return;
+    }
     Notices.once(reason, "dropped spans (" + reason + ", " + spans + " so far): " + explanation);
   }
 }

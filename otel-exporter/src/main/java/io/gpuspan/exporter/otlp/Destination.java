@@ -63,6 +63,11 @@ public final class Destination {
     return action;
   }
 
+  /** Returns the path, or the endpoint without its secrets. */
+  public String name() {
+    return action.substring(action.indexOf(" to ") + " to ".length());
+  }
+
   /** Whether its classes have been loaded, by a first export. */
   public boolean hasBeenUsed() {
     return encoding != null;

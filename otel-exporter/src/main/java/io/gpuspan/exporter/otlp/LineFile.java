@@ -7,6 +7,7 @@ import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
@@ -28,6 +29,9 @@ public final class LineFile {
   private final File file;
   private final Rotation rotation;
 
+  /** Takes the lines in place of the path, which is then only a name. */
+  private @Nullable OutputStream stream;
+
   private @Nullable FileOutputStream out;
 
   /** Which file {@link #out} is. */
@@ -45,10 +49,20 @@ public final class LineFile {
     file = path.toFile();
   }
 
+  /** Makes one whose lines another process stores. */
+  public LineFile(String name, OutputStream stream) {
+    this(Path.of(name), new Rotation(Long.MAX_VALUE, 1));
+    this.stream = stream;
+  }
+
   /**
    * Appends a line with its break. After a failure, such as a full disk, the next call tries again.
    */
   synchronized void append(byte[] line, int lineBytes) throws IOException {
+    if (stream != null) {
+      stream.write(line, 0, lineBytes);
+      return;
+    }
     FileOutputStream target = follow();
     if (rotation.isDue(file.length(), lineBytes)) {
       rotate(target);
