@@ -38,10 +38,12 @@ public final class StandardSettings {
     return endpoint.isEmpty() ? null : endpoint;
   }
 
-  /** Names the given endpoint, or else the standard one, without its password. */
+  /** Names the given endpoint, or else the standard one, without its password or query. */
   static String shownEndpoint(@Nullable String endpoint, String signal) {
     String url = endpoint != null ? endpoint : endpoint(read(), signal);
-    return url == null ? "the default OTLP endpoint" : url.replaceFirst("//[^/]*@", "//");
+    return url == null
+        ? "the default OTLP endpoint"
+        : url.replaceFirst("//[^/]*@", "//").replaceFirst("[?#].*", "");
   }
 
   /** Returns the settings of an exporter, which sends to the endpoint if given one. */
