@@ -257,8 +257,9 @@ public final class Reporter implements RunSink {
     List<Finding> findings =
         detectors.stream().flatMap(stakes::weigh).sorted(Finding.MOST_AT_STAKE_FIRST).toList();
     boolean isSampled = seen.stream().anyMatch(TracedProcess::sampled);
-    return new Report(
-        processes, spans, isSampled, Lead.of(tables, findings), notes, tables, findings);
+    List<String> lead =
+        isWindow && processes.isEmpty() ? Lead.OF_EMPTY_WINDOW : Lead.of(tables, findings);
+    return new Report(processes, spans, isSampled, lead, notes, tables, findings);
   }
 
   private List<Table> requestTables(

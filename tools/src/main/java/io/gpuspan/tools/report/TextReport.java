@@ -33,7 +33,9 @@ public final class TextReport {
     TextReport text = new TextReport(report, top);
     text.addSummary();
     report.tables().forEach(text::addTable);
-    text.addFindings();
+    if (!report.processes().isEmpty()) {
+      text.addFindings();
+    }
     return text.out.toString();
   }
 
@@ -44,7 +46,7 @@ public final class TextReport {
             .map(entry -> Units.count(entry.getValue()) + " " + entry.getKey().label())
             .collect(joining(", "));
     if (processes.isEmpty()) {
-      out.addLine("The input holds no spans.");
+      out.addLine(report.lead().isEmpty() ? "The input holds no spans." : report.lead().get(0));
       return;
     }
     out.addProse(

@@ -2,6 +2,7 @@ package io.gpuspan.tools.report;
 
 import io.gpuspan.model.AttributeKey;
 import io.gpuspan.model.Attributes;
+import io.gpuspan.model.CaptureProtocol;
 import io.gpuspan.model.Event;
 import io.gpuspan.model.Keys;
 import io.gpuspan.model.Layer;
@@ -157,6 +158,11 @@ final class Trace {
   Trace sample(String option) {
     resource.put(Keys.SAMPLE, option);
     return this;
+  }
+
+  Trace captured() {
+    resource.put(CaptureProtocol.IS_CAPTURE, true);
+    return sample("all");
   }
 
   Trace repeat(int times, Consumer<Trace> body) {

@@ -48,6 +48,7 @@ public final class ReportSpan {
     text(Keys.FALLBACK_REASON, (span, it) -> span.fallback = it);
     text(Keys.ERROR_TYPE, (span, it) -> span.error = it);
     text(Keys.KEPT_FOR, (span, it) -> span.keptFor = it);
+    text(Keys.SAMPLE, (span, it) -> span.sample = it);
     text(Keys.CODE_FUNCTION, (span, it) -> span.function = it);
     text(Keys.CODE_FILE, (span, it) -> span.file = it);
     text(Keys.INCIDENT, (span, it) -> span.incident = it);
@@ -116,6 +117,7 @@ public final class ReportSpan {
   public @Nullable String node;
   public @Nullable String fallback;
   @Nullable String keptFor;
+  @Nullable String sample;
   public @Nullable String error;
   public @Nullable Map<String, Number> counters;
   public long correlation = ABSENT;

@@ -1,6 +1,7 @@
 package io.gpuspan.tools.report.spans;
 
 import io.gpuspan.model.Attributes;
+import io.gpuspan.model.CaptureProtocol;
 import io.gpuspan.model.Keys;
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.Operation;
@@ -9,18 +10,27 @@ import io.gpuspan.tools.report.figures.BoundedGroups;
 import io.gpuspan.tools.report.figures.Sums;
 import java.io.IOException;
 import java.util.EnumMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One traced process, and the facts about it that several tables and findings need. */
 public final class TracedProcess {
+  private static final int MAX_LATER_SAMPLES = 4;
+
   public final ProcessKey key;
   public final String name;
   public final @Nullable String profile;
   public final @Nullable String host;
   public final boolean isFromRecorder;
+  public final boolean isCapture;
   private final String sample;
+
+  /** What {@code sample} was changed to while the process ran. */
+  private final Set<String> laterSamples = new LinkedHashSet<>();
+
   private final Map<Operation, TimingSource> bestHostVantage = new EnumMap<>(Operation.class);
 
   public boolean isOfSpark;
@@ -31,6 +41,7 @@ public final class TracedProcess {
   public long kernelNs;
   public boolean leftWorkOut;
   private long batchesSkipped;
+  private long batchesPicked;
   private boolean keptSlow;
 
   public TracedProcess(Attributes resource) {
@@ -39,6 +50,7 @@ public final class TracedProcess {
     host = key.host();
     profile = resource.get(Keys.PROFILE);
     isFromRecorder = Objects.requireNonNullElse(resource.get(Keys.FROM_RECORDER), false);
+    isCapture = Objects.requireNonNullElse(resource.get(CaptureProtocol.IS_CAPTURE), false);
     sample = Objects.requireNonNullElse(resource.get(Keys.SAMPLE), "");
   }
 
@@ -64,6 +76,10 @@ public final class TracedProcess {
     isOfSpark |= span.sparkTask != null;
     leftWorkOut |= span.keptFor != null || span.isSummary;
     keptSlow |= "slow".equals(span.keptFor);
+    batchesPicked += span.keptFor == null || span.keptFor.equals("rare") ? 0 : 1;
+    if (span.sample != null && laterSamples.size() < MAX_LATER_SAMPLES) {
+      laterSamples.add(span.sample);
+    }
     TimingSource vantage = TimingSource.of(span);
     if (span.layer == Layer.DEVICE) {
       deviceSpans++;
@@ -108,7 +124,7 @@ public final class TracedProcess {
 
   /** Whether slow or failed work was picked out, so that even proportions are not typical. */
   public boolean biased() {
-    return sample.equals("off") || keptSlow;
+    return laterSamples.isEmpty() && (sample.equals("off") || keptSlow);
   }
 
   public String describeSampling() {
@@ -116,15 +132,27 @@ public final class TracedProcess {
       return "A flight recorder holds only each thread's latest calls, and no times from the"
           + " device.";
     }
+    if (isCapture) {
+      return "The capture of " + name + " has summaries in place of some spans.";
+    }
     return name
         + " was sampled"
         + (sample.isEmpty() ? "" : " with sample=" + sample)
+        + (laterSamples.isEmpty() ? "" : " and later " + String.join(", ", laterSamples))
         + (batchesSkipped == 0
             ? ""
             : ", leaving out at least " + Units.count(batchesSkipped, "batch", "batches"))
         + "."
-        + (biased()
-            ? " Slow or failed work was kept on purpose, so its times are not typical."
-            : "");
+        + describePicked();
+  }
+
+  private String describePicked() {
+    if (biased()) {
+      return " Slow or failed work was kept on purpose, so its times are not typical.";
+    }
+    return laterSamples.isEmpty() || batchesPicked == 0
+        ? ""
+        : " Its spans include %s of slow or failed work, kept on purpose."
+            .formatted(Units.count(batchesPicked, "batch", "batches"));
   }
 }
