@@ -7,6 +7,7 @@
 #include "record/fields.h"
 #include "record/loss.h"
 #include "sampling/policy.h"
+#include "sampling/window.h"
 #include "tables/lock.h"
 #include "tables/pool.h"
 
@@ -43,6 +44,7 @@ gs_batch *gs_batch_open(uint64_t id, const gs_context *context, uint64_t os_thre
   uint64_t fate = context->fate == GS_UNDECIDED ? gs_request_decide(context, start) : context->fate;
   bool kept = fate == GS_NO_TRACE ? gs_admit(start, id) : fate == GS_KEEP;
   if (!kept && context->labels && fate == GS_NO_TRACE && gs_policy() != GS_OFF) fate = GS_SUMMARISE;
+  gs_verdict verdict = kept ? GS_SAMPLED : gs_is_in_window(start) ? GS_CAPTURED : GS_LEFT_OUT;
   lock(batch);
   memset(batch, 0, offsetof(gs_batch, next));
   batch->header.id = batch->device.id = id;
@@ -50,14 +52,14 @@ gs_batch *gs_batch_open(uint64_t id, const gs_context *context, uint64_t os_thre
   batch->header.context.fate = fate;
   batch->header.os_thread = os_thread;
   batch->header.start = batch->header.end = start;
-  atomic_store_explicit(&batch->verdict, kept ? GS_SAMPLED : GS_LEFT_OUT, memory_order_relaxed);
+  atomic_store_explicit(&batch->verdict, verdict, memory_order_relaxed);
   unlock(batch);
   return batch;
 }
 
 __attribute__((noinline)) void gs_batch_keep(gs_batch *batch, gs_verdict reason, uint64_t now) {
   bool is_limited = reason == GS_FAILED || reason == GS_FALLBACK;
-  if (gs_batch_is_kept(batch) || (is_limited && !gs_admit_failure(now))) return;
+  if (gs_batch_is_sampled(batch) || (is_limited && !gs_admit_failure(now))) return;
   batch->verdict = reason;
 }
 
@@ -121,9 +123,9 @@ static void advance(gs_batch *batch) {
   if (!batch->device.closed || batch->device.with_drain) return;
   bool kept = gs_batch_is_kept(batch);
   if (!kept && !is_complete(batch)) return;
-  if (kept) {
+  if (gs_batch_is_sampled(batch)) {
     batch->header.skipped = batches_left_out ? atomic_exchange(&batches_left_out, 0) : 0;
-  } else {
+  } else if (!kept) {
     batches_left_out++;
     free_records(batch);  // a summary needs only the header
   }
@@ -200,7 +202,8 @@ gs_span_place gs_batch_add_device_work(const gs_origin *origin, const gs_record 
   uint32_t index = batch->device.stored;
   if (record) add(batch, origin, record);
   if (batch->device.stored > index && gs_batch_is_kept(batch)) {
-    place = (gs_span_place){origin->batch_id, index, batch->header.context};
+    place = (gs_span_place){origin->batch_id, index, !gs_batch_is_sampled(batch),
+                            batch->header.context};
   }
   batch->device.settled += !record || !(record->flags & GS_MORE_FOLLOWS);
   advance(batch);
@@ -241,7 +244,8 @@ void gs_batch_keep_stalled(uint32_t number, uint64_t id) {
   gs_batch *batch = &batches[number];
   lock(batch);
   bool is_meant = id ? batch->device.id == id : batch->device.id && !batch->device.closed;
-  if (is_meant && !batch->device.with_drain && !(batch->device.closed && is_excluded(batch))) {
+  bool has_records = !batch->device.with_drain || gs_batch_is_kept(batch);
+  if (is_meant && has_records && !(batch->device.closed && is_excluded(batch))) {
     gs_batch_keep(batch, GS_STALL, 0);
     advance(batch);
   }
@@ -288,6 +292,7 @@ static gs_batch_header whole_header(const gs_batch *batch) {
 }
 
 static uint32_t oldest, newest, before_next;
+static bool passing;
 
 static uint32_t next_of(uint32_t number) {
   return atomic_load_explicit(link_of(number), memory_order_relaxed);
@@ -312,8 +317,12 @@ static void take_in(void) {
   newest = top;
 }
 
+void gs_batch_restart_pass(void) {
+  before_next = 0;
+  passing = false;
+}
+
 bool gs_batch_read_next(uint64_t overdue, gs_batch_reader *read, void *reader) {
-  static bool passing;
   if (!passing) take_in();
   passing = true;
   for (uint32_t number; (number = before_next ? next_of(before_next) : oldest);) {
@@ -328,6 +337,7 @@ bool gs_batch_read_next(uint64_t overdue, gs_batch_reader *read, void *reader) {
       batch->header.sent_words = words = copy_out(batch, &header);
     }
     if (complete) {
+      if (batch->verdict == GS_CAPTURED) batches_left_out++;
       set_next(before_next, next_of(number));
       if (newest == number) newest = before_next;
       recycle(batch);
@@ -340,8 +350,8 @@ bool gs_batch_read_next(uint64_t overdue, gs_batch_reader *read, void *reader) {
       return true;
     }
   }
-  before_next = 0;
-  return passing = false;
+  gs_batch_restart_pass();
+  return false;
 }
 
 static uint64_t so_far(const uint64_t *count) { return __atomic_load_n(count, __ATOMIC_ACQUIRE); }
@@ -380,6 +390,20 @@ uint64_t gs_batches_pending(void) {
   for (gs_batch *batch = batches + pool.touched; batch > batches; batch--) {
     lock(batch);
     if (is_waiting(batch)) count += pending(batch);
+    unlock(batch);
+  }
+  return count;
+}
+
+uint64_t gs_spans_of_window(void) {
+  uint64_t count = 0;
+  for (gs_batch *batch = batches + pool.touched; batch > batches; batch--) {
+    lock(batch);
+    if (batch->device.id && gs_batch_is_kept(batch) && gs_is_in_window(batch->header.start)) {
+      uint64_t spans = so_far(&batch->header.spans) + batch->device.spans +
+                       __atomic_load_n(&batch->promised, __ATOMIC_RELAXED) - batch->device.settled;
+      count += spans ? spans : 1;
+    }
     unlock(batch);
   }
   return count;

@@ -17,7 +17,8 @@ typedef enum {
   GS_SLOW,
   GS_FAILED,
   GS_FALLBACK,
-  GS_STALL
+  GS_STALL,
+  GS_CAPTURED  // the policy has left it out, and only a capture wants it
 } gs_verdict;
 
 // What a summary span says. `timed` counts the work that device_ns is the sum of.
@@ -96,6 +97,12 @@ static inline bool gs_batch_is_kept(const gs_batch *batch) {
   return atomic_load_explicit(&batch->verdict, memory_order_relaxed) != GS_LEFT_OUT;
 }
 
+// Whether the usual destinations want it, and not just a capture.
+static inline bool gs_batch_is_sampled(const gs_batch *batch) {
+  gs_verdict verdict = atomic_load_explicit(&batch->verdict, memory_order_relaxed);
+  return verdict != GS_LEFT_OUT && verdict != GS_CAPTURED;
+}
+
 // Adds to a count of an open batch. It has one writer, but the exit reads it meanwhile. A span is
 // counted in `spans` first, so that the other counts never exceed that.
 static inline void gs_batch_count(uint64_t *count, uint64_t added) {
@@ -144,11 +151,18 @@ typedef void gs_batch_reader(void *reader, const gs_batch_header *header, const 
 // Returns false after a pass over all that wait; the next call starts another.
 bool gs_batch_read_next(uint64_t overdue, gs_batch_reader *read, void *reader);
 
+// Has the next call of that start a pass, although one is under way.
+void gs_batch_restart_pass(void);
+
 // Reads what there is of a batch whose thread is still inside a call, at exit; if it is.
 bool gs_batch_read_unfinished(gs_batch *batch, gs_batch_reader *read, void *reader);
 
 // How much device work the closed batches still wait for.
 uint64_t gs_batches_pending(void);
+
+// The spans so far of the capture's batches that are yet to be read for the last time. Each counts
+// as at least 1.
+uint64_t gs_spans_of_window(void);
 
 // Stops waiting for the device work of closed batches that began before a time.
 void gs_batches_abandon(uint64_t before);

@@ -10,7 +10,9 @@ enum { GS_LONG_WORK_NS = 20 * 1000, GS_MAX_LONG_WORK = 4096 };
 
 // Where a device record's span is. The batch is 0 unless it is kept.
 typedef struct {
-  uint64_t batch, index;  // among the batch's device records
+  uint64_t batch;
+  uint32_t index;             // among the batch's device records
+  uint32_t is_only_captured;  // so the usual destinations lack it
   gs_context context;
 } gs_span_place;
 

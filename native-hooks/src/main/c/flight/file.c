@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "flight/folder.h"
+#include "flight/overview.h"
 #include "tables/pool.h"
 
 // A whole number of pages of any size.
@@ -139,6 +140,11 @@ bool gs_flight_is_whole(void) {
   return whole;
 }
 
+static void write_overview(void) {
+  uint64_t launches = __atomic_load_n(&gs_flight->header.launches, __ATOMIC_RELAXED);
+  gs_write_overview(&gs_flight->overview, launches, gs_flight->header.seen_at);
+}
+
 void gs_flight_tick(uint64_t now) {
   struct timespec wall;
   clock_gettime(CLOCK_REALTIME, &wall);
@@ -146,9 +152,11 @@ void gs_flight_tick(uint64_t now) {
   if (!header->started) header->started = now;
   header->seen_at = now;
   header->wall_offset = (uint64_t)wall.tv_sec * 1000000000u + (uint64_t)wall.tv_nsec - now;
+  write_overview();
 }
 
 void gs_flight_close(void) {
+  write_overview();
   gs_flight->header.exited = true;
   if (listed_as[0]) unlink(listed_as);
 }

@@ -22,6 +22,7 @@ enum {
 
 typedef struct {
   gs_flight_header header;
+  gs_overview overview;
   uint64_t texts[GS_TEXT_WORDS];
   gs_thread_name threads[GS_THREAD_NAMES];
   gs_device devices[GS_MAX_DEVICES];

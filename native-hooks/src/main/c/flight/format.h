@@ -1,4 +1,4 @@
-// The flight recorder's file, version 2. Users store it, so nothing here may move or change its
+// The flight recorder's file, version 3. Users store it, so nothing here may move or change its
 // meaning without a new version. FlightFile.java reads it, and docs/recorder-format.md explains it.
 //
 // The writer can die between any two stores, and a reader can look at any moment. So each item
@@ -12,7 +12,7 @@
 
 #define GS_FLIGHT_MAGIC "GPUSPAN"
 
-enum { GS_FLIGHT_VERSION = 2 };
+enum { GS_FLIGHT_VERSION = 3 };
 
 typedef enum {
   GS_TEXTS,
@@ -84,6 +84,23 @@ typedef struct {
   uint32_t id, length;
   uint64_t check;
 } gs_text;
+
+enum { GS_OVERVIEW_BYTES = 2032 };
+
+// Its id counts the changes. Overview.java has the fields.
+typedef struct {
+  gs_text head;
+  char text[GS_OVERVIEW_BYTES];
+} gs_overview_text;
+
+// How the process is being traced. It follows the header, since version 3.
+typedef struct {
+  _Alignas(
+      64) uint64_t host_work;  // those of the header's `launches` that a library ran on the CPU
+  uint64_t recent_ns, recent_launches;  // up to the header's `seen_at`, without that work
+  uint64_t unused[5];
+  gs_overview_text texts[2];  // written in turns, so one of them is whole
+} gs_overview;
 
 typedef struct {
   uint32_t handle, length;
@@ -178,7 +195,7 @@ _Static_assert(sizeof(gs_flight_header) == 192 && sizeof(gs_entry) == 128 &&
                    sizeof(gs_failure) == 1152 && sizeof(gs_thread_name) == 128 &&
                    sizeof(gs_device) == 32 && sizeof(gs_queue) == 64 && sizeof(gs_owner) == 384,
                "the stored format");
-_Static_assert(sizeof(gs_hold) == 64, "the stored format");
+_Static_assert(sizeof(gs_hold) == 64 && sizeof(gs_overview) == 4160, "the stored format");
 
 // A check is made from the sum of the words before it, and of the half word that it shares.
 static inline uint32_t gs_check_of(uint64_t sum) {

@@ -1,6 +1,7 @@
 #include "sampling/policy.h"
 
 #include "sampling/budgets.h"
+#include "sampling/window.h"
 #include "tables/handle_map.h"
 #include "tables/hash.h"
 
@@ -107,7 +108,7 @@ bool gs_admit_failure(uint64_t now) {
 bool gs_admit_idle_call(uint64_t now, bool in_request) {
   static gs_spent idle[2];
   gs_sample_mode policy = RELAXED(mode);
-  return (policy != GS_AUTO && policy != GS_RATE) ||
+  return (policy != GS_AUTO && policy != GS_RATE) || gs_is_in_window(now) ||
          gs_spend(&idle[in_request], GS_IDLE_CALLS, now, in_request ? 1 : IDLE_CALLS_PER_TRACE);
 }
 

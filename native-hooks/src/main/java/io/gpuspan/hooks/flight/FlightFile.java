@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * still being written: an item that is not whole is left out. One thread uses an instance.
  */
 public final class FlightFile {
-  public static final int VERSION = 2;
+  public static final int VERSION = 3;
   public static final String MAGIC = "GPUSPAN\0";
   public static final int HEADER_BYTES = 192;
 
@@ -53,6 +53,9 @@ public final class FlightFile {
   /** What a look at a thread's stack showed of its call in progress. */
   public record Sighting(String threadName, @Nullable CallSite site) {}
 
+  /** The kernels that were launched in the last few seconds before the process was last seen. */
+  public record RecentWork(long ns, long launches) {}
+
   /** The year 2200. */
   private static final long LATEST_NS = 7_258_118_400_000_000_000L;
 
@@ -65,6 +68,9 @@ public final class FlightFile {
   private static final int COMPILED_AT = 168;
   private static final int JAVA_RAN_AT = 176;
   private static final int HOLDS_AT = 184;
+  private static final int RECENT_WORK_AT = HEADER_BYTES + 8;
+  private static final int OVERVIEW_TEXTS_AT = HEADER_BYTES + 64;
+  private static final int OVERVIEW_TEXT_BYTES = 2048;
   private static final long JVM_PAUSE_NS = 1_000_000_000;
   private static final List<String> UNTRACED = List.of("Vulkan", "OpenGL", "Level Zero");
   private static final int MAX_FAILURE_TEXT = 1016;
@@ -220,6 +226,32 @@ public final class FlightFile {
       }
     }
     return resource.put(Keys.PROCESS_ID, pid()).build();
+  }
+
+  private boolean hasOverview() {
+    return version() >= 3 && bytes.limit() >= OVERVIEW_TEXTS_AT + 2 * OVERVIEW_TEXT_BYTES;
+  }
+
+  /** Returns null if the file does not say. */
+  public @Nullable RecentWork recentWork() {
+    if (!hasOverview()) {
+      return null;
+    }
+    RecentWork work = new RecentWork(timeAt(RECENT_WORK_AT), bytes.getLong(RECENT_WORK_AT + 8));
+    return work.ns > 0 && work.launches >= 0 ? work : null;
+  }
+
+  /** Returns null if the file does not say. */
+  public @Nullable Overview overview() {
+    if (!hasOverview()) {
+      return null;
+    }
+    int first = OVERVIEW_TEXTS_AT;
+    int second = first + OVERVIEW_TEXT_BYTES;
+    boolean firstIsNewer = bytes.getInt(first) - bytes.getInt(second) > 0;
+    String text = texts.whole(firstIsNewer ? first : second, OVERVIEW_TEXT_BYTES);
+    text = text != null ? text : texts.whole(firstIsNewer ? second : first, OVERVIEW_TEXT_BYTES);
+    return text == null ? null : Overview.parse(text);
   }
 
   /** Returns the calls that the history holds, ended or not, in no order. */

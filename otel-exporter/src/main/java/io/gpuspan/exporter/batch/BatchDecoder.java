@@ -111,9 +111,7 @@ public final class BatchDecoder {
         node.end + kept.wallOffset(),
         shape.template().fill(reader.numbers()),
         shape.failure(),
-        blocker != null && blocker.batch() != 0 && !kept.excludes(blocker.kernel())
-            ? List.of(SpanIds.link(blocker))
-            : List.of(),
+        blocker != null && kept.hasSpanOf(blocker) ? List.of(SpanIds.link(blocker)) : List.of(),
         kept.traceState());
   }
 
@@ -174,11 +172,11 @@ public final class BatchDecoder {
     List<Event.Link> links = kept.labels().links();
     Verdict verdict = batch.verdict();
     long skipped = batch.get(Word.SKIPPED);
-    boolean exceptional = verdict != Verdict.SAMPLED;
-    if (!exceptional && skipped == 0 && links.isEmpty()) {
+    boolean exceptional = verdict != Verdict.SAMPLED && verdict != Verdict.CAPTURED;
+    if (!exceptional && skipped == 0 && links.isEmpty() && kept.sample() == null) {
       return first;
     }
-    Attributes.Builder attributes = first.attributes().toBuilder();
+    Attributes.Builder attributes = first.attributes().toBuilder().put(Keys.SAMPLE, kept.sample());
     if (exceptional) {
       attributes.put(Keys.KEPT_FOR, verdict.name().toLowerCase(Locale.ROOT));
     }

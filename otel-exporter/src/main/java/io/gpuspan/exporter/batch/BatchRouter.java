@@ -20,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.LongFunction;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -65,29 +66,63 @@ public final class BatchRouter {
   private final RecordSource source;
   private final KernelFilter filter;
   private final WallClock clock;
+  private final LongFunction<@Nullable String> changes;
   private final @Nullable Exemplars exemplars;
   private final SpanLedger ledger;
   private final Predicate<PendingSpans> export;
   private final Summaries summaries;
 
-  /** {@code export} accounts for what it is given, and returns whether it was taken. */
+  /**
+   * Makes the router of one destination.
+   *
+   * @param changes gives the sampling policy of a time, unless it is the one in the resource
+   * @param export accounts for what it is given, and returns whether it was taken
+   */
   public BatchRouter(
       RecordSource source,
       KernelFilter filter,
       WallClock clock,
+      LongFunction<@Nullable String> changes,
       @Nullable Exemplars exemplars,
       SpanLedger ledger,
       Predicate<PendingSpans> export) {
     this.source = source;
     this.filter = filter;
     this.clock = clock;
+    this.changes = changes;
     this.exemplars = exemplars;
     this.ledger = ledger;
     this.export = export;
     summaries = new Summaries(ledger, export);
   }
 
+  /** Treats a batch that only a capture wants as one that the core had left out. */
   public void accept(RecordedBatch batch, long now) {
+    if (batch.verdict() != Verdict.CAPTURED) {
+      // It may have come for a capture alone, and only then have failed or been slow.
+      boolean wasPassedOver =
+          batch.is(Word.SENT_WORDS) && !unfinished.containsKey(batch.get(Word.ID));
+      route(wasPassedOver ? batch.asNew() : batch, now);
+    } else if (batch.is(Word.IS_LAST)) {
+      Progress none = new Progress(clock.offset(), "");
+      none.needsSummary = true;
+      ledger.seen(batch.get(Word.SPANS));
+      ledger.sampledOut(batch.get(Word.SPANS));
+      summarise(batch, none, now);
+    }
+  }
+
+  /** Takes a batch for a capture, whatever the policy made of it. */
+  public void capture(RecordedBatch batch, long now) {
+    route(batch.asCaptured(), now);
+  }
+
+  /** Returns how many spans have gone out of the batches that are yet to come again. */
+  public long spansSentOfUnfinished() {
+    return unfinished.values().stream().mapToLong(progress -> progress.spansSent).sum();
+  }
+
+  private void route(RecordedBatch batch, long now) {
     Long id = batch.get(Word.ID);
     boolean isLast = batch.is(Word.IS_LAST);
     Set<Integer> excluded = new HashSet<>(0);
@@ -166,6 +201,7 @@ public final class BatchRouter {
             batch.labels(),
             progress.traceState,
             progress.wallOffset,
+            first ? changes.apply(batch.get(Word.START)) : null,
             only,
             spans,
             first,

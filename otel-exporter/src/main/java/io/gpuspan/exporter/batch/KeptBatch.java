@@ -6,6 +6,7 @@ import io.gpuspan.hooks.record.Record;
 import io.gpuspan.hooks.record.RecordSource.Pause;
 import io.gpuspan.hooks.record.RecordedBatch;
 import io.gpuspan.hooks.record.RecordedBatch.Word;
+import io.gpuspan.hooks.record.Verdict;
 import io.gpuspan.model.Event;
 import java.util.List;
 import java.util.Set;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * The part of a batch that is to be exported now. Its other records serve only as parents.
  *
  * @param wallOffset what to add to its times
+ * @param sample the policy that it was decided by, if that is not the one in the resource
  * @param only the positions of the records, or null for all that are new
  * @param recordSpans how many spans those are
  * @param isFirst nothing of the batch has been exported before
@@ -26,6 +28,7 @@ record KeptBatch(
     Labels labels,
     String traceState,
     long wallOffset,
+    @Nullable String sample,
     @Nullable Set<Integer> only,
     int recordSpans,
     boolean isFirst,
@@ -49,6 +52,13 @@ record KeptBatch(
       above = above.parent;
     }
     return above != null;
+  }
+
+  /** Whether the same destination gets the span of that work, so that a link leads somewhere. */
+  boolean hasSpanOf(LongWork work) {
+    return work.batch() != 0
+        && !excludes(work.kernel())
+        && (!work.isOnlyCaptured() || batch.verdict() == Verdict.CAPTURED);
   }
 
   boolean hasOwnSpan() {

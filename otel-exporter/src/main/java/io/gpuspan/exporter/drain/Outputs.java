@@ -2,7 +2,6 @@ package io.gpuspan.exporter.drain;
 
 import io.gpuspan.exporter.batch.BatchDecoder;
 import io.gpuspan.exporter.batch.BatchRouter;
-import io.gpuspan.exporter.batch.ReadySpans;
 import io.gpuspan.exporter.batch.WallClock;
 import io.gpuspan.exporter.metrics.Exemplars;
 import io.gpuspan.exporter.metrics.GpuMetrics;
@@ -15,6 +14,7 @@ import io.gpuspan.exporter.otlp.MetricRequest;
 import io.gpuspan.exporter.profile.GapWatch;
 import io.gpuspan.exporter.profile.IntervalReader;
 import io.gpuspan.exporter.sampling.KernelFilter;
+import io.gpuspan.exporter.sampling.Sampler;
 import io.gpuspan.hooks.flight.FlightFile;
 import io.gpuspan.hooks.record.Accounts;
 import io.gpuspan.hooks.record.ProfileSource;
@@ -22,9 +22,13 @@ import io.gpuspan.hooks.record.RecordSource;
 import io.gpuspan.hooks.record.RecordedBatch;
 import io.gpuspan.hooks.record.RecordedBatch.Word;
 import io.gpuspan.model.Attributes;
+import io.gpuspan.model.CaptureProtocol;
 import io.gpuspan.model.Event;
+import io.gpuspan.model.Keys;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongFunction;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** All the destinations of spans and metrics, as the drain thread sees them. */
@@ -38,21 +42,22 @@ final class Outputs {
   /** Null if there is nowhere to send metrics. */
   final @Nullable Exemplars exemplars;
 
-  private final List<SpanQueue> spanQueues = new ArrayList<>();
-
-  /** One for each queue, so that each destination gets a summary of what it had no room for. */
-  private final List<BatchRouter> routers = new ArrayList<>();
+  /** Those that the settings name. The first has the process's own ledger. */
+  final List<SpanOutput> spanOutputs = new ArrayList<>();
 
   private final List<MetricQueue> metricQueues;
-  private final List<SpanLedger> ledgers = new ArrayList<>();
   private final RequesterTotals requesters = new RequesterTotals();
+  private final @Nullable IntervalReader intervals;
   private final @Nullable Profiler profiler;
   private final @Nullable FlightFile flight;
+  private final Settings settings;
+  private final KernelFilter filter;
   private final Attributes resource;
   private final RecordSource source;
   private final SpanLedger ledger;
   private final WallClock clock;
   private final long startEpochNs;
+  private final ObjLongConsumer<String> lostAtSource = this::countLostAtSource;
 
   /** Whether the batch that is being routed has reached the queue that the ledger follows. */
   private boolean reachedQueue;
@@ -62,9 +67,11 @@ final class Outputs {
   Outputs(
       Settings settings,
       ResolvedSettings resolved,
+      Sampler sampler,
       RecordSource source,
       SpanLedger ledger,
       WallClock clock) {
+    this.settings = settings;
     this.source = source;
     this.ledger = ledger;
     this.clock = clock;
@@ -76,67 +83,104 @@ final class Outputs {
             .map(to -> new MetricQueue(to, resolved.wantsDeltas()))
             .toList();
     exemplars = metricQueues.isEmpty() ? null : new Exemplars();
-    KernelFilter filter = new KernelFilter(settings.include(), settings.exclude(), source::text);
-    List<Destination> destinations = resolved.spanDestinations();
-    Profiler.Output file = null;
-    for (Destination destination : destinations) {
-      boolean first = spanQueues.isEmpty();
-      SpanLedger own = first ? ledger : new SpanLedger();
-      SpanQueue queue =
-          new SpanQueue(
-              destination,
-              resource,
-              () -> new BatchDecoder(source, settings.layers(), own),
-              own,
-              HeapBudget.of(settings.bufferBytes(), destinations.size()));
-      spanQueues.add(queue);
-      ledgers.add(own);
-      routers.add(
-          new BatchRouter(
-              source,
-              filter,
+    filter = new KernelFilter(settings.include(), settings.exclude(), source::text);
+    ProfileSource profile = source.profile();
+    if (profile == null) {
+      Accounts.areWanted = false;
+      intervals = null;
+      profiler = null;
+    } else {
+      intervals = new IntervalReader(source, profile, settings.layers());
+      profiler =
+          new Profiler(
+              profile,
+              intervals,
+              new GapWatch(source, profile),
               clock,
-              first ? exemplars : null,
-              own,
-              spans -> {
-                reachedQueue |= first;
-                return queue.offer(spans);
-              }));
-      file =
-          destination
-              .forProfile()
-              .map(to -> new Profiler.Output(to, resource, own, FlightFile.of(source)))
-              .orElse(file);
+              resolved.profileIntervalNs(),
+              exemplars == null ? null : requesters);
     }
-    profiler = profiler(settings, resolved, file);
+    List<Destination> destinations = resolved.spanDestinations();
+    HeapBudget budget = HeapBudget.of(settings.bufferBytes(), Math.max(1, destinations.size()));
+    for (Destination destination : destinations) {
+      SpanLedger own = spanOutputs.isEmpty() ? ledger : new SpanLedger();
+      SpanOutput output = output(destination, resource, own, budget, sampler::changeAt);
+      spanOutputs.add(output);
+      beginProfile(output, true);
+    }
   }
 
-  private @Nullable Profiler profiler(
-      Settings settings, ResolvedSettings resolved, Profiler.@Nullable Output file) {
-    ProfileSource profile = source.profile();
-    if (profile == null || (file == null && metricQueues.isEmpty())) {
-      Accounts.areWanted = false;
-      if (profile != null) {
-        profile.stop();
+  /** Starts nothing. {@code changes} is as a {@link BatchRouter} takes it. */
+  @SuppressWarnings("ReferenceEquality")
+  private SpanOutput output(
+      Destination destination,
+      Attributes process,
+      SpanLedger own,
+      HeapBudget budget,
+      LongFunction<@Nullable String> changes) {
+    boolean first = own == ledger;
+    SpanQueue queue =
+        new SpanQueue(
+            destination,
+            process,
+            () -> new BatchDecoder(source, settings.layers(), own),
+            own,
+            budget);
+    BatchRouter router =
+        new BatchRouter(
+            source,
+            filter,
+            clock,
+            changes,
+            first ? exemplars : null,
+            own,
+            spans -> {
+              reachedQueue |= first;
+              return queue.offer(spans);
+            });
+    Destination file = destination.forProfile().orElse(null);
+    ProfileQueue profile =
+        file == null || intervals == null
+            ? null
+            : new ProfileQueue(file, process, intervals, own, FlightFile.of(source));
+    return new SpanOutput(destination, own, router, queue, profile);
+  }
+
+  /**
+   * Returns an output that its capture looks after. Its losses are the command's to report. Its
+   * room is that of a lone destination, but within a sixteenth of the heap.
+   */
+  SpanOutput forCapture(Destination file) {
+    Attributes process =
+        resource.toBuilder().put(Keys.SAMPLE, "all").put(CaptureProtocol.IS_CAPTURE, true).build();
+    HeapBudget budget = HeapBudget.of(2 * settings.bufferBytes(), 2);
+    return output(file, process, SpanLedger.silent(), budget, time -> null);
+  }
+
+  /** Gives a file the profile from now on, or else from the process's first call. */
+  void beginProfile(SpanOutput output, boolean fromFirstCall) {
+    ProfileQueue file = output.profile();
+    if (profiler != null && file != null) {
+      if (!fromFirstCall) {
+        profiler.beginAnew();
       }
-      return null;
+      profiler.add(file);
     }
-    return new Profiler(
-        new IntervalReader(source, profile, settings.layers()),
-        new GapWatch(source, profile),
-        clock,
-        profile.began(),
-        resolved.profileIntervalNs(),
-        file,
-        metricQueues.isEmpty() ? null : requesters);
+  }
+
+  void endProfile(SpanOutput output) {
+    ProfileQueue file = output.profile();
+    if (profiler != null && file != null) {
+      profiler.remove(file);
+    }
   }
 
   /** Starts the threads, or those that could not start before, and catches up on the counts. */
   void tend() {
-    spanQueues.forEach(SpanQueue::tend);
+    spanOutputs.forEach(SpanOutput::tend);
     metricQueues.forEach(MetricQueue::start);
     if (profiler != null) {
-      profiler.start();
+      profiler.tend();
     }
     long lost = lostToFullHeap;
     if (lost > 0) {
@@ -150,8 +194,8 @@ final class Outputs {
     reachedQueue = false;
     int routed = 0;
     try {
-      for (; routed < routers.size(); routed++) {
-        routers.get(routed).accept(batch, now);
+      for (; routed < spanOutputs.size(); routed++) {
+        spanOutputs.get(routed).router().accept(batch, now);
       }
     } catch (OutOfMemoryError e) {
       // A queue counts what it is offered, and a batch that comes again is counted then.
@@ -160,24 +204,39 @@ final class Outputs {
       }
       throw e;
     }
-    if (routers.isEmpty() && batch.is(Word.IS_LAST)) {
+    if (spanOutputs.isEmpty() && batch.is(Word.IS_LAST)) {
       ledger.seen(batch.get(Word.SPANS));
       ledger.sampledOut(batch.get(Word.SPANS));
     }
   }
 
+  /** Enters in each ledger what the core has left out or lost by itself. */
+  void countWhatNeverCame() {
+    long leftOut = source.spansLeftOut();
+    ledger.leftOutAtSource(leftOut);
+    for (int i = 1; i < spanOutputs.size(); i++) {
+      spanOutputs.get(i).ledger().leftOutAtSource(leftOut);
+    }
+    source.losses(lostAtSource);
+  }
+
+  private void countLostAtSource(String reason, long total) {
+    ledger.lostAtSource(reason, total);
+    for (int i = 1; i < spanOutputs.size(); i++) {
+      spanOutputs.get(i).ledger().lostAtSource(reason, total);
+    }
+  }
+
   /** Sends spans that belong to no batch, at once. Any thread may call it. */
   void send(List<Event> spans) {
-    for (int i = 0; i < spanQueues.size(); i++) {
-      ledgers.get(i).seen(spans.size());
-      spanQueues.get(i).report(new ReadySpans(spans));
+    for (int i = 0; i < spanOutputs.size(); i++) {
+      spanOutputs.get(i).send(spans);
     }
   }
 
   /** Sends what is queued, with the summaries that are due, or at exit all. */
   void flushSpans(long now, boolean all) {
-    routers.forEach(router -> router.flush(now, all));
-    spanQueues.forEach(SpanQueue::flush);
+    spanOutputs.forEach(output -> output.flush(now, all));
   }
 
   void exportMetrics(boolean last) {
@@ -208,20 +267,20 @@ final class Outputs {
 
   /** Counts the spans that are not exported yet as lost. Any thread may call it. */
   void abandon() {
-    spanQueues.forEach(SpanQueue::abandon);
+    spanOutputs.forEach(output -> output.queue().abandon());
   }
 
   void close(long deadline) {
     long profileDeadline = deadline - (metricQueues.isEmpty() ? 0 : LAST_METRICS_NS);
-    long spanDeadline = profileDeadline - (profiler == null ? 0 : LAST_PROFILE_NS);
-    spanQueues.forEach(queue -> queue.close(spanDeadline));
+    boolean hasProfile = profiler != null && profiler.isWanted();
+    long spanDeadline = profileDeadline - (hasProfile ? LAST_PROFILE_NS : 0);
+    spanOutputs.forEach(output -> output.queue().close(spanDeadline));
     metricQueues.forEach(queue -> queue.close(deadline));
-    for (SpanQueue queue : spanQueues) {
-      queue.awaitClosed(spanDeadline);
-    }
+    spanOutputs.forEach(output -> output.queue().awaitClosed(spanDeadline));
     if (profiler != null) {
       profiler.close(profileDeadline);
     }
+    spanOutputs.forEach(output -> output.closeFile(profileDeadline));
     exportMetrics(true);
     for (MetricQueue queue : metricQueues) {
       queue.awaitClosed(deadline);

@@ -183,10 +183,10 @@ public final class Pipeline implements Worker.Job {
     if (resolved.disabled()) {
       return null;
     }
-    sampler.sample(resolved.sample());
+    sampler.startWith(resolved.sample());
     core.describeProcess(resolved.identity());
     source = source != null ? source : core.open();
-    Drain made = new Drain(settings, resolved, core, source);
+    Drain made = new Drain(settings, resolved, sampler, core, source);
     drain = made;
     management.tracingHasBegun(made.ledger);
     return made;

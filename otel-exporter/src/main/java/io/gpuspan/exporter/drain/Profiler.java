@@ -2,80 +2,98 @@ package io.gpuspan.exporter.drain;
 
 import io.gpuspan.exporter.batch.WallClock;
 import io.gpuspan.exporter.metrics.RequesterTotals;
-import io.gpuspan.exporter.metrics.SpanLedger;
-import io.gpuspan.exporter.otlp.Destination;
-import io.gpuspan.exporter.otlp.ExportFailure;
-import io.gpuspan.exporter.otlp.ProfileRequest;
 import io.gpuspan.exporter.profile.GapWatch;
 import io.gpuspan.exporter.profile.IntervalReader;
+import io.gpuspan.exporter.profile.Reading;
 import io.gpuspan.hooks.Pins;
-import io.gpuspan.hooks.flight.FlightFile;
-import io.gpuspan.hooks.flight.Owner;
-import io.gpuspan.model.Attributes;
-import io.gpuspan.model.DeviceIdentity;
-import io.gpuspan.model.Notices;
-import io.gpuspan.model.profile.Interval;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
+import io.gpuspan.hooks.record.Accounts;
+import io.gpuspan.hooks.record.ProfileSource;
 import java.util.List;
-import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts the profile into intervals, for the file and the metrics, on a thread of its own. Each lasts
- * a tenth of the time so far, so that a short run has several and a long one not too many.
+ * Cuts the profile into intervals, for the files and the metrics, on a thread of its own. Each
+ * lasts a tenth of the time so far, so that a short run has several and a long one not too many. It
+ * never waits for a file, and the core counts only while something wants the profile.
  */
 final class Profiler implements Worker.Job {
   private static final long SHORTEST_NS = 100_000_000;
-
-  /**
-   * Beyond this the core goes on adding up, so a full disk makes an interval long and loses none.
-   */
-  private static final int MAX_UNWRITTEN = 4;
-
-  private static final int MAX_LINES_WITH_MEMORY = 100;
-
-  /**
-   * Where the profile goes, the ledger of the spans beside it, and a reader that nothing shares.
-   */
-  record Output(
-      Destination file, Attributes resource, SpanLedger ledger, @Nullable FlightFile flight) {}
+  private static final long UNWANTED_REST_NS = 3_600_000_000_000L;
 
   private final Worker worker = new Worker("gpuspan-profile", this);
+  private final List<ProfileQueue> files = new CopyOnWriteArrayList<>();
+  private final ProfileSource profile;
   private final IntervalReader reader;
   private final GapWatch gaps;
   private final WallClock clock;
-  private final @Nullable Output output;
   private final @Nullable RequesterTotals totals;
-  private final long began;
   private volatile long longestNs;
   private volatile boolean closing;
 
-  // The thread's own.
-  private final Deque<ProfileRequest> unwritten = new ArrayDeque<>();
-  private Map<String, Long> dropped = Map.of();
+  /** The drain thread's own. */
+  private boolean isCounting = true;
+
+  // Guarded by this.
+  private long began;
   private long cutAt;
 
+  /** Outlasts a cut that a full heap interrupts. */
+  private @Nullable Reading unshared;
+
   Profiler(
+      ProfileSource profile,
       IntervalReader reader,
       GapWatch gaps,
       WallClock clock,
-      long began,
       long longestNs,
-      @Nullable Output output,
       @Nullable RequesterTotals totals) {
+    this.profile = profile;
     this.reader = reader;
     this.gaps = gaps;
     this.clock = clock;
-    this.began = cutAt = began;
     this.longestNs = longestNs;
-    this.output = output;
     this.totals = totals;
+    began = cutAt = profile.began();
   }
 
-  void start() {
-    worker.start();
+  boolean isWanted() {
+    return totals != null || !files.isEmpty();
+  }
+
+  /** Starts the thread if there is work for it, and otherwise stops the counting. */
+  void tend() {
+    if (isWanted()) {
+      worker.start();
+    } else if (isCounting) {
+      isCounting = Accounts.areWanted = false;
+      profile.stop();
+    }
+  }
+
+  /** Ends the interval, for a file that is to get only what follows. */
+  synchronized void beginAnew() {
+    if (!isCounting) {
+      isCounting = Accounts.areWanted = true;
+      profile.resume();
+    }
+    cut();
+    cut(); // the first can take long, and what was counted meanwhile is not the file's either
+    began = cutAt;
+  }
+
+  /** Gives a file every interval from the present one on. */
+  void add(ProfileQueue file) {
+    files.add(file);
+    worker.wake();
+  }
+
+  /** Ends the interval, which is the file's last. */
+  synchronized void remove(ProfileQueue file) {
+    if (files.contains(file)) {
+      cut();
+      files.remove(file);
+    }
   }
 
   /** For a JVM that is shutting down, which any of the application's hooks may halt. */
@@ -87,27 +105,22 @@ final class Profiler implements Worker.Job {
   /** Takes the last interval, by a time on the {@link ExitClock}. */
   void close(long deadline) {
     closing = true;
-    if (!worker.awaitEnd(deadline) && output != null) {
-      Notices.once(output.file.action(), "cannot write the profile: it had not finished at exit");
+    if (isWanted()) {
+      worker.awaitEnd(deadline);
     }
   }
 
   @Override
   public long step() {
     boolean isLast = closing;
+    if (!isWanted()) {
+      return isLast ? Worker.DONE : UNWANTED_REST_NS;
+    }
     if (!Pins.leaveRoom()) {
       return Pins.PAUSE_NS;
     }
-    long now = clock.recordTime();
-    long lengthNs = Math.min(Math.max(SHORTEST_NS, (now - began) / 10), longestNs);
-    if (isLast || (now - cutAt >= lengthNs && unwritten.size() < MAX_UNWRITTEN)) {
-      if (cutAt == began) {
-        Headroom.require();
-      }
-      cut(now);
-    }
-    write();
-    if (output != null && !isLast) {
+    cutIfDue(isLast);
+    if (!files.isEmpty() && !isLast) {
       gaps.look();
     }
     return isLast ? Worker.DONE : SHORTEST_NS;
@@ -118,46 +131,32 @@ final class Profiler implements Worker.Job {
     return "the profile";
   }
 
-  private void cut(long now) {
-    Map<String, Long> before = dropped;
-    dropped = output == null ? before : output.ledger.totals().dropped();
-    Interval interval = reader.read(cutAt, now, clock.offset(), dropped);
+  private synchronized void cutIfDue(boolean isLast) {
+    long now = clock.recordTime();
+    if (isLast || now - cutAt >= Math.min(Math.max(SHORTEST_NS, (now - began) / 10), longestNs)) {
+      cut();
+    }
+  }
+
+  /** Ends the interval now. Any thread may call it. */
+  synchronized void cut() {
+    if (cutAt == began) {
+      Headroom.require();
+    }
+    if (unshared != null) {
+      share(unshared);
+    }
+    long now = clock.recordTime();
+    Reading reading = unshared = reader.take(cutAt, now, clock.offset());
     cutAt = now;
-    if (output != null && !(interval.isEmpty() && dropped.equals(before))) {
-      unwritten.add(new ProfileRequest(output.resource, interval.with(memory(output.flight))));
-    }
+    share(reading);
+  }
+
+  private void share(Reading reading) {
+    files.forEach(file -> file.offer(reading));
     if (totals != null) {
-      totals.add(interval.work());
+      totals.add(reader.work(reading));
     }
-  }
-
-  private static List<Interval.Memory> memory(@Nullable FlightFile flight) {
-    List<Interval.Memory> lines = new ArrayList<>();
-    for (Owner owner : flight == null ? List.<Owner>of() : flight.owners(false)) {
-      if (owner.peakBytes() > 0 && lines.size() < MAX_LINES_WITH_MEMORY) {
-        DeviceIdentity device =
-            owner.device() == null ? DeviceIdentity.UNKNOWN : owner.device().identity();
-        lines.add(
-            new Interval.Memory(
-                owner.site(),
-                owner.function(),
-                device,
-                owner.objects(),
-                owner.bytes(),
-                owner.peakBytes()));
-      }
-    }
-    return lines;
-  }
-
-  private void write() {
-    while (output != null && !unwritten.isEmpty()) {
-      ExportFailure failure = output.file.export(unwritten.element());
-      if (failure != null) {
-        Notices.once(output.file.action(), "cannot " + output.file.action() + ": " + failure);
-        return;
-      }
-      unwritten.remove();
-    }
+    unshared = null;
   }
 }

@@ -2,6 +2,7 @@ package io.gpuspan.exporter.profile;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.gpuspan.exporter.profile.Reading.Row;
 import io.gpuspan.hooks.record.Accounts;
 import io.gpuspan.hooks.record.EntryPoint;
 import io.gpuspan.hooks.record.ProfileSource;
@@ -33,15 +34,15 @@ public final class IntervalReader {
   private static final List<Layer> LAYERS = List.of(Layer.values());
   private static final List<Operation> OPERATIONS = List.of(Operation.values());
 
-  private static final class Row {
-    final int[] key = new int[ProfileSource.KEY_WORDS];
-    final double[] sums = new double[ProfileSource.SUMS];
-    int number;
-
-    long sum(int index) {
-      return Math.round(sums[index]);
-    }
-  }
+  /** Stacks and sightings come before the rows that they belong to, which are written first. */
+  private static final List<Table> WITH_SUMS =
+      List.of(
+          Table.STACK_ROWS,
+          Table.COMMAND_ROWS,
+          Table.CALL_ROWS,
+          Table.SPREAD_ROWS,
+          Table.SIGHTING_ROWS,
+          Table.GAP_ROWS);
 
   private final RecordSource source;
   private final ProfileSource profile;
@@ -56,31 +57,49 @@ public final class IntervalReader {
     this.layers = layers;
   }
 
-  /** The times are on the records' clock, which the offset turns into the epoch's. */
-  public Interval read(long from, long until, long offset, Map<String, Long> dropped) {
+  /**
+   * Takes the sums away from the core, for one thread at a time. The times are on the records'
+   * clock, which the offset turns into the epoch's.
+   */
+  public Reading take(long from, long until, long offset) {
     profile.beginInterval();
+    for (Table table : WITH_SUMS) {
+      takeRows(table);
+    }
+    Reading reading = new Reading(from, until, offset, List.of(taken));
+    taken.clear();
+    return reading;
+  }
+
+  /** Any thread may call this and the next. */
+  public Interval name(Reading reading, Map<String, Long> dropped) {
+    long offset = reading.offset;
     List<Interval.Pause> pauses = new ArrayList<>();
-    for (RecordSource.Pause pause : source.pausesWithin(from, until)) {
-      if (pause.end() <= until) {
+    for (RecordSource.Pause pause : source.pausesWithin(reading.from, reading.until)) {
+      if (pause.end() <= reading.until) {
         pauses.add(0, new Interval.Pause(pause.start() + offset, pause.end() + offset));
       }
     }
-    Interval interval =
-        new Interval(
-            from + offset, until + offset, work(), calls(), spreads(), gaps(), pauses, dropped);
-    taken.clear();
-    return interval;
+    return new Interval(
+        reading.from + offset,
+        reading.until + offset,
+        work(reading),
+        calls(reading),
+        spreads(reading),
+        gaps(reading),
+        pauses,
+        dropped);
   }
 
-  private List<Work> work() {
+  public List<Work> work(Reading reading) {
     Map<Integer, List<Work.Stack>> stacks = new HashMap<>();
-    for (Row row : take(Table.STACK_ROWS)) {
+    for (Row row : reading.rows(Table.STACK_ROWS)) {
       stacks
           .computeIfAbsent(row.key[0], unseen -> new ArrayList<>())
           .add(new Work.Stack(frames(row.key[1]), row.sum(0)));
     }
     List<Work> work = new ArrayList<>();
-    for (Row row : take(Table.COMMAND_ROWS)) {
+    for (Row row : reading.rows(Table.COMMAND_ROWS)) {
       int[] call = key(Table.CALL_ROWS, row.key[0]);
       int api = row.key[4] >> 8;
       long errorNs = Math.round(Math.sqrt(row.sums[3]));
@@ -114,9 +133,9 @@ public final class IntervalReader {
     return frames;
   }
 
-  private List<Calls> calls() {
+  private List<Calls> calls(Reading reading) {
     Map<List<?>, Calls> all = new LinkedHashMap<>();
-    for (Row row : take(Table.CALL_ROWS)) {
+    for (Row row : reading.rows(Table.CALL_ROWS)) {
       Layer layer = LAYERS.get(row.key[4] & 0xff);
       CallSite site = source.site(row.key[0]);
       String error = source.text(row.key[3]);
@@ -149,9 +168,9 @@ public final class IntervalReader {
     }
   }
 
-  private List<Interval.Spread> spreads() {
+  private List<Interval.Spread> spreads(Reading reading) {
     Map<Long, Interval.Spread> spreads = new LinkedHashMap<>();
-    for (Row row : take(Table.SPREAD_ROWS)) {
+    for (Row row : reading.rows(Table.SPREAD_ROWS)) {
       spreads
           .computeIfAbsent(
               ((long) row.key[1] << 8) + row.key[0],
@@ -164,9 +183,9 @@ public final class IntervalReader {
     return new ArrayList<>(spreads.values());
   }
 
-  private List<Interval.Gaps> gaps() {
+  private List<Interval.Gaps> gaps(Reading reading) {
     Map<Integer, List<Interval.Sighting>> sightings = new HashMap<>();
-    for (Row row : take(Table.SIGHTING_ROWS)) {
+    for (Row row : reading.rows(Table.SIGHTING_ROWS)) {
       CallSite line = source.site(row.key[1]);
       if (line != null) {
         sightings
@@ -175,7 +194,7 @@ public final class IntervalReader {
       }
     }
     List<Interval.Gaps> gaps = new ArrayList<>();
-    for (Row row : take(Table.GAP_ROWS)) {
+    for (Row row : reading.rows(Table.GAP_ROWS)) {
       gaps.add(
           new Interval.Gaps(
               source.site(row.key[0]),
@@ -193,14 +212,14 @@ public final class IntervalReader {
     return Symbols.value(id) instanceof EntryPoint entry ? entry.name() : source.text(id);
   }
 
-  private List<Row> take(Table table) {
+  private void takeRows(Table table) {
     ArrayList<Row> rows = taken.computeIfAbsent(table, unseen -> new ArrayList<>());
     for (int after = 0; ; ) {
-      Row row = new Row();
+      Row row = new Row(new int[ProfileSource.KEY_WORDS]);
       rows.ensureCapacity(rows.size() + 1);
       row.number = after = profile.takeNext(table.ordinal(), after, row.sums);
       if (after == 0) {
-        return rows;
+        return;
       }
       profile.readKey(table.ordinal(), after, row.key);
       rows.add(row);

@@ -10,6 +10,12 @@ public final class Sampler {
   private Sample sample = Sample.AUTO;
   private long slowNs;
 
+  /** What the resource says, and what came before the latest change since. */
+  private Sample first = Sample.AUTO;
+
+  private Sample previous = Sample.AUTO;
+  private long changedAt = Long.MIN_VALUE;
+
   public Sampler(Core core) {
     this.core = core;
   }
@@ -43,10 +49,29 @@ public final class Sampler {
   }
 
   public synchronized void sample(Sample wanted) {
-    if (wanted.mode() != sample.mode() || wanted.amount() != sample.amount()) {
+    if (!isSame(wanted, sample)) {
+      previous = sample;
+      changedAt = core.now();
       sample = wanted;
       core.setPolicy(wanted.mode(), wanted.amount());
     }
+  }
+
+  /** Sets the policy that the process's resource names. */
+  public synchronized void startWith(Sample wanted) {
+    sample(wanted);
+    first = previous = wanted;
+  }
+
+  /** Returns the policy of a recent time on the records' clock, or null if it was the first. */
+  public synchronized @Nullable String changeAt(long time) {
+    Sample then = time >= changedAt ? sample : previous;
+    return isSame(then, first) ? null : then.toString();
+  }
+
+  /** A record's own comparison is slow to load. */
+  private static boolean isSame(Sample a, Sample b) {
+    return a.mode() == b.mode() && a.amount() == b.amount();
   }
 
   public synchronized long slowNs() {

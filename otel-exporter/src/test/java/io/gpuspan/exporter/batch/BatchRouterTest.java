@@ -3,6 +3,7 @@ package io.gpuspan.exporter.batch;
 import static io.gpuspan.hooks.record.TraceFate.KEEP;
 import static io.gpuspan.hooks.record.TraceFate.SUMMARISE;
 import static io.gpuspan.hooks.record.TraceFate.UNSAMPLED;
+import static io.gpuspan.hooks.record.Verdict.CAPTURED;
 import static io.gpuspan.hooks.record.Verdict.ERROR;
 import static io.gpuspan.hooks.record.Verdict.LEFT_OUT;
 import static io.gpuspan.hooks.record.Verdict.SAMPLED;
@@ -83,6 +84,47 @@ class BatchRouterTest {
     rig.accept(new MadeUpBatch(SLOW).set(Word.SKIPPED, 4).launch("a"));
     assertThat(rig.events.get(0).attributes().get(Keys.KEPT_FOR)).isEqualTo("slow");
     assertThat(rig.events.get(0).attributes().get(Keys.BATCHES_SKIPPED)).isEqualTo(4);
+  }
+
+  @Test
+  void theFirstSpanNamesAPolicyThatHasChanged() {
+    rig.changedSample = "all";
+    rig.accept(new MadeUpBatch(SAMPLED).launch("a"));
+    assertThat(rig.events)
+        .map(event -> event.attributes().get(Keys.SAMPLE))
+        .containsExactly("all", null, null, null);
+  }
+
+  @Test
+  void whatOnlyACaptureWantsIsLeftOutOrSummarisedAsUsual() {
+    rig.accept(new MadeUpBatch(CAPTURED).launch("a"));
+    rig.accept(new MadeUpBatch(CAPTURED).under(6, UNSAMPLED).launch("a"));
+    rig.accept(new MadeUpBatch(CAPTURED).under(7, SUMMARISE).launch("a").launch("a"));
+    assertThat(rig.finish()).containsExactly("7>GPU summary");
+    assertThat(ofLast(Keys.SUMMARY_LAUNCHES)).isEqualTo(2);
+  }
+
+  @Test
+  void aBatchThatTurnsOutSlowAfterACaptureHasHadPartOfItIsSentWhole() {
+    MadeUpBatch batch = new MadeUpBatch(CAPTURED);
+    Call late = batch.enqueue("a");
+    rig.acceptSoFar(batch);
+    late.kernel("a", 1);
+    rig.accept(batch.verdict(SLOW));
+    assertThat(rig.finish()).containsExactly("batch a(CL.launch(launch(a)))");
+  }
+
+  @Test
+  void aCaptureGetsEachBatchWithoutWhatThePolicyMadeOfIt() {
+    MadeUpBatch unsampled = new MadeUpBatch(CAPTURED).under(6, UNSAMPLED).launch("a");
+    rig.router.capture(unsampled.set(Word.IS_LAST, 1).build(), 0);
+    rig.router.capture(new MadeUpBatch(SLOW).set(Word.SKIPPED, 4).launch("b").build(), 0);
+    assertThat(rig.trees())
+        .containsExactly("6>CL.launch(launch(a))", "batch b(CL.launch(launch(b)))");
+    assertThat(rig.events)
+        .flatMap(event -> event.attributes().asMap().keySet())
+        .doesNotContain(Keys.KEPT_FOR, Keys.BATCHES_SKIPPED);
+    assertThat(rig.router.spansSentOfUnfinished()).isEqualTo(3);
   }
 
   @Test

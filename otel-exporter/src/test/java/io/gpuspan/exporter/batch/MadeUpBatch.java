@@ -29,7 +29,11 @@ public final class MadeUpBatch {
 
   public MadeUpBatch(Verdict verdict) {
     set(Word.ID, IDS.incrementAndGet()).set(Word.START, get(Word.ID));
-    set(Word.VERDICT, verdict.ordinal());
+    verdict(verdict);
+  }
+
+  MadeUpBatch verdict(Verdict verdict) {
+    return set(Word.VERDICT, verdict.ordinal());
   }
 
   /** A record, which can be changed until the batch is built. */

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The pipeline from the router to the decoder, fed with made-up batches. */
 final class Rig {
@@ -21,6 +22,7 @@ final class Rig {
   final MadeUpSource source = new MadeUpSource();
   final BatchRouter router;
   boolean queueIsFull;
+  @Nullable String changedSample;
   long now;
   private long spansMade;
 
@@ -36,6 +38,7 @@ final class Rig {
             source,
             filter,
             new WallClock(() -> 0),
+            time -> changedSample,
             null,
             ledger,
             spans -> {

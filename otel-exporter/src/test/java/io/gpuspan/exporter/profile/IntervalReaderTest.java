@@ -4,57 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gpuspan.exporter.batch.MadeUpSource;
-import io.gpuspan.hooks.record.ProfileSource;
 import io.gpuspan.model.Layer;
+import io.gpuspan.model.profile.Interval;
 import io.gpuspan.model.profile.Work;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class IntervalReaderTest {
-  /** Has one row of commands, and runs out of heap in the table that is read after that. */
-  private static final class Tables implements ProfileSource {
-    int commands;
-    boolean isHeapFull;
-
-    @Override
-    @SuppressWarnings("EnumOrdinal")
-    public int takeNext(int table, int after, double[] sums) {
-      if (table == Table.CALL_ROWS.ordinal() && isHeapFull) {
-        throw new OutOfMemoryError();
-      }
-      if (table != Table.COMMAND_ROWS.ordinal() || commands == 0) {
-        return 0;
-      }
-      sums[0] = commands;
-      commands = 0;
-      return 1;
-    }
-
-    @Override
-    public void readKey(int table, int row, int[] key) {}
-
-    @Override
-    public void stop() {}
-
-    @Override
-    public long began() {
-      return 0;
-    }
-
-    @Override
-    public void beginInterval() {}
-
-    @Override
-    public boolean findGap(long[] gap) {
-      return false;
-    }
-
-    @Override
-    public void noteSighting(long since, int line, boolean isBlocked) {}
-  }
-
-  private final Tables tables = new Tables();
+  private final MadeUpTables tables = new MadeUpTables();
   private final IntervalReader reader =
       new IntervalReader(new MadeUpSource(), tables, Set.of(Layer.values()));
 
@@ -70,7 +29,23 @@ class IntervalReaderTest {
     assertThat(commandsRead()).isZero();
   }
 
+  @Test
+  void twoReadingsMakeOneIntervalWithTheSumsTheGreatestAndTheMean() {
+    tables.commands = 3;
+    tables.ns = 100;
+    Reading first = reader.take(10, 20, 1000);
+    tables.commands = 1;
+    tables.ns = 500;
+
+    Interval both = reader.name(first.plus(reader.take(20, 35, 1000)), Map.of());
+
+    assertThat(List.of(both.startNs(), both.endNs())).containsExactly(1010L, 1035L);
+    assertThat(both.work()).map(Work::count).containsExactly(4L);
+    assertThat(both.work()).map(Work::time).containsExactly(new Work.Time(800, 0, 0, 500, 200));
+    assertThat(reader.work(first)).map(Work::count).containsExactly(3L);
+  }
+
   private long commandsRead() {
-    return reader.read(0, 1, 0, Map.of()).work().stream().mapToLong(Work::count).sum();
+    return reader.work(reader.take(0, 1, 0)).stream().mapToLong(Work::count).sum();
   }
 }
