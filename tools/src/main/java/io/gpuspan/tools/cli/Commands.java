@@ -17,13 +17,14 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /** The command line. */
 @Command(
     name = "gpuspan",
-    description = "Explains, compares, converts and sends traces of GPU work.",
+    description = "Captures, explains, compares, converts and sends traces of GPU work.",
     subcommands = {
       ReportCommand.class,
       CompareCommand.class,
       ConvertCommand.class,
       SendCommand.class,
       StatusCommand.class,
+      CaptureCommand.class,
       DoctorCommand.class,
       CommandLine.HelpCommand.class,
     },

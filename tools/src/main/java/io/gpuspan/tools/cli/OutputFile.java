@@ -85,6 +85,11 @@ final class OutputFile implements Closeable {
 
   void commit() throws IOException {
     stream.close();
+    publish();
+  }
+
+  /** Gives it its name already, for output that is of use however far it gets. */
+  void publish() throws IOException {
     if (draft != null) {
       Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
     }

@@ -17,7 +17,8 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "status",
     description =
-        "Shows a JVM's GPU calls in progress, outstanding work and live memory; or lists the JVMs.")
+        "Shows a JVM's sampling, exports, GPU calls in progress, outstanding work and live memory;"
+            + " or lists the JVMs.")
 final class StatusCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "PID",

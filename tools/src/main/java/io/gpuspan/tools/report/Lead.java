@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The few sentences that a report begins with: where the time went, and what to change. */
 final class Lead {
+  static final List<String> OF_EMPTY_WINDOW =
+      List.of("The window of --since and --until is empty: no GPU work in the input began in it.");
+
   private static final int MOST_NAMED = 3;
 
   private Lead() {}

@@ -9,6 +9,7 @@ import io.gpuspan.hooks.flight.FlightFile;
 import io.gpuspan.hooks.flight.Hold;
 import io.gpuspan.hooks.flight.Holdup;
 import io.gpuspan.hooks.flight.Outstanding;
+import io.gpuspan.hooks.flight.Overview;
 import io.gpuspan.hooks.flight.Owner;
 import io.gpuspan.model.Keys;
 import io.gpuspan.model.Layer;
@@ -19,6 +20,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
 
@@ -54,6 +56,8 @@ public final class StatusText {
     if (!file.untracedApis().isEmpty()) {
       out.line("Not traced: " + String.join(", ", file.untracedApis()));
     }
+    out.addOverview(recorder);
+    out.addRate(recorder);
     Outstanding work = Outstanding.of(file, recorder.now());
     out.addThreads(work);
     out.addQueues(work);
@@ -64,6 +68,57 @@ public final class StatusText {
       stalls.forEach(stall -> out.line("  " + Evidence.ofStall(stall, recorder.now())));
     }
     return out.text.toString();
+  }
+
+  /** Returns, say, "12 dropped (queue_full 10, unfinished 2)". */
+  public static String drops(Map<String, Long> byReason) {
+    StringJoiner reasons = new StringJoiner(", ", " (", ")").setEmptyValue("");
+    byReason.forEach((reason, spans) -> reasons.add(reason + " " + Units.count(spans)));
+    long all = byReason.values().stream().mapToLong(Long::longValue).sum();
+    return Units.count(all) + " dropped" + reasons;
+  }
+
+  private void addOverview(RecorderFile recorder) {
+    Overview overview = recorder.file().overview();
+    if (overview == null) {
+      return;
+    }
+    line(
+        "Sampling: "
+            + overview.sample()
+            + (overview.slowNs() > 0
+                ? ", and work of " + Units.time(overview.slowNs()) + " or more"
+                : "")
+            + (overview.isBeingCaptured() && recorder.isLive() ? "; a capture is under way" : ""));
+    if (overview.destinations().isEmpty()) {
+      line("Destination: none");
+    }
+    for (Overview.Destination to : overview.destinations()) {
+      line("Destination: " + to.name());
+      line(
+          "  %s exported, %s sampled out, %s%s"
+              .formatted(
+                  Units.count(to.exported(), "span", "spans"),
+                  Units.count(to.sampledOut()),
+                  to.waiting() > 0 ? Units.count(to.waiting()) + " waiting, " : "",
+                  drops(to.dropped())));
+    }
+  }
+
+  private void addRate(RecorderFile recorder) {
+    FlightFile.RecentWork work = recorder.file().recentWork();
+    if (work == null || !recorder.file().isWatched()) {
+      return;
+    }
+    double rate = (double) work.launches() * 1e9 / (double) work.ns();
+    line(
+        "Rate: %s launches a second, in the last %s%s"
+            .formatted(
+                rate > 0 && rate < 9.95
+                    ? Double.toString((double) Math.round(rate * 10) / 10)
+                    : Units.count(Math.round(rate)),
+                Units.time(work.ns()),
+                recorder.isLive() && !recorder.isStopped() ? "" : " that it ran"));
   }
 
   private static String service(FlightFile file) {

@@ -86,13 +86,28 @@ class RecorderTest {
   }
 
   @Test
+  void version2HasAStatusWithoutWhatCameLater() throws IOException {
+    Path file = folder.resolve("recorder");
+    try (InputStream in = getClass().getResourceAsStream("/recorder/version-2.gpuspan.gz")) {
+      Files.copy(new GZIPInputStream(in), file);
+    }
+
+    assertThat(StatusText.of(RecorderFile.at(file)))
+        .contains("dead, last seen at", "spin at Incidents.java", "Live memory")
+        .doesNotContain("Sampling", "Destination", "Rate");
+    assertThat(findings(Reading.of(Logs.of(file))))
+        .map(Finding::id)
+        .contains("ended_in_flight", "memory_leak");
+  }
+
+  @Test
   void aLaterVersionIsRefusedByName() {
     byte[] later = plain.clone();
-    later[8] = 3;
+    later[8] = 4;
 
     assertThatThrownBy(() -> Reading.of(later))
         .isInstanceOf(UnusableLogException.class)
-        .hasMessageContaining("version (3) that needs a newer gpuspan");
+        .hasMessageContaining("version (4) that needs a newer gpuspan");
   }
 
   @Test

@@ -8,6 +8,7 @@ import io.gpuspan.e2e.Jdk;
 import io.gpuspan.e2e.Jvm;
 import io.gpuspan.e2e.Metrics;
 import io.gpuspan.e2e.OnEachJdk;
+import io.gpuspan.e2e.ReportJson;
 import io.gpuspan.e2e.Result;
 import io.gpuspan.e2e.Span;
 import io.gpuspan.e2e.Spans;
@@ -116,5 +117,8 @@ class SamplingIT {
     Result result = load(jdk, "off", "hot=20", "Sample=all", "rare=7").run().assertSuccess();
     assertThat(result.stdout()).isEqualTo("now all\n");
     assertThat(kernels(result.spans().assertContract()).names()).hasSize(7).containsOnly("rare");
+    assertThat(ReportJson.of(result.spansFile()).json().get("notes").toString())
+        .contains("sample=off and later all")
+        .doesNotContain("not typical");
   }
 }

@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * it is its profile, or else its metrics, and without either there are no totals.
  */
 public final class AllWork {
+  /** Within a tenth of its profile, the spans of a capture that lost none count as all. */
+  private static final int EDGE_FRACTION = 10;
+
   public final RunMetrics metrics = new RunMetrics();
   public final Totals profile;
 
@@ -99,9 +102,13 @@ public final class AllWork {
           work.getValue().count() - own.stream().mapToLong(run -> run.launchesAndCopies).sum();
       long lost =
           dropped.getOrDefault(work.getKey(), Map.of()).values().stream().reduce(0L, Sums::plus);
-      if (missing > 0 && work.getValue().hasTime()) {
+      // A capture's spans are of the calls that began in its window, and its profile is of what was
+      // enqueued in it. So they differ by the calls that were under way at its ends.
+      boolean isCapture = !own.isEmpty() && own.stream().allMatch(run -> run.isCapture);
+      long edges = isCapture && lost == 0 ? work.getValue().count() / EDGE_FRACTION : 0;
+      if (missing > edges && work.getValue().hasTime()) {
         hasMore = true;
-        own.forEach(run -> run.leftWorkOut |= missing > lost && !isWindow);
+        own.forEach(run -> run.leftWorkOut |= missing > lost && !isWindow && !isCapture);
       }
     }
     return hasMore;
