@@ -86,7 +86,6 @@ final class Outputs {
     filter = new KernelFilter(settings.include(), settings.exclude(), source::text);
     ProfileSource profile = source.profile();
     if (profile == null) {
-      Accounts.areWanted = false;
       intervals = null;
       profiler = null;
     } else {
@@ -181,6 +180,8 @@ final class Outputs {
     metricQueues.forEach(MetricQueue::start);
     if (profiler != null) {
       profiler.tend();
+    } else {
+      Accounts.areWanted = false;
     }
     long lost = lostToFullHeap;
     if (lost > 0) {

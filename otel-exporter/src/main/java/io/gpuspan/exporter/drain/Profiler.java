@@ -147,9 +147,9 @@ final class Profiler implements Worker.Job {
       share(unshared);
     }
     long now = clock.recordTime();
-    Reading reading = unshared = reader.take(cutAt, now, clock.offset());
+    unshared = reader.take(cutAt, now, clock.offset());
     cutAt = now;
-    share(reading);
+    share(unshared);
   }
 
   private void share(Reading reading) {

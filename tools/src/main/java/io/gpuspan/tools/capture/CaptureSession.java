@@ -91,7 +91,8 @@ public final class CaptureSession implements Closeable {
   }
 
   private boolean greet(SocketChannel caller, long askedNs, long patience) throws IOException {
-    LineChannel channel = jvm = new LineChannel(caller);
+    LineChannel channel = new LineChannel(caller);
+    jvm = channel;
     channel.send(CaptureProtocol.request(askedNs));
     while (!channel.hasEnded() && !isCutShort && System.nanoTime() - patience < 0) {
       byte[] line = channel.next();

@@ -9,6 +9,7 @@ import io.gpuspan.tools.capture.TargetProcess;
 import io.gpuspan.tools.status.StatusText;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +49,7 @@ final class CaptureCommand implements Callable<Integer> {
       description = "The file, which is like that of file=. - is standard output.")
   private Path output = Path.of("");
 
-  private final PrintWriter err = new PrintWriter(System.err);
+  private final PrintWriter err = new PrintWriter(System.err, true, Charset.defaultCharset());
 
   @Override
   public Integer call() throws IOException {
