@@ -3,7 +3,6 @@ package io.gpuspan.exporter.drain;
 import io.gpuspan.exporter.batch.BatchDecoder;
 import io.gpuspan.exporter.batch.BatchRouter;
 import io.gpuspan.exporter.batch.PendingSpans;
-import io.gpuspan.exporter.batch.ReadySpans;
 import io.gpuspan.exporter.batch.WallClock;
 import io.gpuspan.exporter.metrics.Exemplars;
 import io.gpuspan.exporter.metrics.GpuMetrics;
@@ -16,6 +15,7 @@ import io.gpuspan.exporter.otlp.MetricRequest;
 import io.gpuspan.exporter.profile.GapWatch;
 import io.gpuspan.exporter.profile.IntervalReader;
 import io.gpuspan.exporter.sampling.KernelFilter;
+import io.gpuspan.exporter.sampling.Sampler;
 import io.gpuspan.hooks.flight.FlightFile;
 import io.gpuspan.hooks.record.Accounts;
 import io.gpuspan.hooks.record.ProfileSource;
@@ -23,11 +23,14 @@ import io.gpuspan.hooks.record.RecordSource;
 import io.gpuspan.hooks.record.RecordedBatch;
 import io.gpuspan.hooks.record.RecordedBatch.Word;
 import io.gpuspan.model.Attributes;
+import io.gpuspan.model.CaptureProtocol;
 import io.gpuspan.model.Event;
+import io.gpuspan.model.Keys;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
+import java.util.function.LongFunction;
+import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -42,22 +45,22 @@ final class Outputs {
   /** Null if there is nowhere to send metrics. */
   final @Nullable Exemplars exemplars;
 
-  private final List<SpanQueue> spanQueues = new ArrayList<>();
+  /** Those that the settings name. The first has the process's own ledger. */
+  final List<SpanOutput> spanOutputs = new ArrayList<>();
 
-  /** One for each queue, so that each destination gets a summary of what it had no room for. */
-  private final List<BatchRouter> routers = new ArrayList<>();
-
-  private final List<RequestWriter> requestWriters = new ArrayList<>();
   private final List<MetricQueue> metricQueues;
-  private final List<SpanLedger> ledgers = new ArrayList<>();
   private final RequesterTotals requesters = new RequesterTotals();
+  private final @Nullable IntervalReader intervals;
   private final @Nullable Profiler profiler;
   private final @Nullable FlightFile flight;
+  private final Settings settings;
+  private final KernelFilter filter;
   private final Attributes resource;
   private final RecordSource source;
   private final SpanLedger ledger;
   private final WallClock clock;
   private final long startEpochNs;
+  private final ObjLongConsumer<String> lostAtSource = this::countLostAtSource;
 
   /** Whether the batch that is being routed has reached the queue that the ledger follows. */
   private boolean reachedQueue;
@@ -67,9 +70,11 @@ final class Outputs {
   Outputs(
       Settings settings,
       ResolvedSettings resolved,
+      Sampler sampler,
       RecordSource source,
       SpanLedger ledger,
       WallClock clock) {
+    this.settings = settings;
     this.source = source;
     this.ledger = ledger;
     this.clock = clock;
@@ -82,81 +87,112 @@ final class Outputs {
             .toList();
     boolean isScraped = resolved.isScraped();
     exemplars = metricQueues.isEmpty() && !isScraped ? null : new Exemplars();
-    KernelFilter filter = new KernelFilter(settings.include(), settings.exclude(), source::text);
-    List<Destination> destinations = resolved.spanDestinations();
-    Profiler.Output file = null;
-    for (Destination destination : destinations) {
-      boolean first = spanQueues.isEmpty();
-      SpanLedger own = first ? ledger : new SpanLedger();
-      SpanQueue queue =
-          new SpanQueue(
-              destination,
-              resource,
-              () -> new BatchDecoder(source, settings.layers(), own),
-              own,
-              HeapBudget.of(settings.bufferBytes(), destinations.size()));
-      spanQueues.add(queue);
-      ledgers.add(own);
-      routers.add(
-          new BatchRouter(
-              source,
-              filter,
+    filter = new KernelFilter(settings.include(), settings.exclude(), source::text);
+    ProfileSource profile = source.profile();
+    if (profile == null) {
+      intervals = null;
+      profiler = null;
+    } else {
+      intervals = new IntervalReader(source, profile, settings.layers());
+      profiler =
+          new Profiler(
+              profile,
+              intervals,
+              new GapWatch(source, profile),
               clock,
-              first ? exemplars : null,
-              own,
-              withRequests(
-                  destination,
-                  spans -> {
-                    reachedQueue |= first;
-                    return queue.offer(spans);
-                  })));
-      file =
-          destination
-              .forProfile()
-              .map(to -> new Profiler.Output(to, resource, own, FlightFile.of(source)))
-              .orElse(file);
+              resolved.profileIntervalNs(),
+              exemplars == null ? null : requesters);
     }
-    profiler = profiler(settings, resolved, file);
+    List<Destination> destinations = resolved.spanDestinations();
+    HeapBudget budget = HeapBudget.of(settings.bufferBytes(), Math.max(1, destinations.size()));
+    for (Destination destination : destinations) {
+      SpanLedger own = spanOutputs.isEmpty() ? ledger : new SpanLedger();
+      SpanOutput output = output(destination, resource, own, budget, sampler::changeAt);
+      spanOutputs.add(output);
+      beginProfile(output, true);
+    }
     if (isScraped) {
       Scrapes.serve(this::scrape);
     }
   }
 
-  /** A receiver gets the application's spans from the application. */
-  private Predicate<PendingSpans> withRequests(Destination to, Predicate<PendingSpans> export) {
-    Optional<RequestWriter> writer =
-        to.forProfile().map(f -> new RequestWriter(f, resource, clock));
-    writer.ifPresent(requestWriters::add);
-    return writer.map(requests -> requests.watching(export)).orElse(export);
+  /** Starts nothing. {@code changes} is as a {@link BatchRouter} takes it. */
+  @SuppressWarnings("ReferenceEquality")
+  private SpanOutput output(
+      Destination destination,
+      Attributes process,
+      SpanLedger own,
+      HeapBudget budget,
+      LongFunction<@Nullable String> changes) {
+    boolean first = own == ledger;
+    SpanQueue queue =
+        new SpanQueue(
+            destination,
+            process,
+            () -> new BatchDecoder(source, settings.layers(), own),
+            own,
+            budget);
+    Predicate<PendingSpans> export =
+        spans -> {
+          reachedQueue |= first;
+          return queue.offer(spans);
+        };
+    RequestWriter requests =
+        destination.forLogs().map(file -> new RequestWriter(file, process, clock)).orElse(null);
+    BatchRouter router =
+        new BatchRouter(
+            source,
+            filter,
+            clock,
+            changes,
+            first ? exemplars : null,
+            own,
+            requests == null ? export : requests.watching(export));
+    Destination file = destination.forLogs().orElse(null);
+    ProfileQueue profile =
+        file == null || intervals == null
+            ? null
+            : new ProfileQueue(file, process, intervals, own, FlightFile.of(source));
+    return new SpanOutput(destination, own, router, queue, profile, requests);
   }
 
-  private @Nullable Profiler profiler(
-      Settings settings, ResolvedSettings resolved, Profiler.@Nullable Output file) {
-    ProfileSource profile = source.profile();
-    if (profile == null || (file == null && exemplars == null)) {
-      Accounts.areWanted = false;
-      if (profile != null) {
-        profile.stop();
+  /**
+   * Returns an output that its capture looks after. Its losses are the command's to report. Its
+   * room is that of a lone destination, but within a sixteenth of the heap.
+   */
+  SpanOutput forCapture(Destination file) {
+    Attributes process =
+        resource.toBuilder().put(Keys.SAMPLE, "all").put(CaptureProtocol.IS_CAPTURE, true).build();
+    HeapBudget budget = HeapBudget.of(2 * settings.bufferBytes(), 2);
+    return output(file, process, SpanLedger.silent(), budget, time -> null);
+  }
+
+  /** Gives a file the profile from now on, or else from the process's first call. */
+  void beginProfile(SpanOutput output, boolean fromFirstCall) {
+    ProfileQueue file = output.profile();
+    if (profiler != null && file != null) {
+      if (!fromFirstCall) {
+        profiler.beginAnew();
       }
-      return null;
+      profiler.add(file);
     }
-    return new Profiler(
-        new IntervalReader(source, profile, settings.layers()),
-        new GapWatch(source, profile),
-        clock,
-        profile.began(),
-        resolved.profileIntervalNs(),
-        file,
-        exemplars == null ? null : requesters);
+  }
+
+  void endProfile(SpanOutput output) {
+    ProfileQueue file = output.profile();
+    if (profiler != null && file != null) {
+      profiler.remove(file);
+    }
   }
 
   /** Starts the threads, or those that could not start before, and catches up on the counts. */
   void tend() {
-    spanQueues.forEach(SpanQueue::tend);
+    spanOutputs.forEach(SpanOutput::tend);
     metricQueues.forEach(MetricQueue::start);
-    requestWriters.forEach(RequestWriter::start);
     if (profiler != null) {
-      profiler.start();
+      profiler.tend();
+    } else {
+      Accounts.areWanted = false;
     }
     long lost = lostToFullHeap;
     if (lost > 0) {
@@ -170,8 +206,8 @@ final class Outputs {
     reachedQueue = false;
     int routed = 0;
     try {
-      for (; routed < routers.size(); routed++) {
-        routers.get(routed).accept(batch, now);
+      for (; routed < spanOutputs.size(); routed++) {
+        spanOutputs.get(routed).router().accept(batch, now);
       }
     } catch (OutOfMemoryError e) {
       // A queue counts what it is offered, and a batch that comes again is counted then.
@@ -180,25 +216,39 @@ final class Outputs {
       }
       throw e;
     }
-    if (routers.isEmpty() && batch.is(Word.IS_LAST)) {
+    if (spanOutputs.isEmpty() && batch.is(Word.IS_LAST)) {
       ledger.seen(batch.get(Word.SPANS));
       ledger.sampledOut(batch.get(Word.SPANS));
     }
   }
 
+  /** Enters in each ledger what the core has left out or lost by itself. */
+  void countWhatNeverCame() {
+    long leftOut = source.spansLeftOut();
+    ledger.leftOutAtSource(leftOut);
+    for (int i = 1; i < spanOutputs.size(); i++) {
+      spanOutputs.get(i).ledger().leftOutAtSource(leftOut);
+    }
+    source.losses(lostAtSource);
+  }
+
+  private void countLostAtSource(String reason, long total) {
+    ledger.lostAtSource(reason, total);
+    for (int i = 1; i < spanOutputs.size(); i++) {
+      spanOutputs.get(i).ledger().lostAtSource(reason, total);
+    }
+  }
+
   /** Sends spans that belong to no batch, at once. Any thread may call it. */
   void send(List<Event> spans) {
-    for (int i = 0; i < spanQueues.size(); i++) {
-      ledgers.get(i).seen(spans.size());
-      spanQueues.get(i).report(new ReadySpans(spans));
+    for (int i = 0; i < spanOutputs.size(); i++) {
+      spanOutputs.get(i).send(spans);
     }
   }
 
   /** Sends what is queued, with the summaries that are due, or at exit all. */
   void flushSpans(long now, boolean all) {
-    routers.forEach(router -> router.flush(now, all));
-    spanQueues.forEach(SpanQueue::flush);
-    requestWriters.forEach(RequestWriter::flush);
+    spanOutputs.forEach(output -> output.flush(now, all));
   }
 
   void exportMetrics(boolean last) {
@@ -210,7 +260,7 @@ final class Outputs {
 
   private MetricRequest scrape() {
     if (profiler != null) {
-      profiler.cutNow();
+      profiler.cut();
     }
     return presentMetrics();
   }
@@ -242,21 +292,20 @@ final class Outputs {
 
   /** Counts the spans that are not exported yet as lost. Any thread may call it. */
   void abandon() {
-    spanQueues.forEach(SpanQueue::abandon);
+    spanOutputs.forEach(output -> output.queue().abandon());
   }
 
   void close(long deadline) {
     long profileDeadline = deadline - (metricQueues.isEmpty() ? 0 : LAST_METRICS_NS);
-    long spanDeadline = profileDeadline - (profiler == null ? 0 : LAST_PROFILE_NS);
-    spanQueues.forEach(queue -> queue.close(spanDeadline));
+    boolean hasProfile = profiler != null && profiler.isWanted();
+    long spanDeadline = profileDeadline - (hasProfile ? LAST_PROFILE_NS : 0);
+    spanOutputs.forEach(output -> output.queue().close(spanDeadline));
     metricQueues.forEach(queue -> queue.close(deadline));
-    for (SpanQueue queue : spanQueues) {
-      queue.awaitClosed(spanDeadline);
-    }
-    requestWriters.forEach(writer -> writer.close(profileDeadline));
+    spanOutputs.forEach(output -> output.queue().awaitClosed(spanDeadline));
     if (profiler != null) {
       profiler.close(profileDeadline);
     }
+    spanOutputs.forEach(output -> output.closeFile(profileDeadline));
     exportMetrics(true);
     for (MetricQueue queue : metricQueues) {
       queue.awaitClosed(deadline);

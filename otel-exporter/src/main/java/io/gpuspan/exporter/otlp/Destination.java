@@ -69,8 +69,8 @@ public final class Destination {
     return Optional.ofNullable(file == null ? new Destination(this) : null);
   }
 
-  /** Returns the same file for another thread to write the profile to, unless it is a receiver. */
-  public Optional<Destination> forProfile() {
+  /** Returns the same file for another thread to write log records to, unless it is a receiver. */
+  public Optional<Destination> forLogs() {
     return Optional.ofNullable(file == null ? null : new Destination(this));
   }
 
@@ -87,6 +87,11 @@ public final class Destination {
   /** Returns what an export does, such as "write spans to out.jsonl". */
   public String action() {
     return action;
+  }
+
+  /** Returns the path, or the endpoint without its secrets. */
+  public String name() {
+    return action.substring(action.indexOf(" to ") + " to ".length());
   }
 
   /** Whether its classes have been loaded, by a first export. */

@@ -8,7 +8,7 @@ import java.io.IOException;
  * The room on a volume that one writer leaves to others: a tenth of it, up to 1 GiB. Spans leave
  * half as much again, so that the profile and the metrics can go on, and count the lost spans.
  */
-final class Reserve {
+public final class Reserve {
   private static final long MOST_BYTES = 1L << 30;
 
   private final double times;
@@ -64,7 +64,8 @@ final class Reserve {
     return bytes + bytes / 8;
   }
 
-  private static long share(long volumeBytes) {
+  /** Returns the plain reserve of a volume of that size. */
+  public static long share(long volumeBytes) {
     return Math.min(volumeBytes / 10, MOST_BYTES);
   }
 }
