@@ -1,5 +1,8 @@
 // Pending commands. Each holds a reference to its event until that is seen to have finished, and
 // then becomes a device record.
+//
+// Intel's runtime for CPUs calls a command complete that a failed event has cancelled. That one has
+// no times, and is dropped as no_device_time.
 #ifndef GPUSPAN_OPENCL_COMMANDS_H
 #define GPUSPAN_OPENCL_COMMANDS_H
 
