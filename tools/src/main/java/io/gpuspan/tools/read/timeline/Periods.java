@@ -13,7 +13,10 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** The periods of all files: which of them are of one run, and when each run took place. */
+/**
+ * The periods of all files: which of them are of one run, and when each run took place. AMD's tools
+ * count time from boot, so all files of a run move by the same amount, which keeps its gaps exact.
+ */
 final class Periods {
   /** Files further apart than this are not of one run, so each is dated by itself. */
   private static final long RUN_GAP_NS = TimeUnit.HOURS.toNanos(1);
