@@ -6,6 +6,7 @@ import io.gpuspan.exporter.otlp.ExportFailure;
 import io.gpuspan.exporter.otlp.ExportFailure.Kind;
 import io.gpuspan.hooks.Pins;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,7 @@ final class Delivery {
   private static final long QUIET_REST_NS = 10_000_000_000L;
 
   private final Destination destination;
+  private final long firstPauseNs;
 
   // Guarded by this.
   private @Nullable ExportFailure lastFailure;
@@ -37,11 +39,21 @@ final class Delivery {
   private long deadline;
 
   Delivery(Destination destination) {
-    this.destination = destination;
+    this(destination, FIRST_PAUSE_NS);
   }
 
-  /** Makes attempts until one settles the matter or none is left, and returns the last's result. */
-  @Nullable ExportFailure run(Supplier<@Nullable ExportFailure> attempt) {
+  Delivery(Destination destination, long firstPauseNs) {
+    this.destination = destination;
+    this.firstPauseNs = firstPauseNs;
+  }
+
+  /**
+   * Makes attempts until one settles the matter or none is left, and returns the last's result.
+   *
+   * @param givesWay ends them early. It is asked after each that finds the receiver busy for more
+   *     than a moment, since a receiver may answer so to one request for ever, and take all others.
+   */
+  @Nullable ExportFailure run(Supplier<@Nullable ExportFailure> attempt, BooleanSupplier givesWay) {
     int retries = 0;
     int retriesAtExit = 0;
     long pauseNs = 0;
@@ -59,13 +71,15 @@ final class Delivery {
         } else if (atExit) {
           pauseNs = pauseAtExit(failure, retriesAtExit++);
         } else {
-          pauseNs = Backoff.pauseNs(FIRST_PAUSE_NS, Math.min(retries++, DOUBLINGS));
+          pauseNs = Backoff.pauseNs(firstPauseNs, Math.min(retries++, DOUBLINGS));
         }
       }
       if (failure != null && (pauseNs < 0 || !isBrieflyBusy(failure, retries))) {
         destination.outages().tell(failure, atExit && pauseNs < 0);
       }
-      if (pauseNs < 0) {
+      boolean staysBusy =
+          failure != null && failure.kind() == Kind.BUSY && retries + retriesAtExit > QUIET_RETRIES;
+      if (pauseNs < 0 || (staysBusy && givesWay.getAsBoolean())) {
         return failure;
       }
     }

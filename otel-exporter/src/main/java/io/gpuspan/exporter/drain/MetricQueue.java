@@ -6,7 +6,9 @@ import io.gpuspan.exporter.otlp.ExportFailure.Kind;
 import io.gpuspan.exporter.otlp.MetricRequest;
 import io.gpuspan.hooks.Pins;
 import io.gpuspan.model.Attributes;
+import io.gpuspan.model.Notices;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,7 +71,7 @@ final class MetricQueue implements Worker.Job {
       Headroom.require();
     }
     if (!sendsDeltas) {
-      send(metrics);
+      send(metrics, () -> !isLatest(metrics));
     } else if (unsettled == null || sendDeltasUpTo(unsettled)) {
       sendDeltasUpTo(metrics);
     }
@@ -77,10 +79,20 @@ final class MetricQueue implements Worker.Job {
     return 0;
   }
 
-  /** Returns whether they are settled. What a receiver has refused must not be sent again. */
+  /**
+   * Returns whether they are settled. Of those that a receiver has read and refused it may have
+   * kept a part, so they must not be sent again.
+   */
   private boolean sendDeltasUpTo(MetricRequest metrics) {
-    ExportFailure failure = send(metrics.since(settled));
-    if (failure == null || failure.kind() == Kind.PARTIAL || failure.kind() == Kind.REFUSED) {
+    ExportFailure failure = send(metrics.since(settled), () -> false);
+    boolean isRefused =
+        failure != null && failure.kind() == Kind.REFUSED && !failure.wasTurnedAway();
+    if (isRefused) {
+      Notices.once(
+          "refused deltas",
+          "deltas that the receiver refuses are dropped, so its sums will be low");
+    }
+    if (failure == null || failure.kind() == Kind.PARTIAL || isRefused) {
       settled = metrics;
       unsettled = null;
     } else {
@@ -89,8 +101,10 @@ final class MetricQueue implements Worker.Job {
     return unsettled == null;
   }
 
-  private @Nullable ExportFailure send(MetricRequest request) {
-    return request.metrics().isEmpty() ? null : delivery.run(() -> destination.export(request));
+  private @Nullable ExportFailure send(MetricRequest request, BooleanSupplier givesWay) {
+    return request.metrics().isEmpty()
+        ? null
+        : delivery.run(() -> destination.export(request), givesWay);
   }
 
   private synchronized @Nullable MetricRequest awaitLatest() throws InterruptedException {
@@ -101,7 +115,11 @@ final class MetricQueue implements Worker.Job {
   }
 
   @SuppressWarnings("ReferenceEquality") // it asks whether newer ones have come
+  private synchronized boolean isLatest(MetricRequest metrics) {
+    return latest == metrics;
+  }
+
   private synchronized void forget(MetricRequest metrics) {
-    latest = latest == metrics ? null : latest;
+    latest = isLatest(metrics) ? null : latest;
   }
 }

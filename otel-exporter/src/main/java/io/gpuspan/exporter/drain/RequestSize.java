@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * ever. So each failure halves the number, and each success raises it again.
  */
 final class RequestSize {
-  private static final int LEAST = 50;
+  static final int LEAST = 50;
 
   private int most = Integer.MAX_VALUE;
 

@@ -55,8 +55,18 @@ final class SpanQueue {
       Supplier<BatchDecoder> decoders,
       SpanLedger ledger,
       HeapBudget budget) {
+    this(destination, new Delivery(destination), resource, decoders, ledger, budget);
+  }
+
+  SpanQueue(
+      Destination destination,
+      Delivery delivery,
+      Attributes resource,
+      Supplier<BatchDecoder> decoders,
+      SpanLedger ledger,
+      HeapBudget budget) {
     this.destination = destination;
-    delivery = new Delivery(destination);
+    this.delivery = delivery;
     destination.outages().count(() -> ledger.totals().droppedInAll());
     this.resource = destination.ofThisHost(resource);
     this.decoders = decoders;
@@ -116,7 +126,8 @@ final class SpanQueue {
     if (queuedSpans >= budget.requestSpans() / 2 || queuedBytes > budget.queueBytes() / 2) {
       flush();
     }
-    if (senders.size() < budget.senders()
+    if (!closing
+        && senders.size() < budget.senders()
         && queuedSpans > (long) SPANS_PER_SENDER * senders.size()
         && delivery.isWorking()) {
       destination.parallel().ifPresent(this::addSender);
@@ -173,8 +184,10 @@ final class SpanQueue {
     abandoned = true;
     if (left > 0 && !delivery.explainFailure()) {
       String action = destination.action();
+      long all = ledger.totals().droppedInAll();
       Notices.once(
-          action, "cannot " + action + ": it had not finished at exit; the rest are dropped");
+          action,
+          "cannot " + action + ": it had not finished at exit; spans dropped in all: " + all);
     }
   }
 
@@ -191,13 +204,20 @@ final class SpanQueue {
     return queue.peek() instanceof ReadySpans ? Pins.leaveLastRoom() : Pins.leaveRoom();
   }
 
-  private synchronized @Nullable PendingSpans take() {
-    PendingSpans batch = abandoned || !mayTake() ? null : queue.poll();
+  /** One that was deferred goes in a request of its own. */
+  private synchronized @Nullable PendingSpans take(boolean isFirstOfRequest) {
+    boolean fits = isFirstOfRequest || !(queue.peek() instanceof Deferred);
+    PendingSpans batch = abandoned || !fits || !mayTake() ? null : queue.poll();
     due = !abandoned && !queue.isEmpty();
     if (batch != null) {
       queuedBytes -= batch.bytes();
       urgentBytes -= batch.isUrgent() ? batch.bytes() : 0;
       queuedSpans -= batch.count();
+      if (batch instanceof Deferred deferred && deferred.isHopeless()) {
+        String why = "the receiver was always too busy for one request, while it took others";
+        ledger.dropped(Loss.EXPORT_FAILED, batch.count(), why);
+        return null;
+      }
       takenSpans += batch.count();
     }
     return batch;
@@ -223,6 +243,14 @@ final class SpanQueue {
     private int held;
 
     private boolean isMidStep;
+
+    /** What {@link #ready} came from, if it has been deferred before. */
+    private @Nullable Deferred returned;
+
+    /** The request that has given way to the next attempt. */
+    private @Nullable Deferred ahead;
+
+    private boolean gaveWay;
 
     Sender(Destination own) {
       this.own = own;
@@ -253,6 +281,7 @@ final class SpanQueue {
     private void dropHeld() {
       decoder = null;
       left = null;
+      returned = null;
       ready.clear();
       isMidStep = false;
       synchronized (SpanQueue.this) {
@@ -270,21 +299,27 @@ final class SpanQueue {
     }
 
     private void gather() {
-      for (int most = size.spans(budget.requestSpans()); ready.size() < most; ) {
+      int most = size.spans(budget.requestSpans());
+      while (ready.size() < most && returned == null) {
         if (left != null && left.hasNext()) {
           ready.add(left.next());
           continue;
         }
         left = null;
         decoder = decoder != null ? decoder : decoders.get();
-        PendingSpans batch = take();
+        PendingSpans batch = take(ready.isEmpty());
         if (batch == null) {
           break;
         }
         held += batch.count();
         List<Event> events = batch.events(decoder);
         release(batch.count() - events.size());
-        left = events.iterator();
+        if (batch instanceof Deferred deferred) {
+          returned = deferred;
+          ready.addAll(events);
+        } else {
+          left = events.iterator();
+        }
       }
     }
 
@@ -299,21 +334,49 @@ final class SpanQueue {
         attempted = request.spans();
         failure = own.export(request);
       } while (size.adjust(attempted, failure));
+      if (ahead != null && failure == null) {
+        synchronized (SpanQueue.this) {
+          ahead.overtake();
+        }
+      }
+      ahead = null;
       return failure;
+    }
+
+    /** A request gives way to other spans, if there are any, once it is as small as they get. */
+    private boolean givesWay() {
+      synchronized (SpanQueue.this) {
+        gaveWay =
+            attempted <= RequestSize.LEAST
+                && (held > attempted || !queue.isEmpty())
+                && (returned == null || !returned.holdsOn());
+        return gaveWay;
+      }
     }
 
     /** Returns false if exporting is over. */
     private boolean export() {
-      ExportFailure failure = delivery.run(this::attempt);
+      gaveWay = false;
+      ExportFailure failure = delivery.run(this::attempt, this::givesWay);
       synchronized (SpanQueue.this) {
-        if (abandoned || (closing && failure != null && failure.retryable())) {
+        if (abandoned || (closing && failure != null && failure.retryable() && !gaveWay)) {
           return false;
         }
-        long lost = failure == null ? 0 : failure.lostOf(attempted);
-        ledger.droppedQuietly(Loss.EXPORT_FAILED, lost);
-        ledger.exported(attempted - lost);
+        List<Event> sent = ready.subList(0, attempted);
+        if (gaveWay) {
+          ahead = new Deferred(sent, returned);
+        } else {
+          long lost = failure == null ? 0 : failure.lostOf(attempted);
+          ledger.droppedQuietly(Loss.EXPORT_FAILED, lost);
+          ledger.exported(attempted - lost);
+        }
         release(attempted);
-        ready.subList(0, attempted).clear();
+        sent.clear();
+        returned = null;
+        if (ahead != null) {
+          offer(ahead);
+          flush();
+        }
         return true;
       }
     }

@@ -1,5 +1,6 @@
 package io.gpuspan.exporter.otlp;
 
+import io.gpuspan.model.Notices;
 import io.gpuspan.model.Redaction;
 
 /**
@@ -61,6 +62,12 @@ public record ExportFailure(
     return kind == Kind.UNWRITTEN || message.equals("HTTP 413");
   }
 
+  /** Whether the request's credentials or address were refused, so that none of it was taken. */
+  public boolean wasTurnedAway() {
+    return message.matches(
+        "HTTP (3..|40[13457])|gRPC (UNAUTHENTICATED|PERMISSION_DENIED|UNIMPLEMENTED)");
+  }
+
   /** Returns how many of a request's items did not arrive. */
   public long lostOf(long items) {
     return kind == Kind.PARTIAL ? Math.min(rejected, items) : items;
@@ -72,23 +79,9 @@ public record ExportFailure(
     return detail.isEmpty() ? message : message + " (" + detail + ")";
   }
 
-  /** Beside control characters, those that break a line or turn its direction become spaces. */
   private static String inert(String text) {
-    StringBuilder shown = new StringBuilder();
-    int at = 0;
-    while (at < text.length() && shown.length() < MAX_CHARS) {
-      int point = text.codePointAt(at);
-      at += Character.charCount(point);
-      shown.appendCodePoint(
-          switch (Character.getType(point)) {
-            case Character.CONTROL,
-                Character.FORMAT,
-                Character.LINE_SEPARATOR,
-                Character.PARAGRAPH_SEPARATOR ->
-                ' ';
-            default -> point;
-          });
-    }
-    return shown.toString().strip() + (at < text.length() ? "..." : "");
+    boolean isLong = text.codePointCount(0, text.length()) > MAX_CHARS;
+    String start = isLong ? text.substring(0, text.offsetByCodePoints(0, MAX_CHARS)) : text;
+    return Notices.printable(start).strip() + (isLong ? "..." : "");
   }
 }

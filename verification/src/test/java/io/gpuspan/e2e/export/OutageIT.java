@@ -102,12 +102,38 @@ class OutageIT {
       Accounts.assertAllArrived(result, i < back.size() ? back.get(i).spans() : Spans.read(file));
       assertThat(result.notices()).hasSize(2 * signals).noneMatch(line -> line.contains("dropped"));
     }
-    assertThat(
-            back.get(0).exportsOf("gpu.kernel.duration").stream()
-                .flatMap(metric -> metric.getHistogram().getDataPointsList().stream())
-                .mapToLong(point -> point.getCount())
-                .sum())
-        .isEqualTo(600);
+    assertThat(launchesInDeltas(back.get(0))).isEqualTo(600);
+  }
+
+  @Test
+  void deltasOutlastAnExpiredTokenAndOthersThatAreRefusedAreTold() {
+    HttpReceiver receiver = opened(new HttpReceiver().answer(401, Duration.ZERO));
+    Child child =
+        opened(
+            app()
+                .exportTo(receiver)
+                .option("metrics", true)
+                .env("OTEL_METRIC_EXPORT_INTERVAL", 100)
+                .env("OTEL_EXPORTER_OTLP_METRICS_TEMPORALITY_PREFERENCE", "delta")
+                .start());
+    child.awaitLine("done");
+    int before = receiver.requests().size();
+    child.awaitThat("they are turned away", () -> receiver.requests().size() > before + 8);
+
+    receiver.answer(200, Duration.ZERO);
+    child.awaitThat("all are counted", () -> launchesInDeltas(receiver) == 300);
+    assertThat(child.stderr()).doesNotContain("deltas");
+
+    receiver.answer(400, Duration.ZERO);
+    child.send("second:1");
+    assertThat(child.await().assertSuccess().stderr()).containsOnlyOnce("sums will be low");
+  }
+
+  private static long launchesInDeltas(Receiver receiver) {
+    return receiver.exportsOf("gpu.kernel.duration").stream()
+        .flatMap(metric -> metric.getHistogram().getDataPointsList().stream())
+        .mapToLong(point -> point.getCount())
+        .sum();
   }
 
   @Test
