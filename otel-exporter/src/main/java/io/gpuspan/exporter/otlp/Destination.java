@@ -27,6 +27,7 @@ public final class Destination {
   private final Signal signal;
   private final @Nullable String endpoint;
   private final @Nullable LineFile file;
+  private final String name;
   private final String action;
   private final Outages outages;
   private final Reserve reserve;
@@ -34,11 +35,12 @@ public final class Destination {
   private @Nullable Encoding encoding;
 
   private Destination(
-      Signal signal, @Nullable String endpoint, @Nullable LineFile file, String action) {
+      Signal signal, @Nullable String endpoint, @Nullable LineFile file, String name) {
     this.signal = signal;
     this.endpoint = endpoint;
     this.file = file;
-    this.action = action;
+    this.name = name;
+    action = (file == null ? "send " : "write ") + signal.items + " to " + name;
     outages = new Outages(action, signal == Signal.TRACES);
     reserve = signal == Signal.TRACES ? Reserve.forSpans() : Reserve.forTotals();
   }
@@ -48,20 +50,21 @@ public final class Destination {
     signal = first.signal;
     endpoint = first.endpoint;
     file = first.file;
+    name = first.name;
     action = first.action;
     outages = first.outages;
     reserve = Reserve.forTotals();
   }
 
   public static Destination file(Signal signal, LineFile file) {
-    return new Destination(signal, null, file, "write " + signal.items + " to " + file);
+    return new Destination(signal, null, file, file.toString());
   }
 
   /** A null endpoint leaves the choice to the standard settings. */
   public static Destination receiver(Signal signal, @Nullable String endpoint) {
     String url = StandardSettings.chosenEndpoint(endpoint, signal.setting);
     String shown = url == null ? "the default OTLP endpoint" : Redaction.url(url);
-    return new Destination(signal, endpoint, null, "send " + signal.items + " to " + shown);
+    return new Destination(signal, endpoint, null, shown);
   }
 
   /** Returns the same receiver for another thread to use. A file's spans have only one writer. */
@@ -84,6 +87,11 @@ public final class Destination {
     return outages;
   }
 
+  /** Tells the user what is lost, if export still fails now that all its writers have ended. */
+  public void end() {
+    outages.end(file == null ? null : this);
+  }
+
   /** Returns what an export does, such as "write spans to out.jsonl". */
   public String action() {
     return action;
@@ -91,7 +99,7 @@ public final class Destination {
 
   /** Returns the path, or the endpoint without its secrets. */
   public String name() {
-    return action.substring(action.indexOf(" to ") + " to ".length());
+    return name;
   }
 
   /** Whether its classes have been loaded, by a first export. */

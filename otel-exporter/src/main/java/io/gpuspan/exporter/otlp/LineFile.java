@@ -78,16 +78,20 @@ public final class LineFile {
   /** Rotates if that is due, and throws if the line would take from the reserve even so. */
   synchronized void makeRoom(int lineBytes, Reserve reserve) throws IOException {
     FileOutputStream target = follow();
-    long mostBytes = rotation.mostBytes(path);
-    long spareBytes = reserve.spareBytes(file, mostBytes);
+    long spareBytes = spareBytes(lineBytes, reserve);
     if (rotation.isDue(file.length(), lineBytes, spareBytes)) {
       rotate(target);
       follow();
-      spareBytes = reserve.spareBytes(file, mostBytes);
+      spareBytes = spareBytes(lineBytes, reserve);
     }
     if (spareBytes < lineBytes && !rotation.free(path, lineBytes - spareBytes)) {
       throw reserve.refuse();
     }
+  }
+
+  private long spareBytes(int lineBytes, Reserve reserve) {
+    return reserve.spareBytes(
+        file, rotation.takenBytes(path) + lineBytes, rotation.mostBytes(path));
   }
 
   @Override

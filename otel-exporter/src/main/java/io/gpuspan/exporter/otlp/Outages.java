@@ -47,7 +47,7 @@ public final class Outages {
     quietUntil = clock.getAsLong() - TOLD_AT_ONCE * PERIOD_NS;
   }
 
-  /** Gives the count that ends the line about a recovery. */
+  /** Gives the count that ends the line about a recovery or the exit. */
   public synchronized void count(LongSupplier droppedSpans) {
     this.droppedSpans = droppedSpans;
   }
@@ -90,6 +90,24 @@ public final class Outages {
         && (isLast || !toldCauses.isEmpty() || mayTellAnother())
         && toldCauses.add(hasStatus ? failure.message() : "")) {
       lines.accept(line + (hasSpans ? consequence(failure, isLast) : ""));
+    }
+  }
+
+  /**
+   * Says what an outage has cost that lasted until the exit, since no recovery will.
+   *
+   * @param fileWriter that of a file's spans, or null for a receiver
+   */
+  synchronized void end(@Nullable Object fileWriter) {
+    if (!failingWriters.isEmpty()) {
+      boolean lacksMore =
+          fileWriter != null && !Set.of(fileWriter, ANY_WRITER).containsAll(failingWriters);
+      lines.accept(
+          "export to the "
+              + (fileWriter == null ? "receiver" : "file")
+              + " had not recovered at exit; spans dropped in all: "
+              + droppedSpans.getAsLong()
+              + (lacksMore ? "; it also lacks the last of the profile or of the requests" : ""));
     }
   }
 

@@ -5,11 +5,16 @@ import java.io.File;
 import java.io.IOException;
 
 /**
- * The room on a volume that one writer leaves to others: a tenth of it, up to 1 GiB. Spans leave
- * half as much again, so that the profile and the metrics can go on, and count the lost spans.
+ * The room on a volume that one writer leaves to others: a tenth of it, up to 1 GiB. Files that are
+ * smaller than that leave only as much as they take, so a short run fits on a disk that is nearly
+ * full. Spans leave half as much again, so that the profile and the metrics can go on, and count
+ * the lost spans.
  */
 public final class Reserve {
   private static final long MOST_BYTES = 1L << 30;
+
+  /** Without a least part, each new file would take half of what the last one left. */
+  private static final int LEAST_PART = 16;
 
   private final double times;
   private long bytes;
@@ -32,14 +37,14 @@ public final class Reserve {
    * Returns how much may still be written to the file, which is negative within the reserve. A pipe
    * or a device has no limit.
    *
-   * @param mostBytes what rotation lets the files take. They need leave no more than that.
+   * @param takenBytes by the file and its older ones, with the line that is to be written
+   * @param mostBytes what rotation lets them take. They need leave no more than that.
    */
-  long spareBytes(File file, long mostBytes) {
-    long volumeBytes = file.isFile() ? file.getTotalSpace() : 0;
-    if (volumeBytes == 0) {
+  long spareBytes(File file, long takenBytes, long mostBytes) {
+    bytes = (long) (times * (double) Math.min(mostBytes, of(file, takenBytes)));
+    if (bytes == 0) {
       return Long.MAX_VALUE;
     }
-    bytes = (long) (times * (double) Math.min(mostBytes, share(volumeBytes)));
     freeBytes = file.getUsableSpace();
     // Once stopped, it waits for some room, or it would stop and go with each block that is freed.
     isReached &= freeBytes < resumeAt();
@@ -64,8 +69,9 @@ public final class Reserve {
     return bytes + bytes / 8;
   }
 
-  /** Returns the plain reserve of a volume of that size. */
-  public static long share(long volumeBytes) {
-    return Math.min(volumeBytes / 10, MOST_BYTES);
+  /** Returns the plain reserve of a file that takes so much, or 0 for a pipe or a device. */
+  public static long of(File file, long takenBytes) {
+    long whole = file.isFile() ? Math.min(file.getTotalSpace() / 10, MOST_BYTES) : 0;
+    return Math.max(whole / LEAST_PART, Math.min(whole, takenBytes));
   }
 }

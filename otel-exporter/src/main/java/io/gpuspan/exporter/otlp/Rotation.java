@@ -17,6 +17,19 @@ public record Rotation(long bytes, int files) {
     return appliesTo(path) ? bytes * files : Long.MAX_VALUE;
   }
 
+  /** Returns what they take now. */
+  long takenBytes(Path path) {
+    long taken = path.toFile().length();
+    for (int age = 1; isLimited() && age < files; age++) {
+      long older = aged(path, age).toFile().length();
+      if (older == 0) {
+        break;
+      }
+      taken += older;
+    }
+    return taken;
+  }
+
   /**
    * Whether the line belongs in a new file. One that fits in none gets a file to itself. A file
    * that outgrows the volume's spare room ends early, so that to {@link #free} some never costs

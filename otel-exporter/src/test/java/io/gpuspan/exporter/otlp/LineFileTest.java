@@ -151,7 +151,7 @@ class LineFileTest {
 
   @Test
   void aDeviceHasNoReserve() {
-    assertThat(Reserve.forSpans().spareBytes(new File("/dev/null"), Long.MAX_VALUE))
+    assertThat(Reserve.forSpans().spareBytes(new File("/dev/null"), 1, Long.MAX_VALUE))
         .isEqualTo(Long.MAX_VALUE);
   }
 

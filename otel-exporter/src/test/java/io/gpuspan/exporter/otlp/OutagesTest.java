@@ -53,6 +53,26 @@ class OutagesTest {
   }
 
   @Test
+  void onlyAnOutageThatLastsUntilTheExitIsToldThen() {
+    outages.count(() -> 7);
+    outages.end("spans");
+    outages.note("spans", now, DOWN);
+    outages.end("spans");
+    outages.note("profile", now, DOWN);
+    outages.end("spans");
+    outages.end(null);
+
+    String rest = " had not recovered at exit; spans dropped in all: 7";
+    assertThat(lines)
+        .containsExactly(
+            "export to the file" + rest,
+            "export to the file"
+                + rest
+                + "; it also lacks the last of the profile or of the requests",
+            "export to the receiver" + rest);
+  }
+
+  @Test
   void aDestinationThatComesAndGoesDoesNotFloodButALongOutageIsTold() {
     for (int i = 0; i < 100; i++) {
       fail("only", DOWN);

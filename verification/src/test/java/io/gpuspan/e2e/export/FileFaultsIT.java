@@ -20,7 +20,7 @@ import java.util.List;
 /** What becomes of the application and of {@code file=} when writing goes wrong. */
 class FileFaultsIT {
   @OnEachJdk
-  void anUnwritableFileGetsOneLineAndSparesTheEndpoint(Jdk jdk) throws IOException {
+  void anUnwritableFileIsNamedOnceAndSparesTheEndpoint(Jdk jdk) throws IOException {
     // Below a regular file, where not even root can write.
     Path file = Files.createFile(Folders.fresh("unwritable").resolve("plain")).resolve("x.jsonl");
     try (Receiver receiver = new HttpReceiver()) {
@@ -32,7 +32,8 @@ class FileFaultsIT {
               .assertSuccess();
 
       assertThat(result.stdout()).isEqualTo("done first:3\n");
-      assertThat(result.notices()).singleElement().asString().contains(file.toString());
+      assertThat(result.notices()).hasSize(2).first().asString().contains(file.toString());
+      assertThat(result.notices().get(1)).contains("at exit", "lacks the last of the profile");
       assertThat(result.stderr()).doesNotContain("\tat ");
       assertThat(receiver.spans().assertContract().layer("device").named("first")).hasSize(3);
     }

@@ -19,10 +19,11 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-/** The agent's files leave a tenth of their volume free. */
+/** The agent's files leave a tenth of their volume free, or as much as they take. */
 class FullVolumeIT {
   private static final int MIB = 1 << 20;
   private static final long RESERVE = 16 * MIB / 10;
+  private static final int LAST_ROOM = 64 << 10;
 
   private final Volume volume = new Volume(16);
   private final Path spans = volume.root().resolve("spans.jsonl");
@@ -44,8 +45,9 @@ class FullVolumeIT {
     Result result = app("first:3000").withMetrics().run().assertSuccess();
 
     assertThat(volume.freeBytes()).isBetween(RESERVE, 2 * RESERVE);
-    assertThat(result.notices()).singleElement().asString().contains("paused to leave 2.4");
     Accounts accounts = Accounts.assertBalanced(result);
+    assertThat(result.notices()).hasSize(2).first().asString().contains("paused to leave 2.4");
+    assertThat(result.notices().get(1)).endsWith("dropped in all: " + accounts.dropped().total());
     assertThat(accounts.dropped().total()).isPositive();
     assertThat(Spans.read(spans)).isNotEmpty().hasSize((int) accounts.exported());
     Path copy = Files.copy(spans, result.folder().resolve("copy.jsonl"));
@@ -53,14 +55,26 @@ class FullVolumeIT {
   }
 
   @Test
-  void allFilesWaitForRoomAndThenGoOnWithoutLoss() throws IOException {
+  void aShortRunFitsOnAVolumeThatIsNearlyFullAndALongOneLeavesHalfOfTheRest() throws IOException {
     Files.write(ballast, new byte[15 * MIB]);
+
+    Result result = app("first:3").run().assertSuccess();
+
+    assertThat(result.notices()).isEmpty();
+    Accounts.assertAllArrived(result, Spans.read(spans));
+    assertThat(app("first:3000").run().assertSuccess().stderr()).contains("paused to leave");
+    assertThat(volume.freeBytes()).isGreaterThanOrEqualTo(MIB / 2);
+  }
+
+  @Test
+  void allFilesWaitForRoomAndThenGoOnWithoutLoss() throws IOException {
+    Files.write(ballast, new byte[16 * MIB - LAST_ROOM]);
     Path metrics = volume.root().resolve("metrics.jsonl");
     Jvm jvm = app("first:300").option("metrics-file", metrics).option("flush", "100ms");
     try (Child child = jvm.start()) {
       child.awaitThat("both pause", () -> lines(child, "paused to leave") == 2);
       child.awaitLine("done");
-      assertThat(volume.freeBytes()).isEqualTo(MIB);
+      assertThat(volume.freeBytes()).isEqualTo(LAST_ROOM);
 
       Files.delete(ballast);
       child.awaitThat("both go on", () -> lines(child, "export has recovered") == 2);

@@ -122,8 +122,10 @@ class RepliesIT {
     Result result = app().withMetrics().run().assertSuccess();
 
     assertThat(receiver.requests()).hasSize(1);
-    assertThat(result.notices()).singleElement().asString().contains("cannot send spans");
-    assertThat(Accounts.assertBalanced(result).exported()).isZero();
+    Accounts accounts = Accounts.assertBalanced(result);
+    assertThat(accounts.exported()).isZero();
+    assertThat(result.notices()).hasSize(2).first().asString().contains("cannot send spans");
+    assertThat(result.notices().get(1)).endsWith("dropped in all: " + accounts.dropped().total());
   }
 
   @Test
