@@ -56,5 +56,6 @@ record SpanOutput(
     if (profile != null) {
       profile.close(deadline);
     }
+    destination.end();
   }
 }

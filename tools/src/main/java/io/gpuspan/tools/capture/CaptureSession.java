@@ -133,7 +133,7 @@ public final class CaptureSession implements Closeable {
 
   /** A busy JVM gives hundreds of megabytes a second, and may need the volume itself. */
   private static void requireRoom(File path, int bytes) throws BrokenOffException {
-    long reserve = path.isFile() ? Reserve.share(path.getTotalSpace()) : 0;
+    long reserve = Reserve.of(path, path.length() + bytes);
     if (reserve > 0 && path.getUsableSpace() - bytes < reserve) {
       throw new BrokenOffException(
           "stopped to leave " + Units.bytes(reserve) + " of the volume free");
