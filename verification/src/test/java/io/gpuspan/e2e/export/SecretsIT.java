@@ -1,7 +1,9 @@
 package io.gpuspan.e2e.export;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gpuspan.e2e.Child;
 import io.gpuspan.e2e.Folders;
 import io.gpuspan.e2e.HttpReceiver;
 import io.gpuspan.e2e.Jdk;
@@ -10,6 +12,8 @@ import io.gpuspan.e2e.Receiver;
 import io.gpuspan.e2e.Receiver.Partial;
 import io.gpuspan.e2e.Result;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
@@ -44,6 +48,38 @@ class SecretsIT {
     assertThat(receiver.requests())
         .map(Receiver.Request::path)
         .containsOnly("/v1/traces?token=hush2");
+  }
+
+  @Test
+  void nothingThatIsStoredOrServedHasThem() throws IOException {
+    int port;
+    try (HttpReceiver other = new HttpReceiver()) {
+      port = other.port();
+    }
+    Jvm jvm =
+        Jvm.app(Jdk.JDK17, Workload.class, "first:1")
+            .withMetrics()
+            .option("endpoint", endpoint)
+            .option("recorder", "flight")
+            .option("prometheus", port);
+    Path flight = jvm.folder().resolve("flight");
+    try (Child child = jvm.start()) {
+      child.awaitThat("spans arrive", () -> !receiver.spans().named("first").isEmpty());
+
+      assertThat(shown(Jvm.command(Jdk.JDK17, "status", flight))).contains(receiver.url());
+      try (InputStream page =
+          URI.create("http://127.0.0.1:" + port + "/metrics").toURL().openStream()) {
+        assertThat(new String(page.readAllBytes(), ISO_8859_1))
+            .contains("target_info")
+            .doesNotContain("hush");
+      }
+      assertThat(child.await().assertSuccess().stderr()).doesNotContain("hush");
+    }
+    for (String name : new String[] {"flight", "spans.jsonl", "metrics.jsonl"}) {
+      assertThat(Files.readString(jvm.folder().resolve(name), ISO_8859_1).contains("hush"))
+          .as(name)
+          .isFalse();
+    }
   }
 
   @Test
