@@ -15,7 +15,7 @@ public enum Option {
   FILE(
       "a path; `%p` is the process id",
       "none",
-      "Writes spans and the profile as OTLP JSON lines. Nothing goes to the network unless an"
+      "Writes spans, requests and the profile as OTLP JSON lines. Nothing goes to the network unless an"
           + " endpoint is also set."),
   METRICS_FILE(
       "a path; `%p` is the process id",
@@ -57,7 +57,7 @@ public enum Option {
       "up to 8 keys other than `request`, such as `tenant+model`",
       "none",
       "Baggage keys or span attributes to count GPU work by, beside the request's name."),
-  FLUSH("a duration such as `100ms`", "at most `1s`", "How often finished work is handed on."),
+  FLUSH("a duration such as `100ms`", "`500ms`", "How often finished work is handed on."),
   BUFFER(
       "a size from `1m` to `4g`",
       "`64m`; `256m` with `sample=all`",

@@ -123,6 +123,6 @@ public final class Outages {
   private static String consequence(ExportFailure failure, boolean isLast) {
     return failure.retryable() && !isLast
         ? "; they wait while the buffer has room and the JVM runs"
-        : "; they are dropped until that is mended";
+        : "; they are dropped until that is fixed";
   }
 }

@@ -38,7 +38,7 @@ class OutagesTest {
     assertThat(lines)
         .containsExactly(
             "cannot send: refused; they wait while the buffer has room and the JVM runs",
-            "cannot send: HTTP 404; they are dropped until that is mended",
+            "cannot send: HTTP 404; they are dropped until that is fixed",
             "export has recovered after 35 s: can send again; spans dropped so far: 7");
   }
 

@@ -13,7 +13,7 @@ import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
-@Command(name = "doctor", description = "Shows what can be traced here, and how to mend the rest.")
+@Command(name = "doctor", description = "Shows what can be traced here, and how to fix the rest.")
 final class DoctorCommand implements Callable<Integer> {
   @Option(
       names = "--endpoint",

@@ -58,7 +58,7 @@ abstract class Probe {
       } catch (UnsatisfiedLinkError e) {
         if (!reason(e).startsWith(name + ":")) {
           String fact = name + " cannot be loaded: " + reason(e);
-          findings.add(Check.warn(subject, fact, "Reinstall it, or mend LD_LIBRARY_PATH."));
+          findings.add(Check.warn(subject, fact, "Reinstall it, or fix LD_LIBRARY_PATH."));
           return Optional.empty();
         }
       }

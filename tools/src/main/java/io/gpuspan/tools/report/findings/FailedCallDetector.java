@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class FailedCallDetector implements Detector {
   private static final Finding.Kind KIND = new Finding.Kind("failed_call", "GPU calls failed");
   private static final String ADVICE =
-      "Mend the first failure, since the later ones may only be its effects. Check the status of"
+      "Fix the first failure, since the later ones may only be its effects. Check the status of"
           + " every call, or have the binding throw exceptions.";
 
   /** Programs ask these in order to learn whether something is there. */
