@@ -260,7 +260,7 @@ final class Outputs {
 
   private MetricRequest scrape() {
     if (profiler != null) {
-      profiler.cut();
+      profiler.read();
     }
     return presentMetrics();
   }

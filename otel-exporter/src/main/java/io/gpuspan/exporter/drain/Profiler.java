@@ -37,9 +37,14 @@ final class Profiler implements Worker.Job {
   // Guarded by this.
   private long began;
   private long cutAt;
+  private long readAt;
 
-  /** Outlasts a cut that a full heap interrupts. */
+  /** What has been read of the present interval. */
+  private @Nullable Reading present;
+
+  // These outlast a reading and a cut that a full heap interrupts.
   private @Nullable Reading unshared;
+  private @Nullable Reading ended;
 
   Profiler(
       ProfileSource profile,
@@ -54,7 +59,7 @@ final class Profiler implements Worker.Job {
     this.clock = clock;
     this.longestNs = longestNs;
     this.totals = totals;
-    began = cutAt = profile.began();
+    began = cutAt = readAt = profile.began();
   }
 
   boolean isWanted() {
@@ -138,25 +143,43 @@ final class Profiler implements Worker.Job {
     }
   }
 
-  /** Ends the interval now. Any thread may call it. */
-  synchronized void cut() {
-    if (cutAt == began) {
+  private void cut() {
+    offerEnded();
+    read();
+    ended = present;
+    present = null;
+    cutAt = readAt;
+    offerEnded();
+  }
+
+  private void offerEnded() {
+    Reading interval = ended;
+    if (interval != null) {
+      files.forEach(file -> file.offer(interval));
+      ended = null;
+    }
+  }
+
+  /** Brings the metrics up to date, while the interval goes on. Any thread may call it. */
+  synchronized void read() {
+    if (readAt == began) {
       Headroom.require();
     }
     if (unshared != null) {
       share(unshared);
     }
     long now = clock.recordTime();
-    unshared = reader.take(cutAt, now, clock.offset());
-    cutAt = now;
+    unshared = reader.take(readAt, now, clock.offset());
+    readAt = now;
     share(unshared);
   }
 
   private void share(Reading reading) {
-    files.forEach(file -> file.offer(reading));
+    Reading sum = present == null ? reading : present.plus(reading);
     if (totals != null) {
       totals.add(reader.work(reading));
     }
+    present = sum;
     unshared = null;
   }
 }

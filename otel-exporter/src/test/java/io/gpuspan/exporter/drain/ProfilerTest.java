@@ -92,6 +92,23 @@ class ProfilerTest {
   }
 
   @Test
+  void scrapesSeeAllWorkAndEndNoInterval() {
+    Profiler profiler = profiler(new RequesterTotals());
+    profiler.add(file);
+    for (int scrape = 0; scrape < 100; scrape++) {
+      tables.commands = 777;
+      now += 1_000_000;
+      profiler.read();
+      writeAll();
+      assertThat(tables.commands).as("what the metrics have not had").isZero();
+    }
+    profiler.step();
+    writeAll();
+
+    assertThat(disk.lines).singleElement().asString().containsPattern("\\D77700\\D");
+  }
+
+  @Test
   void theCoreCountsOnlyWhileAFileIsThereAndTheFileGetsOnlyThat() {
     Profiler profiler = profiler(null);
     profiler.tend();
