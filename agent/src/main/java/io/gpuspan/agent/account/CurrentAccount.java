@@ -14,8 +14,9 @@ public final class CurrentAccount {
 
   private @Nullable SpanFacts span;
   private @Nullable Account account;
-  private boolean isInSpan;
   private long trace;
+  private long id;
+  private boolean wasWanted = Accounts.areWanted;
   private boolean isNew;
   private int changesSeen;
 
@@ -30,8 +31,9 @@ public final class CurrentAccount {
   public void setSpan(long trace, long id) {
     requesters.ends.left(this.trace, span);
     this.trace = trace;
-    span = id != 0 && Accounts.areWanted ? requesters.spans.use(trace, id) : null;
-    isInSpan = id != 0;
+    this.id = id;
+    wasWanted = Accounts.areWanted;
+    span = id != 0 && wasWanted ? requesters.spans.use(trace, id) : null;
     isNew = true;
   }
 
@@ -44,12 +46,16 @@ public final class CurrentAccount {
     return baggage;
   }
 
-  /** Whether the span's request has changed since {@link #settle}, or the account has lapsed. */
+  /**
+   * Whether the span's request has changed since {@link #settle}, the account has lapsed, or a
+   * capture has begun that wants one.
+   */
   public boolean isStale() {
     SpanFacts span = this.span;
     Account account = this.account;
     return (span != null && span.request.changes != changesSeen)
-        || (account != null && account.isRevoked());
+        || (account != null && account.isRevoked())
+        || (!wasWanted && Accounts.areWanted);
   }
 
   /** Follows the setting of the span and the baggage. */
@@ -57,13 +63,16 @@ public final class CurrentAccount {
     if (!isNew && !baggage.isNew && !isStale()) {
       return;
     }
+    if (wasWanted != Accounts.areWanted) {
+      setSpan(trace, id);
+    }
     isNew = baggage.isNew = false;
     if (span != null) {
       changesSeen = span.request.changes;
       span.saw(baggage);
     }
-    boolean isNobodys = !Accounts.areWanted || (!isInSpan && baggage.values.length == 0);
-    account = isNobodys ? null : requesters.of(span, isInSpan, baggage.values, parts);
+    boolean isNobodys = !Accounts.areWanted || (id == 0 && baggage.values.length == 0);
+    account = isNobodys ? null : requesters.of(span, id != 0, baggage.values, parts);
     writer.account(account == null ? Accounts.NOBODY : account.ticket);
   }
 }

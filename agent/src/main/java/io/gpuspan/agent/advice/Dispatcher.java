@@ -4,7 +4,6 @@ import io.gpuspan.agent.account.Requesters;
 import io.gpuspan.agent.context.ApplicationSpans;
 import io.gpuspan.agent.context.CallSites;
 import io.gpuspan.hooks.Handles;
-import io.gpuspan.hooks.RequestSpans;
 import io.gpuspan.hooks.record.Accounts;
 import io.gpuspan.hooks.record.Core;
 import io.gpuspan.model.Notices;
@@ -62,9 +61,6 @@ public final class Dispatcher extends Bridge {
   @Override
   protected void onEnter(@Nullable Object first, @Nullable Object second, int id) {
     try {
-      if (isUnwanted(id)) {
-        return; // its exit matches nothing
-      }
       if (Privileges.areNeeded()) {
         Privileges.get(() -> beginCall(first, second, id));
       } else {
@@ -78,9 +74,6 @@ public final class Dispatcher extends Bridge {
   @Override
   protected void onTell(@Nullable Object first, @Nullable Object second, int id) {
     try {
-      if (isUnwanted(id)) {
-        return;
-      }
       if (Privileges.areNeeded()) {
         Privileges.get(() -> runAlone(first, second, id));
       } else {
@@ -102,12 +95,6 @@ public final class Dispatcher extends Bridge {
       abandon(e);
       return result;
     }
-  }
-
-  private static boolean isUnwanted(int id) {
-    return !Accounts.areWanted
-        && !RequestSpans.areWanted()
-        && Advice.withId(id) instanceof FactAdvice;
   }
 
   private ThreadCalls beginCall(@Nullable Object first, @Nullable Object second, int id)

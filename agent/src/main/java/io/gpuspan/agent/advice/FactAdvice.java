@@ -3,8 +3,8 @@ package io.gpuspan.agent.advice;
 import org.jspecify.annotations.Nullable;
 
 /**
- * For a method that tells whom the work of one of the application's spans is for. It runs only
- * while the profile is wanted, but then whether or not the application uses a GPU.
+ * For a method that tells whom the work of one of the application's spans is for. It always runs,
+ * since a capture may begin in the middle of any request.
  */
 abstract class FactAdvice extends Advice {
   FactAdvice(int first, int second) {
