@@ -21,6 +21,7 @@ public sealed interface RequestRecord {
   AttributeKey<Long> DURATION = longKey("duration_ns");
   AttributeKey<String> ERROR = stringKey("error");
   AttributeKey<Long> SKEW = longKey("clock_skew_ns");
+  AttributeKey<Boolean> PARTIAL = AttributeKey.booleanKey("partial");
   AttributeKey<String> REQUEST = stringKey("request_span_id");
   AttributeKey<Long> COUNT = longKey("count");
 
@@ -39,6 +40,7 @@ public sealed interface RequestRecord {
    * @param kind such as {@code SERVER}
    * @param failure null on success; otherwise the status description, which may be empty
    * @param skewNs what to add to its times to put them on the clock of the GPU's spans
+   * @param isPartial it reaches beyond a capture's window, so the file may lack some of its work
    */
   record Ended(
       String traceId,
@@ -49,8 +51,13 @@ public sealed interface RequestRecord {
       long startNs,
       long endNs,
       @Nullable String failure,
-      long skewNs)
+      long skewNs,
+      boolean isPartial)
       implements RequestRecord {
+    public Ended asPartial() {
+      return new Ended(traceId, id, parent, name, kind, startNs, endNs, failure, skewNs, true);
+    }
+
     @Override
     public long timeNs() {
       return startNs + skewNs;
@@ -65,6 +72,7 @@ public sealed interface RequestRecord {
               .add(PARENT, parent == 0 ? null : HexFormat.of().toHexDigits(parent))
               .add(ERROR, failure)
               .add(SKEW, skewNs == 0 ? null : skewNs)
+              .add(PARTIAL, isPartial ? true : null)
               .build();
       return new Log(EVENT, startNs, traceId, id, name, attributes);
     }
@@ -118,7 +126,8 @@ public sealed interface RequestRecord {
         log.timeNs(),
         log.timeNs() + required(attributes, DURATION),
         attributes.get(ERROR),
-        Objects.requireNonNullElse(attributes.get(SKEW), 0L));
+        Objects.requireNonNullElse(attributes.get(SKEW), 0L),
+        Objects.requireNonNullElse(attributes.get(PARTIAL), false));
   }
 
   private static <T> T required(Attributes attributes, AttributeKey<T> key) {

@@ -88,6 +88,10 @@ final class RequestQueue {
     return true;
   }
 
+  synchronized boolean hasOpenRequest() {
+    return requests.keySet().stream().anyMatch(request -> !request.hasEnded);
+  }
+
   /** Counts a loss without using the heap. */
   synchronized void loseQuietly() {
     lost++;
@@ -129,7 +133,8 @@ final class RequestQueue {
               end.startNs(),
               end.endNs(),
               end.failure(),
-              Math.abs(skewNs) > CLOCK_NOISE_NS ? skewNs : 0));
+              Math.abs(skewNs) > CLOCK_NOISE_NS ? skewNs : 0,
+              false));
     }
   }
 }

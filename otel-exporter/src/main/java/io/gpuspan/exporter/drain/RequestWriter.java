@@ -14,6 +14,7 @@ import io.gpuspan.model.RequestRecord;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 
 /**
@@ -33,6 +34,7 @@ final class RequestWriter implements Worker.Job {
   private final WallClock clock;
   private volatile boolean closing;
 
+  private volatile LongPredicate window = time -> true;
   private boolean isTaker;
 
   private final AtomicLong added = new AtomicLong();
@@ -53,6 +55,16 @@ final class RequestWriter implements Worker.Job {
       isTaker = true;
       RequestSpans.countTakers(1);
     }
+  }
+
+  /** For a file that has only the work that began at some times on the records' clock. */
+  void confineTo(LongPredicate window) {
+    this.window = window;
+  }
+
+  /** Whether the file has work of a request that is yet to end. */
+  boolean hasOpenRequest() {
+    return queue.hasOpenRequest();
   }
 
   private synchronized void stop() {
@@ -119,7 +131,16 @@ final class RequestWriter implements Worker.Job {
     return isLast ? Worker.DONE : REST_NS;
   }
 
+  private RequestRecord markIfPartial(RequestRecord record) {
+    long start = record.timeNs() - clock.offset();
+    return record instanceof RequestRecord.Ended request
+            && !(window.test(start) && window.test(start + request.endNs() - request.startNs()))
+        ? request.asPartial()
+        : record;
+  }
+
   private boolean write() {
+    unwritten.replaceAll(this::markIfPartial);
     ExportFailure failure =
         file.export(new RequestLog(ProcessResource.current(resource), unwritten));
     if (failure == null) {

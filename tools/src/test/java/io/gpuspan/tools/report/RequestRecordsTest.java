@@ -66,7 +66,16 @@ class RequestRecordsTest {
     long own = start - skewNs;
     records.add(
         new RequestRecord.Ended(
-            id, REQUEST, CALLER, "GET /blur", "SERVER", own, own + trace * 10L * MS, null, skewNs));
+            id,
+            REQUEST,
+            CALLER,
+            "GET /blur",
+            "SERVER",
+            own,
+            own + trace * 10L * MS,
+            null,
+            skewNs,
+            false));
   }
 
   private static ApplicationSpan ofApplication(int trace) {

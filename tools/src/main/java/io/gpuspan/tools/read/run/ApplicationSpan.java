@@ -33,7 +33,9 @@ public record ApplicationSpan(
     /**
      * The agent under {@code sample=off}, so the request was slow or failed, and is not typical.
      */
-    PICKED;
+    PICKED,
+    /** The agent, in a capture whose window holds only a part of the request. */
+    PARTIAL;
 
     public static final List<Source> ALL = List.of(values());
   }
@@ -66,6 +68,7 @@ public record ApplicationSpan(
 
   /** Makes one of a request that the agent wrote, on the clock of the GPU's spans. */
   public static ApplicationSpan of(Attributes resource, RequestRecord.Ended request) {
+    Source whole = "off".equals(resource.get(Keys.SAMPLE)) ? Source.PICKED : Source.AGENT;
     return new ApplicationSpan(
         resource,
         request.traceId(),
@@ -77,7 +80,7 @@ public record ApplicationSpan(
         request.endNs() + request.skewNs(),
         Attributes.empty(),
         request.failure(),
-        "off".equals(resource.get(Keys.SAMPLE)) ? Source.PICKED : Source.AGENT);
+        request.isPartial() ? Source.PARTIAL : whole);
   }
 
   public String service() {

@@ -1,5 +1,6 @@
 package io.gpuspan.tools.report.requests;
 
+import io.gpuspan.tools.read.run.ApplicationSpan.Source;
 import io.gpuspan.tools.report.figures.Sums;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -118,7 +119,7 @@ final class TimeSplit {
       parts.put(Part.UNSPLIT, unsplit);
     }
     parts.put(Part.REST, duration - before - unsplit);
-    if (!hasSummary && !hasSpans && !silenceMeansNone) {
+    if (span.source() == Source.PARTIAL || (!hasSummary && !hasSpans && !silenceMeansNone)) {
       parts.clear();
     }
     Request.Coverage coverage =
