@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class CaptureProtocol {
   public static final long MAX_NS = 3_600_000_000_000L;
 
-  /** How long after the window the JVM waits for the work that began in it. */
+  /** How long after the window the JVM waits for the work and the requests that were in it. */
   public static final long GRACE_NS = 3_000_000_000L;
 
   public static final String BEGUN = "begun";

@@ -19,6 +19,7 @@ import io.gpuspan.model.CaptureProtocol;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * the last export has a thread of its own; the rest is the drain thread's.
  */
 final class Capture implements Worker.Job {
-  /** For calls that have only just begun, and for the requests around the last ones to end. */
+  /** For calls that have only just begun. */
   private static final long LEAST_GRACE_NS = 200_000_000;
 
   /** The stream gives up much sooner on a command that takes nothing. */
@@ -35,7 +36,7 @@ final class Capture implements Worker.Job {
 
   private enum Stage {
     OPEN,
-    /** The window is over, but not all of its work. */
+    /** The window is over, but not all of its work and requests. */
     SETTLING,
     SENDING,
     OVER
@@ -48,10 +49,11 @@ final class Capture implements Worker.Job {
   private final Outputs outputs;
   private final RecordSource source;
   private final @Nullable FlightFile flight;
+  private final RequestWriter requests;
   private final Map<String, Long> lostBefore = new HashMap<>();
   private final long from;
   private final long beganAt;
-  private long until;
+  private volatile long until;
   private long lostToFullHeap;
   private boolean hasGreeted;
   private volatile boolean isExiting;
@@ -65,11 +67,14 @@ final class Capture implements Worker.Job {
     this.source = source;
     flight = FlightFile.of(source);
     output = outputs.forCapture(Destination.file(Signal.TRACES, new LineFile("capture", command)));
+    requests = Objects.requireNonNull(output.requests());
+    requests.confineTo(this::holds);
     boolean hasFirstCalls = NativeCapture.from() == 0 && clock.recordTime() < NativeCapture.until();
     if (!hasFirstCalls) {
       source.losses(lostBefore::put);
     }
     outputs.beginProfile(output, hasFirstCalls);
+    requests.start();
     NativeCapture.openWindow(lengthNs);
     from = NativeCapture.from();
     until = NativeCapture.until();
@@ -129,7 +134,8 @@ final class Capture implements Worker.Job {
       countLossesOfTheCore();
     } else if (stage == Stage.SETTLING && now - until >= LEAST_GRACE_NS) {
       long underWay = NativeCapture.spansUnderWay() + callsInProgress(now);
-      if (underWay == 0 || now - until >= CaptureProtocol.GRACE_NS) {
+      if ((underWay == 0 && !requests.hasOpenRequest())
+          || now - until >= CaptureProtocol.GRACE_NS) {
         stopRecording(now, underWay - output.router().spansSentOfUnfinished());
       }
     }

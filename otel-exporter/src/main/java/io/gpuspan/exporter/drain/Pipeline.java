@@ -3,7 +3,9 @@ package io.gpuspan.exporter.drain;
 import io.gpuspan.exporter.otlp.StandardSettings;
 import io.gpuspan.exporter.sampling.Sample;
 import io.gpuspan.exporter.sampling.Sampler;
+import io.gpuspan.hooks.NativeCapture;
 import io.gpuspan.hooks.NativeServer;
+import io.gpuspan.hooks.NativeSocket;
 import io.gpuspan.hooks.Pins;
 import io.gpuspan.hooks.RequestSpans;
 import io.gpuspan.hooks.record.Core;
@@ -44,6 +46,7 @@ public final class Pipeline implements Worker.Job {
   private @Nullable RecordSource source;
   private @Nullable ResolvedSettings described;
   private boolean isAwake;
+  private boolean followsForCapture;
   private boolean gaveGrace;
   private boolean hurried;
 
@@ -143,6 +146,7 @@ public final class Pipeline implements Worker.Job {
     if (!isAwake) {
       Silence.createFile(settings.file());
       core.awaitWake();
+      followForFirstCapture(NativeSocket.isAvailable() && NativeCapture.until() != 0);
       isAwake = true;
     }
     if (wasNeverUsed()) {
@@ -182,7 +186,17 @@ public final class Pipeline implements Worker.Job {
         core.describeProcess(described.identity());
       }
     }
-    return running.cycle();
+    long restNs = running.cycle();
+    followForFirstCapture(false);
+    return restNs;
+  }
+
+  /** A capture that waits for the first GPU call wants the requests that end during the set-up. */
+  private void followForFirstCapture(boolean on) {
+    if (on != followsForCapture) {
+      followsForCapture = on;
+      RequestSpans.countTakers(on ? 1 : -1);
+    }
   }
 
   private boolean wasNeverUsed() {

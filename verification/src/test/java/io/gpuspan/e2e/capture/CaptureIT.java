@@ -114,6 +114,33 @@ class CaptureIT {
   }
 
   @Test
+  void requestsAtTheEdgesOfTheWindowHaveTheirNamesAndDurationsButNoSplit() throws Exception {
+    try (HttpReceiver receiver = new HttpReceiver();
+        Child app =
+            served(JDK17).withoutOption("file").option("endpoint", receiver.url()).start()) {
+      take(app, "launch before 1");
+      app.awaitThat("it has set up", () -> status(app).contains("Destination"));
+      take(app, "open before 1");
+      try (Capture capture = Capture.of(app, "10m")) {
+        take(app, "flood inside 100", "child inside 3", "close - 1");
+        take(app, "open inside 1", "child inside 1", "close - 1", "open after 1");
+        Child.run("kill", capture.command.pid()).assertSuccess();
+        Thread.sleep(1000);
+        take(app, "close - 1");
+        capture.command.await();
+
+        ReportJson report = ReportJson.of(capture.file);
+        assertThat(report.cells("requests", "name", "count", "launches"))
+            .containsExactlyInAnyOrder("PUT /before 1 103", "PUT /inside 1 2", "PUT /after 1 1");
+        assertThat(report.cells("slowest_requests", "name", "rest_before_ns"))
+            .contains("PUT /before")
+            .anyMatch(cells -> cells.matches("PUT /inside \\d+"));
+      }
+      assertThat(app.await().assertSuccess().notices()).isEmpty();
+    }
+  }
+
+  @Test
   void aWindowEndsByItselfAndLeavesTheOwnFileAsQuietAsItWas() {
     Jvm jvm = served(JDK25).option("sample", "off").option("recorder", "off").withMetrics();
     try (Child app = jvm.start()) {
@@ -156,21 +183,22 @@ class CaptureIT {
   @Test
   void aJvmThatHasNotUsedAGpuIsCapturedFromItsFirstCallToItsExit() {
     Jvm jvm = served(JDK17).option("sample", "off").option("recorder", "named.gpuspan");
-    try (Child app = jvm.start()) {
+    try (HttpReceiver receiver = new HttpReceiver();
+        Child app = jvm.withoutOption("file").option("endpoint", receiver.url()).start()) {
       app.awaitLine("ready");
       Result nothing = run("capture", app.pid(), "--for", "100ms", "-o", "none").assertSuccess();
       assertThat(nothing.stderr()).contains("has not used a GPU, so none is empty");
 
       try (Capture capture = Capture.of(app, "10m")) {
-        take(app, "unsampled inside 50");
+        take(app, "open inside 1", "close - 1", "unsampled inside 49");
         app.await().assertSuccess();
 
         assertThat(capture.command.await().assertSuccess().stderr())
             .contains("0 dropped", "exited, which ended the window");
         assertThat(capture.spans().layer("api").names()).contains("clCreateContext");
         assertThat(kernels(capture.spans())).hasSize(50);
-        assertThat(ReportJson.of("--by", "request", capture.file).cells("groups", "launches"))
-            .contains("50");
+        assertThat(ReportJson.of(capture.file).cells("requests", "name", "launches", "count"))
+            .contains("GET /inside 49", "PUT /inside 1 1");
       }
     }
   }

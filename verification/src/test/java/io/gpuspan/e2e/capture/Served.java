@@ -6,6 +6,7 @@ import io.gpuspan.e2e.agent.Device;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.Tracer;
 import io.opentelemetry.context.Context;
+import io.opentelemetry.context.Scope;
 import io.opentelemetry.sdk.trace.SdkTracerProvider;
 import io.opentelemetry.sdk.trace.export.SimpleSpanProcessor;
 import io.opentelemetry.sdk.trace.export.SpanExporter;
@@ -31,6 +32,9 @@ import org.jocl.cl_program;
  * <ul>
  *   <li>{@code unsampled}: requests of one launch and a download, which the application leaves out
  *   <li>{@code lasting}: the same in one sampled request, which never ends
+ *   <li>{@code open}: starts a sampled request, which the thread stays in, and works in it
+ *   <li>{@code child}: the same work in spans beneath that request
+ *   <li>{@code close}: ends that request
  *   <li>{@code launch}: launches outside any request, without a wait
  *   <li>{@code flood}: the same, with a wait after each hundred
  *   <li>{@code steady}: starts a thread that makes unsampled requests for good, so many ms apart
@@ -41,11 +45,13 @@ public final class Served {
   private static final long[] ONE = {1};
 
   private final Tracer unsampled = tracer(Sampler.alwaysOff());
-  private final Span lasting = tracer(Sampler.alwaysOn()).spanBuilder("lasting").startSpan();
+  private final Tracer sampled = tracer(Sampler.alwaysOn());
+  private final Span lasting = sampled.spanBuilder("lasting").startSpan();
   private final Device device = Device.open();
   private final cl_command_queue queue = device.queue();
   private final cl_mem buffer = CL.clCreateBuffer(device.context(), 0, 4, null, null);
   private final Map<String, cl_kernel> kernels = new HashMap<>();
+  private Scope scope = Scope.noop();
 
   private Served() {
     String[] source = {
@@ -90,6 +96,9 @@ public final class Served {
     for (int i = 1; i <= count; i++) {
       switch (verb) {
         case "unsampled" -> serve(kernel);
+        case "open" -> open(kernel);
+        case "child" -> serve(sampled, kernel);
+        case "close" -> close();
         case "lasting" -> workIn(lasting, kernel);
         case "stuck" -> launch(kernel, CL.clCreateUserEvent(device.context(), null));
         default -> launch(kernel);
@@ -107,8 +116,23 @@ public final class Served {
     }
   }
 
+  @SuppressWarnings("MustBeClosedChecker") // by a later step
+  private void open(String kernel) {
+    scope = sampled.spanBuilder("PUT /" + kernel).startSpan().makeCurrent();
+    workIn(Span.current(), kernel);
+  }
+
+  private void close() {
+    Span.current().end();
+    scope.close();
+  }
+
   private void serve(String kernel) {
-    Span request = unsampled.spanBuilder("GET /" + kernel).startSpan();
+    serve(unsampled, kernel);
+  }
+
+  private void serve(Tracer tracer, String kernel) {
+    Span request = tracer.spanBuilder("GET /" + kernel).startSpan();
     workIn(request, kernel);
     request.end();
   }
