@@ -47,6 +47,8 @@ public final class RequestEnds implements RequestSpans.Finder {
       if (end != null) {
         facts.clockOffset = facts.hasWork ? clockOffset(span, tracer) : FollowedSpan.UNKNOWN;
         facts.end = cut(end);
+      } else if (facts.isRequest()) {
+        facts.seenEnd = new End(0, facts.name, "UNSPECIFIED", facts.startedAt, now(), null);
       }
     } finally {
       facts.hasEnded = true;
@@ -73,6 +75,11 @@ public final class RequestEnds implements RequestSpans.Finder {
     SpanFacts facts = spans.get(trace, span);
     facts = facts == null ? spans.get(trace, 0) : facts;
     return facts == null ? null : facts.request;
+  }
+
+  long now() {
+    Core ours = core;
+    return ours == null ? 0 : ours.now();
   }
 
   /** A reading that a pause has drawn out says nothing of the clocks. */

@@ -35,7 +35,9 @@ public final class Requesters {
 
   /** See {@link SpanFacts#start}. */
   public SpanFacts start(String name, boolean isEntry, @Nullable SpanFacts parent) {
-    return SpanFacts.start(name, isEntry, parent, keys.size());
+    SpanFacts facts = SpanFacts.start(name, isEntry, parent, keys.size());
+    facts.startedAt = facts.isRequest() ? ends.now() : 0;
+    return facts;
   }
 
   /** Returns the facts that replace those of a span whose kind has turned out to be an entry. */

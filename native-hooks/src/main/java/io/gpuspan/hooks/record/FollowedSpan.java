@@ -24,6 +24,12 @@ public abstract class FollowedSpan {
   /** 0 until the span has started. */
   public long id;
 
+  /** In a request: when it started, on the records' clock. */
+  public long startedAt;
+
+  /** In a request that its tracer has not timed: how the agent saw it end, on the same clock. */
+  public @Nullable End seenEnd;
+
   /** In a request: it or a span beneath it has done GPU work. */
   public volatile boolean hasWork;
 

@@ -11,6 +11,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The requests whose GPU work one file has, from then until they have ended and can be written.
@@ -31,10 +32,16 @@ final class RequestQueue {
 
   private final Set<RequestRecord> innerSpans = new LinkedHashSet<>();
   private long lost;
+  private boolean takesUnsampled;
 
   RequestQueue(RequestSpans spans, int limit) {
     this.spans = spans;
     this.limit = limit;
+  }
+
+  /** For a file that has all work, so that these are as typical as any other requests. */
+  synchronized void takeUnsampled() {
+    takesUnsampled = true;
   }
 
   /** Takes note of a span whose work the file has. Returns whether that leaves more to write. */
@@ -47,7 +54,7 @@ final class RequestQueue {
     if (request == null) {
       return spans.hasForgottenWithin(nowNs - work.startNs()) && lose();
     }
-    if (request.id == 0 || (request.hasEnded && request.end == null)) {
+    if (request.id == 0 || (request.hasEnded && request.end == null && !takesUnsampled)) {
       return false;
     }
     request.hasWork = true;
@@ -118,8 +125,18 @@ final class RequestQueue {
     }
   }
 
-  private static void addEnded(FollowedSpan request, Parent work, List<RequestRecord> records) {
-    FollowedSpan.End end = request.end;
+  private static FollowedSpan.@Nullable End onWallClock(
+      FollowedSpan.@Nullable End seen, Parent work) {
+    long offset = work.wallOffset();
+    return seen == null
+        ? null
+        : new FollowedSpan.End(
+            0, seen.name(), seen.kind(), seen.startNs() + offset, seen.endNs() + offset, null);
+  }
+
+  private void addEnded(FollowedSpan request, Parent work, List<RequestRecord> records) {
+    FollowedSpan.End end =
+        request.end == null && takesUnsampled ? onWallClock(request.seenEnd, work) : request.end;
     if (end != null) {
       long skewNs =
           request.clockOffset == FollowedSpan.UNKNOWN ? 0 : work.wallOffset() - request.clockOffset;

@@ -57,9 +57,10 @@ final class RequestWriter implements Worker.Job {
     }
   }
 
-  /** For a file that has only the work that began at some times on the records' clock. */
+  /** For a file that has all the work that began at some times on the records' clock. */
   void confineTo(LongPredicate window) {
     this.window = window;
+    queue.takeUnsampled();
   }
 
   /** Whether the file has work of a request that is yet to end. */
