@@ -106,6 +106,7 @@ class CaptureIT {
         assertThat(report.rows("totals")).isEmpty();
         assertThat(report.cells("kernels", "name", "count")).containsExactly("inside 310");
         assertThat(report.cells("groups", "name", "launches")).contains("GET /inside 300");
+        assertThat(report.cells("requests", "name", "count")).contains("GET /inside 300");
       }
       assertThat(app.await().assertSuccess().notices()).isEmpty();
       Spans sent = receiver.spans();
@@ -198,7 +199,7 @@ class CaptureIT {
         assertThat(capture.spans().layer("api").names()).contains("clCreateContext");
         assertThat(kernels(capture.spans())).hasSize(50);
         assertThat(ReportJson.of(capture.file).cells("requests", "name", "launches", "count"))
-            .contains("GET /inside 49", "PUT /inside 1 1");
+            .contains("GET /inside 49 49", "PUT /inside 1 1");
       }
     }
   }
