@@ -196,6 +196,33 @@ static void a_queue_lives_while_older_commands_of_another_keep_ending(void) {
   }
 }
 
+static void a_hang_that_is_not_followed_does_not_live_by_newer_work(void) {
+  start_unsampled();
+  gs_flight->header.stall_ns = 10 * SECOND;
+  uint16_t other = new_queue(true, false), queue = new_queue(true, false);
+  enqueue(queue, "hung", false);
+  gs_entry wait = {.start = gs_now(), .operation = GS_SYNC, .queue = queue};
+  for (int i = 1; i <= 4; i++) {
+    gs_origin slow = enqueue(other, "slow", true);
+    CHECK(has_stalled_after(&wait, 3 * SECOND) == (i == 4));
+    gs_position_reached(slow.position, gs_now());
+  }
+}
+
+static void nor_does_a_command_behind_it_pass_for_a_compiler(void) {
+  start_unsampled();
+  gs_flight->header.stall_ns = 10 * SECOND;
+  uint16_t other = new_queue(true, false), queue = new_queue(true, false);
+  enqueue(queue, "hung", false);
+  gs_origin submitted = enqueue(other, "submitted", true);
+  pass_time(6 * SECOND);
+  gs_position_compiling(submitted.position, gs_now());
+  CHECK(!gs_queues_compiling_since(gs_now()));
+  gs_queue_waited(queue, gs_now(), gs_now(), false);
+  gs_position_compiling(submitted.position, gs_now());
+  CHECK(gs_queues_compiling_since(gs_now()));
+}
+
 // Each quarter of a second on the test's clock has one step of real work.
 static bool stalls_despite(gs_operation operation, void (*step)(void)) {
   gs_flight->header.stall_ns = 4 * SECOND;
@@ -354,6 +381,8 @@ int main(void) {
   RUN(pauses_of_the_process_do_not_count_but_the_time_between_them_does);
   RUN(a_wait_lives_while_its_backlog_moves_but_not_by_new_work);
   RUN(a_queue_lives_while_older_commands_of_another_keep_ending);
+  RUN(a_hang_that_is_not_followed_does_not_live_by_newer_work);
+  RUN(nor_does_a_command_behind_it_pass_for_a_compiler);
   RUN(a_launch_that_takes_memory_is_compiling_but_one_that_spins_is_not);
   RUN(a_build_lives_while_a_process_that_it_started_computes);
   RUN(holds_pass_from_queue_to_queue_and_go_with_their_event);

@@ -405,8 +405,24 @@ void gs_command_let_go(uint16_t number, uint64_t call, uint64_t held_since, uint
   unlock(q);
 }
 
+// Such a command may have hung with all of the device's threads, and nobody would have seen it.
+static bool is_behind_unfollowed_work(gs_position position) {
+  queue *q = lock(position.queue);
+  uint16_t device = q->description.device;
+  unlock(q);
+  bool found = false;
+  for (uint16_t number = queue_count; number && !found; number--) {
+    q = lock(number);
+    found = number != position.queue && q->description.device == device && q->oldest &&
+            !commands[q->oldest].promised && entry_of(q->oldest)->start < position.start;
+    unlock(q);
+  }
+  return found;
+}
+
 void gs_position_compiling(gs_position position, uint64_t now) {
-  if (!position.queue) return;
+  bool is_old = now >= position.start + gs_flight->header.stall_ns / 2;
+  if (!position.queue || (is_old && is_behind_unfollowed_work(position))) return;
   compiling_from = position.start;
   compiling_at = now;
   queue *q = lock(position.queue);
@@ -419,11 +435,11 @@ uint64_t gs_queues_compiling_since(uint64_t now) {
   return compiling_at && now < compiling_at + GS_NEWS_NS ? compiling_from : 0;
 }
 
-// Without a followed command, nothing tells how far the queue has come.
+// The queue may have come as far as its first followed command, or else its newest.
 static bool may_wait_for(const queue *q, uint64_t enqueued) {
   uint16_t at = q->oldest;
-  while (at && !commands[at].promised) at = commands[at].newer;
-  return at ? entry_of(at)->start > enqueued : q->oldest;
+  while (at != q->newest && !commands[at].promised) at = commands[at].newer;
+  return at && (entry_of(at)->repeats ? entry_of(at)->end : entry_of(at)->start) > enqueued;
 }
 
 void gs_pass_on_progress(void) {
