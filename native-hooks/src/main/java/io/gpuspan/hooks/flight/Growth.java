@@ -36,16 +36,22 @@ record Growth(
 
   /** Whether it grows with the launches, and has neither stopped nor slowed to half its pace. */
   boolean keepsPace(Moment now) {
-    if (!hasTrend()) {
-      return false;
-    }
+    return hasTrend() && !hasPaused(now) && !hasSlowed(now);
+  }
+
+  /** A steady growth must rest for over half as long as it has lasted, or it may only pause. */
+  boolean hasStopped(Moment now) {
+    return hasPaused(now) && hasSlowed(now);
+  }
+
+  private boolean hasSlowed(Moment now) {
     double early = (double) (olderLevel - base) / (double) Math.max(1, olderAt - first);
     double late = (double) (level - olderLevel) / (double) Math.max(1, now.clock - olderAt);
-    return !hasStopped(now) && late >= early / 2;
+    return late <= early / 2;
   }
 
   /** A long growth at random moments has some long gaps. */
-  boolean hasStopped(Moment now) {
+  private boolean hasPaused(Moment now) {
     long usualGap = (last - first) / Math.max(1, workedRises);
     return now.clock - last > Math.max(4 * usualGap, (last - first) / 32);
   }

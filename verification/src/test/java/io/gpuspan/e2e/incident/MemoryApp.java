@@ -54,8 +54,9 @@ final class MemoryApp {
         case "serve" -> app.serve();
         case "wait" -> Kernels.awaitInput();
         case "helper" -> app.throughOneHelper();
-        case "cache" -> app.cacheThroughOneHelper(true);
-        case "spill" -> app.cacheThroughOneHelper(false);
+        case "cache" -> app.cacheThroughOneHelper(true, 200);
+        case "pause" -> app.cacheThroughOneHelper(true, 4000);
+        case "spill" -> app.cacheThroughOneHelper(false, 200);
         case "once" -> app.freeOneOnACleaner();
         case "local" -> app.holdUntilMainReturns();
         case "full" -> app.runOut();
@@ -229,10 +230,10 @@ final class MemoryApp {
   }
 
   /** Far more short-lived buffers follow than there is room to watch. */
-  private void cacheThroughOneHelper(boolean keepsHandles) {
+  private void cacheThroughOneHelper(boolean keepsHandles, int growsUntil) {
     for (int i = 0; i < 5000; i++) {
       cl_mem scratch = buffer(KIB);
-      if (i < 200 && i % 5 == 0) {
+      if (i < growsUntil && i % 5 == 0) {
         cl_mem entry = buffer(KIB);
         KEPT.add(keepsHandles ? entry : "");
       }

@@ -153,6 +153,13 @@ class MemoryIT {
   }
 
   @Test
+  void aSteadyLeakThatPausesIsNoFullCache() {
+    Result result = app(Jdk.JDK17, "off", "pause").run().assertSuccess();
+
+    assertThat(Findings.in(result.spansFile()).all("memory_leak")).isNotEmpty();
+  }
+
+  @Test
   void aFullCacheIsTakenBackOnceItsHandlesHaveOutlivedACollection() {
     Jvm jvm = app(Jdk.JDK17, "off", "cache", "wait", "collect", "wait");
     jvm.flags("-Xmn512m", "-XX:MetaspaceSize=256m"); // so that no collection comes before that one
