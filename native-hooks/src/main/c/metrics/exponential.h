@@ -8,7 +8,6 @@
 
 // They reach from a nanosecond, in seconds, to 2^64 bytes.
 enum {
-  GS_EXPONENTIAL_SCALE = 3,
   GS_FIRST_EXPONENTIAL = -240,
   GS_EXPONENTIAL_BUCKETS = 512 - GS_FIRST_EXPONENTIAL,
 };
