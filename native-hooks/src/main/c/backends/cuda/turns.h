@@ -5,7 +5,7 @@
 // longer than GS_CUDA_PATIENCE_NS, and a command then learns that it was disturbed.
 //
 // Work in the legacy stream also lands between those of a blocking stream, and the other way round.
-// Such calls do not wait for each other, which would slow every launch, but they do disturb.
+// So such calls take turns too.
 #ifndef GPUSPAN_CUDA_TURNS_H
 #define GPUSPAN_CUDA_TURNS_H
 
@@ -17,7 +17,7 @@ enum { GS_CUDA_PATIENCE_NS = 500 * 1000 };
 // All zeros is no turn, as is one in queue 0.
 typedef struct {
   uint64_t timed_since;  // 0 unless it is timed
-  uint32_t intrusions, tied_entries;
+  uint32_t intrusions;
   uint16_t queue;
   bool is_download;
   bool is_crowded;  // it went ahead of a call that may still enqueue, even in front of it
