@@ -152,6 +152,26 @@ static void unwanted_work_gets_no_events_and_a_download_clears_it(void) {
   CHECK(!CUDA(cuMemcpyDtoH)(bytes, (CUdeviceptr)bytes + 1, 1) && !outstanding());
 }
 
+static void unfollowed_work_before_a_host_callback_is_watched(void) {
+  start_on_double();
+  gs_set_policy(GS_OFF, 0);
+  CUmodule module;
+  CHECK(!CUDA(cuModuleLoadData)(&module, ".entry step( .entry endless("));
+  for (int hangs = 0; hangs < 2; hangs++) {
+    CUfunction kernel;
+    CHECK(!CUDA(cuModuleGetFunction)(&kernel, module, hangs ? "endless" : "step"));
+    gs_watches_stalls = false;  // as beyond the budget
+    CHECK(!launch_in(NULL, (const char *)kernel) && outstanding() == 1);
+    gs_watches_stalls = true;
+    CHECK(!CUDA(cuLaunchHostFunc)(NULL, free, NULL) && live_events());
+    usleep(20 * 1000);
+    uint64_t before = gs_now();
+    poll();
+    CHECK(hangs ? gs_flight->queues[0].busy_at >= before : !outstanding());
+  }
+  CHECK(!all_losses() && !gs_batches_pending());
+}
+
 static void arrays_count_as_memory(void) {
   start_on_double();
   CUarray flat;
@@ -522,6 +542,17 @@ static void nor_across_the_legacy_stream_and_a_blocking_one(void) {
   CHECK(gs_loss_total(GS_LOSS_NO_DEVICE_TIME) == 4 && !gs_batches_pending());
 }
 
+static void a_command_without_times_still_moves_its_stream(void) {
+  start_on_double();
+  during_next_call(launch_for_long, NULL);
+  CHECK(!launch_in(NULL, "mixed"));
+  for (int i = 0; i < 500 && gs_loss_total(GS_LOSS_NO_DEVICE_TIME) < 2; i++) {
+    usleep(10 * 1000);
+    poll();
+  }
+  CHECK(!count_named("mixed") && !outstanding());
+}
+
 static void a_download_that_has_waited_ends_with_its_call(void) {
   start_on_double();
   char bytes[2] = "";
@@ -542,14 +573,15 @@ static void *take_a_turn(void *is_timed) {
 }
 
 // The clock stands still, so that nobody's patience ends.
-static void threads_take_turns_at_a_stream(void) {
+static void threads_take_turns_at_a_stream_and_those_tied_to_it(void) {
   start_on_double();
+  CHECK(!launch_in(NULL, "first") && !launch_in(new_blocking_stream(), "second"));
   stop_clock();
-  for (uintptr_t is_timed = 0; is_timed < 2; is_timed++) {
+  for (uintptr_t kind = 0; kind < 4; kind++) {
     pthread_t other;
     gs_cuda_turn own;
-    gs_cuda_take_turn(&own, 1, gs_now(), true, false);
-    CHECK(!pthread_create(&other, NULL, take_a_turn, (void *)is_timed));
+    gs_cuda_take_turn(&own, 1 + kind / 2, gs_now(), true, false);
+    CHECK(!pthread_create(&other, NULL, take_a_turn, (void *)(kind % 2)));
     usleep(20 * 1000);
     CHECK(!gs_cuda_was_disturbed(&own) && pthread_tryjoin_np(other, NULL));
     gs_cuda_end_turn(&own);
@@ -656,6 +688,7 @@ int main(void) {
   RUN(the_per_thread_default_stream_is_another_queue);
   RUN(copies_and_memsets_have_their_sizes);
   RUN(unwanted_work_gets_no_events_and_a_download_clears_it);
+  RUN(unfollowed_work_before_a_host_callback_is_watched);
   RUN(arrays_count_as_memory);
   RUN(an_array_counts_only_what_the_driver_allocates);
   RUN(an_array_of_blocks_or_planes_counts_too);
@@ -680,8 +713,9 @@ int main(void) {
   RUN(an_old_anchor_puts_nothing_in_the_future);
   RUN(a_command_is_not_given_the_time_of_another_threads);
   RUN(nor_across_the_legacy_stream_and_a_blocking_one);
+  RUN(a_command_without_times_still_moves_its_stream);
   RUN(a_download_that_has_waited_ends_with_its_call);
-  RUN(threads_take_turns_at_a_stream);
+  RUN(threads_take_turns_at_a_stream_and_those_tied_to_it);
   RUN(going_ahead_of_any_call_but_a_download_is_a_disturbance);
   RUN(a_green_context_ends_alone);
   RUN(threads_and_the_drain_run_together);

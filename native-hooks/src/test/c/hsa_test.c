@@ -17,9 +17,11 @@
 #include "interpose/detours.h"
 #include "interpose/interpose.h"
 #include "lifecycle/collect.h"
+#include "lifecycle/life_signs.h"
 #include "record/settings.h"
 #include "rocm/rocr_double.h"
 #include "sampling/policy.h"
+#include "support/clock.h"
 #include "support/notices.h"
 #include "support/reader.h"
 #include "support/run.h"
@@ -271,6 +273,24 @@ static void a_dispatch_that_is_not_read_is_still_in_the_profile(void) {
   assert(launches_in_profile("overtaken") == 1 && launches_in_profile(KERNEL) == 1);
 }
 
+static void a_wait_lives_while_the_applications_own_packets_are_read(void) {
+  attach();
+  create_queue();
+  gs_flight->header.stall_ns = 10 * SECOND;
+  gs_entry wait = {.start = gs_now(), .operation = GS_SYNC};
+  uint64_t first = reserve(4);
+  for (int i = 0; i < 4; i++) write_packet(first + i, packet_of(BARRIER, 0, 0));
+  ring_doorbell(first + 3);
+  gs_hsa_check_queues(false);
+  for (int i = 1; i <= 5; i++) {
+    pass_time(6 * SECOND);
+    assert(gs_has_stalled(&wait, gs_now()) == (i == 5));
+    device_doorbell_end = first + (i < 3 ? i : 3);
+    run_packets();
+    gs_hsa_check_queues(false);
+  }
+}
+
 static void reads_a_borrowed_signal_before_it_is_reused_or_destroyed(void) {
   gs_hsa_signal signal = new_signal(1);
   enqueue(DISPATCH, signal);
@@ -368,7 +388,7 @@ static void a_copy_between_a_gpu_and_itself_goes_the_way_that_hip_says(void) {
 }
 
 static void a_wait_that_was_not_measured_is_absent(void) {
-  enum { SECOND = 1000 * 1000 * 1000, SKEW_NS = 5 * 1000 * 1000 };
+  enum { SKEW_NS = 5 * 1000 * 1000 };
   uint64_t now = gs_now(), ticks = now + CLOCK_OFFSET - SKEW_NS;
   gs_hsa_work work = {.operation = GS_COPY, .submitted = now};
   gs_call call;
@@ -694,6 +714,7 @@ int main(void) {
   // Each of these uses up a notice, or the process.
   assert(RUN(says_when_hip_launches_on_a_queue_that_it_never_saw));
   assert(RUN(a_dispatch_that_is_not_read_is_still_in_the_profile));
+  assert(RUN(a_wait_lives_while_the_applications_own_packets_are_read));
   assert(RUN(lets_go_of_a_queue_whose_write_index_is_moved_directly));
   assert(RUN(lets_go_of_a_queue_whose_doorbell_is_asked_for));
   assert(RUN(lets_go_of_a_queue_that_runs_what_was_held));

@@ -223,6 +223,21 @@ static void nor_does_a_command_behind_it_pass_for_a_compiler(void) {
   CHECK(gs_queues_compiling_since(gs_now()));
 }
 
+static void commands_that_nobody_sees_stall_only_once_one_of_them_must_have(void) {
+  start_unsampled();
+  gs_flight->header.stall_ns = 10 * SECOND;
+  for (int count = 1; count <= 3; count++) {
+    uint16_t queue = new_queue(true, false);
+    for (int i = 0; i < count; i++) {
+      enqueue(queue, "unseen", false);
+      gs_command_is_unseen(queue, gs_now());
+    }
+    gs_entry wait = {.start = gs_now(), .operation = GS_SYNC, .queue = queue};
+    CHECK(!has_stalled_after(&wait, (count * 10 - 1) * SECOND));
+    CHECK(has_stalled_after(&wait, 2 * SECOND));
+  }
+}
+
 // Each quarter of a second on the test's clock has one step of real work.
 static bool stalls_despite(gs_operation operation, void (*step)(void)) {
   gs_flight->header.stall_ns = 4 * SECOND;
@@ -383,6 +398,7 @@ int main(void) {
   RUN(a_queue_lives_while_older_commands_of_another_keep_ending);
   RUN(a_hang_that_is_not_followed_does_not_live_by_newer_work);
   RUN(nor_does_a_command_behind_it_pass_for_a_compiler);
+  RUN(commands_that_nobody_sees_stall_only_once_one_of_them_must_have);
   RUN(a_launch_that_takes_memory_is_compiling_but_one_that_spins_is_not);
   RUN(a_build_lives_while_a_process_that_it_started_computes);
   RUN(holds_pass_from_queue_to_queue_and_go_with_their_event);

@@ -36,9 +36,16 @@ void gs_write(const gs_origin *origin, gs_record *record) {
 
 void gs_still_running(const gs_origin *origin) { gs_position_pending(origin->position, gs_now()); }
 
-void gs_settle(const gs_origin *origin) {
+static void settle(const gs_origin *origin, gs_piece_outcome outcome) {
   gs_miss_command(origin->tally);
-  gs_command_settle(origin->position, GS_PIECE_UNKNOWN, gs_now());
+  gs_command_settle(origin->position, outcome, gs_now());
   gs_batch_add_device_work(origin, NULL);
   gs_drop_origin(origin->shared);
+}
+
+void gs_settle(const gs_origin *origin) { settle(origin, GS_PIECE_UNKNOWN); }
+
+void gs_lose_times(const gs_origin *origin, bool has_finished) {
+  gs_count_loss(GS_LOSS_NO_DEVICE_TIME, 1);
+  settle(origin, has_finished ? GS_PIECE_DONE : GS_PIECE_UNKNOWN);
 }

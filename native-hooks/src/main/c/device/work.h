@@ -22,4 +22,7 @@ void gs_still_running(const gs_origin *origin);
 // also call gs_count_loss.
 void gs_settle(const gs_origin *origin);
 
+// Does both for work without usable times. If it `has_finished`, its queue has moved all the same.
+void gs_lose_times(const gs_origin *origin, bool has_finished);
+
 #endif

@@ -18,7 +18,7 @@ typedef struct {
   _Alignas(64) gs_brief_lock lock;
   uint16_t oldest, newest, listed, followed;
   uint16_t first_freed, last_freed;  // they go back to the pool together, as the lock is let go
-  uint64_t unlisted_until;
+  uint64_t unlisted_until, unseen_until;
   gs_queue_description description;
 
   // Commands that have ended since the last good wait, and may yet be blamed.
@@ -46,7 +46,7 @@ static atomic_bool ran_out;
 static pthread_mutex_t adding = PTHREAD_MUTEX_INITIALIZER;
 static gs_handle_map numbers;
 static _Atomic uint16_t queue_count;
-static atomic_bool any_blocks;
+static atomic_bool any_blocks, any_unseen;
 
 // Of the commands that had taken long, and have ended since gs_pass_on_progress last looked: when
 // the first was enqueued, and when the last ended.
@@ -442,7 +442,36 @@ static bool may_wait_for(const queue *q, uint64_t enqueued) {
   return at && (entry_of(at)->repeats ? entry_of(at)->end : entry_of(at)->start) > enqueued;
 }
 
-void gs_pass_on_progress(void) {
+void gs_queue_moved(uint16_t number, uint64_t enqueued, uint64_t now) {
+  if (!number) return;
+  queue *q = lock(number);
+  note_progress(q, enqueued, now);
+  unlock(q);
+}
+
+void gs_command_is_unseen(uint16_t number, uint64_t start) {
+  if (!number) return;
+  queue *q = lock(number);
+  if (start > q->unseen_until) q->unseen_until = start;
+  unlock(q);
+  if (!any_unseen) any_unseen = true;
+}
+
+// Each command but the last may have taken almost as long as a stall.
+static bool may_move_unseen(const queue *q, uint64_t now) {
+  if (!q->oldest || entry_of(q->oldest)->start > q->unseen_until) return false;
+  uint64_t count = stored(q)->unlisted;
+  for (uint16_t at = q->oldest; at; at = commands[at].newer) count += 1 + entry_of(at)->repeats;
+  uint64_t waited = now > q->unseen_until ? now - q->unseen_until : 0;
+  return waited / gs_flight->header.stall_ns + 1 < count;
+}
+
+void gs_pass_on_progress(uint64_t now) {
+  for (uint16_t number = any_unseen ? queue_count : 0; number; number--) {
+    queue *q = lock(number);
+    if (may_move_unseen(q, now)) note_progress(q, entry_of(q->oldest)->start, now);
+    unlock(q);
+  }
   uint64_t from = atomic_exchange(&backlog_from, UINT64_MAX), until = backlog_until;
   for (uint16_t number = queue_count; number && from != UINT64_MAX; number--) {
     queue *q = lock(number);
@@ -481,6 +510,14 @@ void gs_some_command_is_unfinished(uint8_t api, uint64_t now) {
 }
 
 // Readers
+
+bool gs_queue_ends_unfollowed(uint16_t number) {
+  if (!number) return false;
+  queue *q = lock(number);
+  bool is_so = q->newest && !commands[q->newest].promised;
+  unlock(q);
+  return is_so;
+}
 
 uint64_t gs_queues_empty_since(void) {
   uint64_t since = 0;

@@ -62,8 +62,15 @@ uint64_t gs_queues_compiling_since(uint64_t now);
 
 // A command can wait for any that was enqueued before it: through an event, the default stream, or
 // hardware that their queues share. So its queue moves for as long as those keep ending. Call this
-// now and then.
-void gs_pass_on_progress(void);
+// now and then, if stalls are watched.
+void gs_pass_on_progress(uint64_t now);
+
+// The device has come further with work that is not listed, and was enqueued by that time.
+void gs_queue_moved(uint16_t queue, uint64_t enqueued, uint64_t now);
+
+// No layer can see the end of the command whose call began at `start`. So its queue is taken to
+// move, until one of its commands must have run for as long as a stall.
+void gs_command_is_unseen(uint16_t queue, uint64_t start);
 
 // The command was held up since a time, and no longer is. Its turn begins now, if it is next.
 void gs_command_let_go(uint16_t queue, uint64_t call, uint64_t held_since, uint64_t now);
@@ -75,6 +82,9 @@ void gs_scope_waited(uint8_t api, const void *scope, uint64_t start, uint64_t no
 // Some followed command of an api is unfinished. That tells something only if there is just one:
 // of several, all the others may have ended meanwhile.
 void gs_some_command_is_unfinished(uint8_t api, uint64_t now);
+
+// Whether its newest outstanding command is one whose end no back end will hear of.
+bool gs_queue_ends_unfollowed(uint16_t queue);
 
 // Returns when the last command was found to have ended, or UINT64_MAX if any is outstanding.
 uint64_t gs_queues_empty_since(void);

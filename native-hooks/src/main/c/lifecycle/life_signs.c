@@ -100,7 +100,7 @@ void gs_note_life_signs(uint64_t now) {
   if (compilers_have_worked(now, header->stall_ns / 4)) {
     __atomic_store_n(&header->compiled_at, now, __ATOMIC_RELAXED);
   }
-  gs_pass_on_progress();
+  gs_pass_on_progress(now);
   gs_order_stores();
 }
 

@@ -405,6 +405,11 @@ CUresult cuStreamQuery(CUstream stream) {
   DRIVER(cuStreamQuery, query(*timeline_of(stream)), stream);
 }
 
+// The function is never called.
+CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *argument) {
+  DRIVER(cuLaunchHostFunc, CUDA_SUCCESS, stream, function, argument);
+}
+
 CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status) {
   if (would_join_capture(stream)) return CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
   return SUCCEED(*status = capture_of(stream) ? CU_STREAM_CAPTURE_STATUS_ACTIVE

@@ -9,12 +9,14 @@
 #include "backends/cuda/events.h"
 #include "backends/cuda/libraries.h"
 #include "backends/polling.h"
+#include "backends/streams.h"
 #include "device/pending.h"
+#include "record/settings.h"
 
 typedef struct {
   gs_origin origin;
   gs_cuda_context *context;
-  void *start, *end;
+  void *start, *end;  // one without a start only marks a place in its stream
   uint64_t ended_by;  // the return of a call that waited for it, or 0
   uint32_t life, status;
   gs_name name, direction;
@@ -93,15 +95,15 @@ static void describe(gs_record *record, const pending *command) {
 }
 
 static void write_span(void *place, uint64_t now) {
-  (void)now;
   const pending *command = place;
   gs_cuda_times times;
-  if (command->status || !enter_context(command) ||
-      !gs_cuda_read_times(command->context, command->start, command->end, command->origin.start,
-                          &times) ||
-      (command->is_mixed && (!times.is_start_exact || command->ended_by <= times.start))) {
-    gs_count_loss(GS_LOSS_NO_DEVICE_TIME, 1);
-    gs_settle(&command->origin);
+  if (!command->start) {
+    if (!command->status) gs_position_reached(command->origin.position, now);
+  } else if (command->status || !enter_context(command) ||
+             !gs_cuda_read_times(command->context, command->start, command->end,
+                                 command->origin.start, &times) ||
+             (command->is_mixed && (!times.is_start_exact || command->ended_by <= times.start))) {
+    gs_lose_times(&command->origin, !command->status);
   } else {
     gs_record record;
     gs_device_record(&record, &command->origin, GS_CUDA, command->operation, command->name);
@@ -159,12 +161,15 @@ void gs_cuda_hold_commands(gs_cuda_context *green) {
 
 void gs_cuda_let_commands_go(void) { ending--; }
 
+static void *implied_stream(const gs_cuda_function *function) {
+  bool is_own = function->traits & GS_CUDA_PER_THREAD;
+  return (void *)(uintptr_t)(is_own ? GS_CUDA_PER_THREAD_STREAM : GS_CUDA_LEGACY_STREAM);
+}
+
 // Returns false if the arguments do not reveal it.
 static bool find_stream(const gs_cuda_function *function, const cupti_call *data, void **stream) {
   gs_cuda_handles handles = gs_cuda_read_handles(function->handles, data->functionParams, false);
-  uintptr_t implied =
-      function->traits & GS_CUDA_PER_THREAD ? GS_CUDA_PER_THREAD_STREAM : GS_CUDA_LEGACY_STREAM;
-  *stream = handles.stream ? (void *)handles.stream : (void *)implied;
+  *stream = handles.stream ? (void *)handles.stream : implied_stream(function);
   return handles.has_stream || function->traits & GS_CUDA_ON_NULL_STREAM;
 }
 
@@ -196,13 +201,9 @@ static void find_kernel(gs_cuda_command *command, const gs_cuda_function *functi
                         : NULL;
 }
 
-__attribute__((noinline)) static bool prepare_to_time(gs_cuda_command *command,
-                                                      const gs_cuda_function *function,
-                                                      const cupti_call *data) {
+static bool prepare_to_record(gs_cuda_command *command, const cupti_call *data) {
   gs_cuda_context *context = command->context;
-  if (!context || !gs_cuda_events_work() || !find_stream(function, data, &command->stream)) {
-    return false;
-  }
+  if (!context || !gs_cuda_events_work()) return false;
   if (gs_cuda_events_run_low(context) && gs_enter_runtime()) {  // the drain thread is resting
     gs_cuda_collect_commands(false);
     gs_leave_runtime();
@@ -214,7 +215,15 @@ __attribute__((noinline)) static bool prepare_to_time(gs_cuda_command *command,
   // Another thread can free the context's place at any time, and give it to another.
   command->life = context->life;
   command->device = context->device;
-  if (!command->life || context->handle != data->context) return false;
+  return command->life && context->handle == data->context;
+}
+
+__attribute__((noinline)) static bool prepare_to_time(gs_cuda_command *command,
+                                                      const gs_cuda_function *function,
+                                                      const cupti_call *data) {
+  if (!find_stream(function, data, &command->stream) || !prepare_to_record(command, data)) {
+    return false;
+  }
   // The kernel is loaded before the clock starts.
   if (command->kernel && gs_cuda_kernel_name(command->kernel)) {
     gs_cuda_kernel_resources(command->kernel, command->device);
@@ -277,6 +286,33 @@ static bool has_waited(const gs_cuda_function *function, gs_cuda_arguments argum
          gs_cuda_direction(function, arguments) == GS_DEVICE_TO_HOST;
 }
 
+static void add(pending *command) {
+  uint16_t queue = command->origin.position.queue;
+  if (!lists[queue].in_order && queue) lists[queue].in_order = true;
+  gs_pending_add(&source, &lists[queue], command);
+}
+
+void gs_cuda_watch_stream(const gs_cuda_function *function, const cupti_call *data,
+                          gs_cuda_context *context, void *stream) {
+  if (!gs_watches_stalls || !gs_tracing(GS_DEVICE) || source.is_closed) return;
+  int saved_errno = errno;
+  if (!stream) stream = implied_stream(function);
+  gs_stream_place place = {GS_CUDA, data->context, gs_cuda_device_of(data), false};
+  gs_position position = {.start = gs_now(), .queue = gs_stream_queue(place, stream)};
+  gs_cuda_command mark = {.context = context, .stream = stream};
+  bool is_needed = gs_queue_ends_unfollowed(position.queue) && prepare_to_record(&mark, data);
+  pending *added = is_needed ? gs_pending_new() : NULL;
+  if (added) {
+    *added = (pending){.origin.position = position, .context = mark.context, .life = mark.life};
+    if (gs_cuda_record(mark.context, mark.life, stream, &added->end)) {
+      gs_pending_discard(added);
+    } else {
+      add(added);
+    }
+  }
+  errno = saved_errno;
+}
+
 // Returns false, having counted the loss, if the command cannot be followed after all.
 __attribute__((noinline)) static bool follow(gs_cuda_command *command,
                                              const gs_cuda_function *function,
@@ -297,9 +333,7 @@ __attribute__((noinline)) static bool follow(gs_cuda_command *command,
     added->ended_by = ended_by;
     gs_expect_device_work(&added->origin);
     added->origin.tally = tally;
-    gs_pending_list *list = &lists[added->origin.position.queue];
-    if (!list->in_order && added->origin.position.queue) list->in_order = true;
-    gs_pending_add(&source, list, added);
+    add(added);
     return true;
   }
   bool is_full = end || command->refusal == GS_CUDA_NO_EVENT_LEFT;

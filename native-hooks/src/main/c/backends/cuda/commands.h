@@ -33,6 +33,11 @@ void gs_cuda_begin_command(gs_cuda_command *command, gs_call *span,
 void gs_cuda_end_command(gs_cuda_command *command, gs_call *span, const gs_cuda_function *function,
                          const cupti_call *data);
 
+// Comes before a host callback is enqueued. An application that has those may never wait or poll,
+// so an event of ours tells the watch for stalls whether the stream has come that far.
+void gs_cuda_watch_stream(const gs_cuda_function *function, const cupti_call *data,
+                          gs_cuda_context *context, void *stream);
+
 // These go around a call that may end a context. The first writes the commands that have finished,
 // and until the second nobody asks about any other. A `green` context, which may be NULL, leaves
 // what was made in it to the primary one, so the first gives up its commands and destroys what is

@@ -40,6 +40,7 @@ static const trait_row OF_WRAPPERS[] = {
     {GS_CUDA_FINDS_KERNEL, "^ModuleGetFunction$ ^LibraryGetKernel$ ^KernelGetFunction$"},
     {GS_CUDA_UNLOADS, "Unload"},
     {GS_CUDA_TAKES_ANY_ADDRESS, "^Memcpy$ ^MemcpyAsync$ ^MemcpyWithAttributesAsync$"},
+    {GS_CUDA_CALLS_BACK, "^LaunchHostFunc ^StreamAddCallback"},
     {GS_CUDA_CREATES_CONTEXT, "^CtxCreate"},
     {GS_CUDA_MAY_END_CONTEXT, "CtxDestroy ^CtxDetach PrimaryCtxRelease PrimaryCtxReset"},
 };

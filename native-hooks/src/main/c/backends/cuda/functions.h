@@ -31,6 +31,7 @@ enum {
   GS_CUDA_CREATES_CONTEXT = 1 << 30,
   GS_CUDA_MAY_END_CONTEXT = 1 << 15,
   GS_CUDA_TAKES_ANY_ADDRESS = 1 << 14,  // as its target and its source
+  GS_CUDA_CALLS_BACK = 1 << 13,         // on the host, from the stream that is its first argument
 
   GS_CUDA_ENQUEUES = GS_CUDA_KERNEL | GS_CUDA_TRANSFER | GS_CUDA_MANY,
 };

@@ -99,6 +99,9 @@ static uint32_t trace(const struct wrapped *what, const uint64_t *arguments) {
   if (enqueues) gs_cuda_start_command(&command, function, &data, context);
   gs_call *span = gs_cuda_enter(function, &data, enqueues && command.is_captured);
   if (span && enqueues) gs_cuda_begin_command(&command, span, function, &data);
+  if (function->traits & GS_CUDA_CALLS_BACK) {
+    gs_cuda_watch_stream(function, &data, context, (void *)arguments[0]);
+  }
   result = call_real(what, arguments);
   if (span && enqueues) gs_cuda_end_command(&command, span, function, &data);
   gs_cuda_leave(function, GS_CUPTI_CB_DOMAIN_DRIVER_API, &data);

@@ -74,9 +74,7 @@ static void write_finished(const command *done, uint64_t now) {
   // If a start seems to precede QUEUED, the duration still stands but the wait is unknown.
   uint64_t wait = start > queued ? start - queued : 0;
   if (!queued || !start || end < start || !is_possible(done, wait + (end - start), now)) {
-    gs_count_loss(GS_LOSS_NO_DEVICE_TIME, 1);
-    gs_settle(&done->origin);
-    gs_position_reached(done->origin.position, now);
+    gs_lose_times(&done->origin, true);
     return;
   }
   gs_record record;

@@ -61,6 +61,7 @@ static void count_if_unseen(gs_call *call) {
   if ((operation == GS_LAUNCH || operation == GS_COPY) && gs_tracing(GS_DEVICE) &&
       (!gs_hsa_is_attached() || gs_hsa_launch_was_unseen(call))) {
     gs_count_record(gs_tally_of(call), &call->record, false);
+    gs_command_is_unseen(call->queue, call->record.start);
   }
 }
 

@@ -71,7 +71,8 @@ void gs_hsa_gate_close(gs_hsa_gate *g, gs_hsa_queue *queue, const gs_hsa_agent *
   g->ring_is_on_device = ring_is_on_device;
   g->source = (gs_hsa_packet_source){.gpu = gpu, .queue_id = queue->id, .track = track};
   g->reserved = g->passed = gs_rocr.hsa_queue_load_write_index_relaxed(queue);
-  g->capacity = g->waiting.polls = 0;
+  g->capacity = g->waiting.polls = g->backlog.read = g->backlog.until = 0;
+  g->is_direct = false;
   g->closed = true;
   pthread_mutex_unlock(&g->lock);
 }
@@ -139,6 +140,7 @@ bool gs_hsa_gate_reserve(gs_hsa_gate *g, gs_hsa_reservation r, uint64_t *old_ind
 
   if (enter(g) && tracing) {
     *old_index = g->reserved;
+    g->is_direct |= outermost;
     hold(g, places_for(r, *old_index), time);
   } else {
     open_locked(g, NULL);
@@ -222,8 +224,22 @@ static bool misses_doorbells(gs_hsa_gate *g, uint64_t now) {
   return ++g->waiting.polls >= PATIENCE_POLLS && now - g->waiting.since >= PATIENCE_NS;
 }
 
+static void note_movement(gs_hsa_gate *g, uint64_t now) {
+  uint64_t read = gs_rocr.hsa_queue_load_read_index_scacquire(g->queue);
+  if (read > g->backlog.read && g->backlog.read < g->backlog.until) {
+    gs_queue_description description = {.key = (uintptr_t)g, .api = GS_HSA};
+    gs_queue_moved(gs_queue_add(&description), g->backlog.since, now);
+  }
+  g->backlog.read = read;
+  if (read >= g->backlog.until) {
+    g->backlog.until = g->passed;
+    g->backlog.since = now;
+  }
+}
+
 void gs_hsa_gate_check(gs_hsa_gate *g, uint64_t now) {
   if (!g->closed) return;
   if (enter(g) && misses_doorbells(g, now)) open_locked(g, BYPASSED);
+  if (g->closed && g->is_direct) note_movement(g, now);
   pthread_mutex_unlock(&g->lock);
 }

@@ -35,7 +35,11 @@ typedef struct {
   uint64_t capacity;
   struct {
     uint64_t index, since, polls;
-  } waiting;  // the first held packet, while it is complete and no doorbell comes
+  } waiting;       // the first held packet, while it is complete and no doorbell comes
+  bool is_direct;  // the application writes packets itself, which are in no stream
+  struct {
+    uint64_t read, until, since;
+  } backlog;  // at the last check, the packets from `read` to `until` had waited since then
 } gs_hsa_gate;
 
 // Puts the gate before a queue that nobody uses yet. Its lock must have been initialised.
@@ -57,7 +61,8 @@ bool gs_hsa_gate_load(gs_hsa_gate *gate, uint64_t *index);
 bool gs_hsa_gate_reserve(gs_hsa_gate *gate, gs_hsa_reservation reservation, uint64_t *old_index);
 bool gs_hsa_gate_ring(gs_hsa_gate *gate, uint64_t index);
 
-// To be called now and then. Opens the gate if the doorbell is being rung in a way that is unseen.
+// To be called now and then. Opens the gate if the doorbell is being rung in a way that is unseen,
+// and tells the watch for stalls whether the queue has moved.
 void gs_hsa_gate_check(gs_hsa_gate *gate, uint64_t now);
 
 // Says, once in the process, why a queue has no device spans.

@@ -92,7 +92,7 @@ void gs_hsa_write_work(const gs_hsa_work *work, gs_hsa_times ticks, uint64_t see
   gs_record record;
   gs_device_record(&record, &work->origin, GS_HSA, work->operation, name_of(work));
   if (!place(&record, work, ticks, seen)) {
-    gs_hsa_lose_work(&work->origin, GS_LOSS_NO_DEVICE_TIME);
+    gs_lose_times(&work->origin, true);
     return;
   }
   if (work->operation == GS_COPY) {
