@@ -1,4 +1,5 @@
 // What each queue is known to have outstanding, and the failures that name it.
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -273,6 +274,27 @@ static void a_launch_that_takes_memory_is_compiling_but_one_that_spins_is_not(vo
   CHECK(stalls_despite(GS_LAUNCH, spin) && stalls_despite(GS_SYNC, take_memory));
 }
 
+static void *build_briefly(void *unused) {
+  gs_call call;
+  gs_begin(&call, GS_API, GS_OPENCL, GS_BUILD, GS_NAME("build"));
+  for (int i = 0; i < 2; i++) {
+    spin();
+    has_stalled_after(call.entry, 250 * MS);
+  }
+  gs_end(&call);
+  return unused;
+}
+
+static void build_on_another_thread(void) {
+  pthread_t other;
+  CHECK(!pthread_create(&other, NULL, build_briefly, NULL) && !pthread_join(other, NULL));
+}
+
+static void later_builds_keep_no_hung_launch_alive(void) {
+  start_unsampled();
+  CHECK(stalls_despite(GS_LAUNCH, build_on_another_thread) && gs_flight->header.compiled_at);
+}
+
 // Its child computes, as the compiler proper does beneath its driver.
 static pid_t compiler;
 
@@ -400,6 +422,7 @@ int main(void) {
   RUN(nor_does_a_command_behind_it_pass_for_a_compiler);
   RUN(commands_that_nobody_sees_stall_only_once_one_of_them_must_have);
   RUN(a_launch_that_takes_memory_is_compiling_but_one_that_spins_is_not);
+  RUN(later_builds_keep_no_hung_launch_alive);
   RUN(a_build_lives_while_a_process_that_it_started_computes);
   RUN(holds_pass_from_queue_to_queue_and_go_with_their_event);
   RUN(a_sticky_error_names_even_work_that_was_reported_as_done);

@@ -65,7 +65,7 @@ uint64_t gs_queues_compiling_since(uint64_t now);
 // now and then, if stalls are watched.
 void gs_pass_on_progress(uint64_t now);
 
-// The device has come further with work that is not listed, and was enqueued by that time.
+// Work that was enqueued by that time has come further, although no listed command has ended.
 void gs_queue_moved(uint16_t queue, uint64_t enqueued, uint64_t now);
 
 // No layer can see the end of the command whose call began at `start`. So its queue is taken to

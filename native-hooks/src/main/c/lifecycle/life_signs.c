@@ -71,11 +71,12 @@ static bool may_compile(const gs_entry *call) {
 
 // All builds count together, since a runtime may let only one compile at a time. Where the thread
 // is not known, as for a virtual one or one of the runtime's own, the process stands in for it.
-static bool compilers_have_worked(uint64_t now, uint64_t long_ns) {
+// Returns when the oldest of the work began, or 0 if none has got any further.
+static uint64_t compiling_since(uint64_t now, uint64_t long_ns) {
   static uint64_t last_at;
   static usage last_time, last_faults;
-  if (now < last_at + SAMPLE_NS) return false;
-  uint64_t since = gs_queues_compiling_since(now);
+  if (now < last_at + SAMPLE_NS) return 0;
+  uint64_t since = gs_queues_compiling_since(now), faults_since = now;
   usage time = {since, since ? gs_processor_time(0) : 0}, faults = {0};
   gs_entry call;
   for (uint32_t i = 0, used = gs_calls_used(); i < used; i++) {
@@ -85,20 +86,37 @@ static bool compilers_have_worked(uint64_t now, uint64_t long_ns) {
       if (!since || call.start < since) since = call.start;
     } else if (may_compile(&call) && now >= call.start + long_ns) {
       faults = (usage){faults.ids + call.id, faults.used + gs_page_faults(call.os_thread)};
+      if (call.start < faults_since) faults_since = call.start;
     }
   }
   bool worked = has_grown(&last_time, time, (now - last_at) / LEAST_SHARE);
-  worked |= has_grown(&last_faults, faults, MANY_FAULTS);
   last_at = now;
-  return worked || (since && children_have_computed(since, now, long_ns));
+  if (has_grown(&last_faults, faults, MANY_FAULTS)) {
+    return worked && since < faults_since ? since : faults_since;
+  }
+  return worked || (since && children_have_computed(since, now, long_ns)) ? since : 0;
+}
+
+// A launch may be that compiler, or need its lock. Builds that begin much later excuse nothing.
+static void excuse_launches(uint64_t since, uint64_t now, uint64_t long_ns) {
+  gs_entry call;
+  for (uint32_t i = 0, used = gs_calls_used(); i < used; i++) {
+    if (gs_call_in_progress(i, &call) && call.operation == GS_LAUNCH &&
+        call.queue <= GS_MAX_QUEUES && since <= call.start + long_ns &&
+        now >= call.start + long_ns) {
+      gs_queue_moved(call.queue, call.start, now);
+    }
+  }
 }
 
 void gs_note_life_signs(uint64_t now) {
   gs_flight_header *header = &gs_flight->header;
   if (!header->stall_ns) return;
   header->paused_ns = recent_pauses(now, header->stall_ns);
-  if (compilers_have_worked(now, header->stall_ns / 4)) {
+  uint64_t long_ns = header->stall_ns / 4, since = compiling_since(now, long_ns);
+  if (since) {
     __atomic_store_n(&header->compiled_at, now, __ATOMIC_RELAXED);
+    excuse_launches(since, now, long_ns);
   }
   gs_pass_on_progress(now);
   gs_order_stores();
@@ -109,9 +127,7 @@ static uint64_t later(uint64_t a, uint64_t b) { return a > b ? a : b; }
 bool gs_has_stalled(const gs_entry *call, uint64_t now) {
   const gs_flight_header *header = &gs_flight->header;
   uint64_t alive_at = call->start;
-  if (call->operation == GS_LAUNCH || (!call->queue && call->operation != GS_SYNC)) {
-    alive_at = later(alive_at, header->compiled_at);
-  }
+  if (!call->queue && call->operation != GS_SYNC) alive_at = later(alive_at, header->compiled_at);
   bool waits_for_any = !call->queue || call->flags & GS_HAS_WAIT_LIST;
   uint32_t used = header->sections[GS_QUEUES].used;
   for (uint32_t i = 0; i < used && i < GS_MAX_QUEUES; i++) {

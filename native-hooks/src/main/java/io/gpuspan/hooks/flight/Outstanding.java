@@ -68,7 +68,7 @@ public record Outstanding(
       aliveAt = Math.max(aliveAt, signs.backlogAt());
     }
     // The call may be compiling, or need the compiler's lock.
-    if (call.operation() == Operation.LAUNCH || (call.queue() == 0 && !call.waits())) {
+    if (call.queue() == 0 && !call.waits()) {
       aliveAt = Math.max(aliveAt, signs.compiledAt());
     }
     return call.layer() == Layer.JAVA && !signs.javaHasRun() ? 0 : now - aliveAt;
