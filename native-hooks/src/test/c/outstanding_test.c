@@ -287,25 +287,30 @@ static void a_launch_that_takes_memory_is_compiling_but_one_that_spins_is_not(vo
   CHECK(stalls_despite(GS_LAUNCH, spin) && stalls_despite(GS_SYNC, take_memory));
 }
 
-static void *build_briefly(void *unused) {
-  gs_call call;
-  gs_begin(&call, GS_API, GS_OPENCL, GS_BUILD, GS_NAME("build"));
-  for (int i = 0; i < 2; i++) {
-    spin();
-    has_stalled_after(call.entry, 250 * MS);
+static void *keep_building(void *unused) {
+  for (int build = 0; build < 12; build++) {
+    gs_call call;
+    gs_begin(&call, GS_API, GS_OPENCL, GS_BUILD, GS_NAME("build"));
+    for (int i = 0; i < 2; i++) {
+      spin();
+      has_stalled_after(call.entry, 250 * MS);
+    }
+    gs_end(&call);
   }
-  gs_end(&call);
   return unused;
-}
-
-static void build_on_another_thread(void) {
-  pthread_t other;
-  CHECK(!pthread_create(&other, NULL, build_briefly, NULL) && !pthread_join(other, NULL));
 }
 
 static void later_builds_keep_no_hung_launch_alive(void) {
   start_unsampled();
-  CHECK(stalls_despite(GS_LAUNCH, build_on_another_thread) && gs_flight->header.compiled_at);
+  gs_flight->header.stall_ns = 4 * SECOND;
+  gs_call launch;
+  gs_begin(&launch, GS_API, GS_OPENCL, GS_LAUNCH, GS_NAME("hung"));
+  gs_awaits(&launch, new_queue(true, false), 0);
+  pthread_t other;
+  CHECK(!pthread_create(&other, NULL, keep_building, NULL) && !pthread_join(other, NULL));
+  CHECK(gs_flight->header.compiled_at + SECOND > gs_now());
+  CHECK(gs_has_stalled(launch.entry, gs_now()));
+  gs_end(&launch);
 }
 
 // Its child computes, as the compiler proper does beneath its driver.
