@@ -1,4 +1,5 @@
 // What each queue is known to have outstanding, and the failures that name it.
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -144,6 +145,19 @@ static void a_burst_is_followed_all_along(void) {
   }
 }
 
+static void a_fast_loop_with_host_callbacks_is_followed_whole(void) {
+  start_unsampled();
+  gs_watches_stalls = true;
+  uint16_t queue = new_queue(true, false);
+  for (int round = 0; round < 100; round++) {
+    for (int i = 0; i < 3; i++) CHECK(enqueue(queue, "a", false).start);
+    gs_calls_back(queue);
+  }
+  int followed = 0;
+  for (int i = 0; i < 80; i++) followed += enqueue(queue, "a", false).start != 0;
+  CHECK(followed < 20);
+}
+
 static bool has_stalled_after(const gs_entry *call, int64_t running_ns) {
   for (; running_ns > 0; running_ns -= 250 * MS) {
     pass_time(250 * MS);
@@ -196,6 +210,48 @@ static void a_queue_lives_while_older_commands_of_another_keep_ending(void) {
   }
 }
 
+static void a_hang_that_is_not_followed_does_not_live_by_newer_work(void) {
+  start_unsampled();
+  gs_flight->header.stall_ns = 10 * SECOND;
+  uint16_t other = new_queue(true, false), queue = new_queue(true, false);
+  enqueue(queue, "hung", false);
+  gs_entry wait = {.start = gs_now(), .operation = GS_SYNC, .queue = queue};
+  for (int i = 1; i <= 4; i++) {
+    gs_origin slow = enqueue(other, "slow", true);
+    CHECK(has_stalled_after(&wait, 3 * SECOND) == (i == 4));
+    gs_position_reached(slow.position, gs_now());
+  }
+}
+
+static void nor_does_a_command_behind_it_pass_for_a_compiler(void) {
+  start_unsampled();
+  gs_flight->header.stall_ns = 10 * SECOND;
+  uint16_t other = new_queue(true, false), queue = new_queue(true, false);
+  enqueue(queue, "hung", false);
+  gs_origin submitted = enqueue(other, "submitted", true);
+  pass_time(6 * SECOND);
+  gs_position_compiling(submitted.position, gs_now());
+  CHECK(!gs_queues_compiling_since(gs_now()));
+  gs_queue_waited(queue, gs_now(), gs_now(), false);
+  gs_position_compiling(submitted.position, gs_now());
+  CHECK(gs_queues_compiling_since(gs_now()));
+}
+
+static void commands_that_nobody_sees_stall_only_once_one_of_them_must_have(void) {
+  start_unsampled();
+  gs_flight->header.stall_ns = 10 * SECOND;
+  for (int count = 1; count <= 3; count++) {
+    uint16_t queue = new_queue(true, false);
+    for (int i = 0; i < count; i++) {
+      enqueue(queue, "unseen", false);
+      gs_command_is_unseen(queue, gs_now());
+    }
+    gs_entry wait = {.start = gs_now(), .operation = GS_SYNC, .queue = queue};
+    CHECK(!has_stalled_after(&wait, (count * 10 - 1) * SECOND));
+    CHECK(has_stalled_after(&wait, 2 * SECOND));
+  }
+}
+
 // Each quarter of a second on the test's clock has one step of real work.
 static bool stalls_despite(gs_operation operation, void (*step)(void)) {
   gs_flight->header.stall_ns = 4 * SECOND;
@@ -229,6 +285,32 @@ static void a_launch_that_takes_memory_is_compiling_but_one_that_spins_is_not(vo
   start_unsampled();
   CHECK(!stalls_despite(GS_LAUNCH, take_memory));
   CHECK(stalls_despite(GS_LAUNCH, spin) && stalls_despite(GS_SYNC, take_memory));
+}
+
+static void *keep_building(void *unused) {
+  for (int build = 0; build < 12; build++) {
+    gs_call call;
+    gs_begin(&call, GS_API, GS_OPENCL, GS_BUILD, GS_NAME("build"));
+    for (int i = 0; i < 2; i++) {
+      spin();
+      has_stalled_after(call.entry, 250 * MS);
+    }
+    gs_end(&call);
+  }
+  return unused;
+}
+
+static void later_builds_keep_no_hung_launch_alive(void) {
+  start_unsampled();
+  gs_flight->header.stall_ns = 4 * SECOND;
+  gs_call launch;
+  gs_begin(&launch, GS_API, GS_OPENCL, GS_LAUNCH, GS_NAME("hung"));
+  gs_awaits(&launch, new_queue(true, false), 0);
+  pthread_t other;
+  CHECK(!pthread_create(&other, NULL, keep_building, NULL) && !pthread_join(other, NULL));
+  CHECK(gs_flight->header.compiled_at + SECOND > gs_now());
+  CHECK(gs_has_stalled(launch.entry, gs_now()));
+  gs_end(&launch);
 }
 
 // Its child computes, as the compiler proper does beneath its driver.
@@ -351,10 +433,15 @@ int main(void) {
   RUN(any_number_of_queues_can_come_and_go);
   RUN(watching_for_stalls_follows_a_few_commands_a_second);
   RUN(a_burst_is_followed_all_along);
+  RUN(a_fast_loop_with_host_callbacks_is_followed_whole);
   RUN(pauses_of_the_process_do_not_count_but_the_time_between_them_does);
   RUN(a_wait_lives_while_its_backlog_moves_but_not_by_new_work);
   RUN(a_queue_lives_while_older_commands_of_another_keep_ending);
+  RUN(a_hang_that_is_not_followed_does_not_live_by_newer_work);
+  RUN(nor_does_a_command_behind_it_pass_for_a_compiler);
+  RUN(commands_that_nobody_sees_stall_only_once_one_of_them_must_have);
   RUN(a_launch_that_takes_memory_is_compiling_but_one_that_spins_is_not);
+  RUN(later_builds_keep_no_hung_launch_alive);
   RUN(a_build_lives_while_a_process_that_it_started_computes);
   RUN(holds_pass_from_queue_to_queue_and_go_with_their_event);
   RUN(a_sticky_error_names_even_work_that_was_reported_as_done);
