@@ -104,7 +104,7 @@ public final class Call {
       return;
     }
     if (thread.writer.isIdle()) {
-      thread.readApplicationSpan();
+      thread.readAndCheckSpan();
     }
     open(entry, method, mark, mayPark);
   }

@@ -1,7 +1,9 @@
 package io.gpuspan.agent.advice;
 
 import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +26,7 @@ public final class StorageAdvice extends Advice {
   @Override
   protected void enter(Call call) {
     if (this == OPEN && call.outerAdvice() != OPEN) {
-      call.thread.checkPushedSpan();
+      call.thread.readAndCheckSpan();
     }
   }
 
@@ -43,33 +45,49 @@ public final class StorageAdvice extends Advice {
    */
   @Override
   protected @Nullable Object returned(Call call, @Nullable Object scope) {
-    if (this != OPEN || scope == null || !scope.getClass().isHidden()) {
+    if (this != OPEN || !(scope instanceof AutoCloseable own) || !scope.getClass().isHidden()) {
       return scope;
     }
     Class<?>[] types = scope.getClass().getInterfaces();
-    return types.length == 1
-            && types[0].getName().endsWith("Scope")
-            && scope instanceof AutoCloseable own
-        ? Proxy.newProxyInstance(
-            types[0].getClassLoader(), types, new Closing(own, ScopeAdvice.ADVICE.id()))
-        : scope;
+    if (types.length != 1 || !isCallable(types[0])) {
+      call.thread.stopPushing();
+      return scope;
+    }
+    return Proxy.newProxyInstance(
+        types[0].getClassLoader(), types, new Closing(own, ScopeAdvice.ADVICE.id()));
   }
 
+  private static boolean isCallable(Class<?> type) {
+    return Modifier.isPublic(type.getModifiers())
+        ? type.getModule().isExported(type.getPackageName())
+        : type.getModule().isOpen(type.getPackageName());
+  }
+
+  /** Any method of a scope's interface may be the one that closes it. */
   private record Closing(AutoCloseable scope, int advice) implements InvocationHandler {
     @Override
     public @Nullable Object invoke(Object proxy, Method method, Object[] arguments)
         throws Throwable {
-      if (method.getName().equals("close")) {
-        scope.close();
-        Bridge.tell(null, null, advice);
-        return null;
-      }
-      if (method.getName().equals("equals")) {
+      boolean isOfObject = method.getDeclaringClass() == Object.class;
+      if (isOfObject && method.getName().equals("equals")) {
         return proxy == arguments[0];
       }
-      return method.isDefault()
-          ? InvocationHandler.invokeDefault(proxy, method, arguments)
-          : method.invoke(scope, arguments);
+      try {
+        if (method.getName().equals("close") && method.getParameterCount() == 0) {
+          scope.close();
+          return null;
+        }
+        if (!Modifier.isPublic(method.getDeclaringClass().getModifiers())) {
+          method.setAccessible(true);
+        }
+        return method.invoke(scope, arguments);
+      } catch (InvocationTargetException e) {
+        throw e.getCause();
+      } finally {
+        if (!isOfObject) {
+          Bridge.tell(null, null, advice);
+        }
+      }
     }
   }
 }

@@ -43,6 +43,9 @@ final class ThreadCalls {
   /** Whether it serves requests whose contexts other threads may change meanwhile. */
   private boolean isDispatched;
 
+  /** Whether it is asking for its span. A storage may answer through methods that have advice. */
+  private boolean isReading;
+
   /** The advice of the call that has been left to the hooks, or 0. */
   private int notedAdvice;
 
@@ -111,20 +114,34 @@ final class ThreadCalls {
   }
 
   void scopeChanged() {
+    if (isReading) {
+      return;
+    }
     contextChanged();
     if (!hearsOfScopes) {
       hearsOfScopes = hasHeardOfScopes = true;
     }
   }
 
-  /** Finds out if a storage moves threads on unseen, which would give work a false parent. */
-  void checkPushedSpan() {
-    if (pushedSpan != 0 && hearsOfScopes && !isVirtual && !isDispatched) {
-      readApplicationSpan();
-      if (currentSpan.id() != pushedSpan) {
-        spans.changedUnseen();
-      }
+  /** Reads the span, which also shows if a storage has moved the thread on unseen. */
+  void readAndCheckSpan() {
+    if (isReading) {
+      return;
     }
+    readApplicationSpan();
+    if (pushedSpan != 0
+        && currentSpan.id() != pushedSpan
+        && hearsOfScopes
+        && !isVirtual
+        && !isDispatched) {
+      stopPushing();
+    }
+  }
+
+  /** Leaves native calls outside a Java call with no parent, since they might get a false one. */
+  void stopPushing() {
+    spans.changedUnseen();
+    contextChanged();
   }
 
   /** Tells the hooks the thread's current span, for native calls that no Java call surrounds. */
@@ -147,7 +164,7 @@ final class ThreadCalls {
 
   /** Catches up with a change to the thread's request, such as a new name, by whatever thread. */
   void followAccount() {
-    if (!account.isStale()) {
+    if (!account.isStale() || isReading) {
       return;
     }
     // Where no scope is advised, none would ever take back what the hooks were told.
@@ -166,7 +183,7 @@ final class ThreadCalls {
     }
     boolean isPushed = hearsOfScopes && spans.changeOnlyInScopes();
     if (!isPushed) {
-      readApplicationSpan();
+      readAndCheckSpan();
     }
     if (writer.leaveNote(function.entry, Mark.site(taken))) {
       notedAdvice = id;
@@ -221,7 +238,7 @@ final class ThreadCalls {
   }
 
   boolean isIdle() {
-    return !isInCall() && mark == Mark.NONE;
+    return !isInCall() && mark == Mark.NONE && !isReading;
   }
 
   /** Returns and uses up the mark, if it was meant for this method. */
@@ -234,7 +251,12 @@ final class ThreadCalls {
     return taken;
   }
 
-  void readApplicationSpan() {
-    spans.read(currentSpan);
+  private void readApplicationSpan() {
+    isReading = true;
+    try {
+      spans.read(currentSpan);
+    } finally {
+      isReading = false;
+    }
   }
 }

@@ -44,25 +44,29 @@ public final class ApplicationSpans {
       return loader == null ? null : loader.get();
     }
 
-    /** Returns null once the copy has been unloaded, or has failed. */
+    /** Returns null until the copy has its storage, and once it has been unloaded or has failed. */
     @Nullable SpanApi api() throws ClassNotFoundException {
       WeakReference<SpanApi> known = api;
       if (known == null) {
         Class<?> span = Class.forName((prefix + SPAN).replace('/', '.'), false, loader());
+        if (!findStorage(span)) {
+          return null;
+        }
         api = known = new WeakReference<>(SpanApi.OF_CLASS.get(span));
-        hasDefaultStorage = hasDefaultStorage(span);
       }
       return known.get();
     }
 
-    private boolean hasDefaultStorage(Class<?> span) {
+    /** Returns false if this very thread is still making the storage. */
+    private boolean findStorage(Class<?> span) {
       try {
         String name = (prefix + STORAGE_INTERFACE).replace('/', '.');
         Class<?> storage = Class.forName(name, false, span.getClassLoader());
-        Object usual = storage.getMethod("defaultStorage").invoke(null);
-        return usual.equals(storage.getMethod("get").invoke(null));
+        Object chosen = storage.getMethod("get").invoke(null);
+        hasDefaultStorage = storage.getMethod("defaultStorage").invoke(null).equals(chosen);
+        return chosen != null;
       } catch (ReflectiveOperationException unknownVersion) {
-        return false;
+        return true;
       }
     }
   }

@@ -20,6 +20,7 @@ import io.vertx.core.VertxOptions;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.tracing.opentelemetry.OpenTelemetryTracingFactory;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
@@ -156,7 +157,12 @@ class StoragesIT {
       }
       Work.launch(Work.NO_SPAN);
 
-      if (arguments.length > 0) {
+      if (List.of(arguments).contains("resumed")) {
+        Scope unused = tracer.spanBuilder("request").startSpan().makeCurrent();
+        CURRENT.set(Context.root().with(tracer.spanBuilder("other").setNoParent().startSpan()));
+        Work.launchFromJava(Sdk.current());
+        Work.launch(Work.NO_SPAN, Sdk.current());
+      } else if (arguments.length > 0) {
         List<Context> requests = new ArrayList<>();
         for (int i = 0; i < 2; i++) {
           CURRENT.remove();
@@ -185,6 +191,101 @@ class StoragesIT {
 
     assertThat(run.notices()).singleElement().asString().contains("outside any scope");
     Launches.assertJoined(run, 10);
+  }
+
+  /**
+   * Uses its own advised methods as it is made and read, and has a namesake that is no tracer's.
+   */
+  static final class Odd implements ContextStorage {
+    interface TenantContextStorage {
+      TenantScope attach(String tenant);
+    }
+
+    interface TenantScope extends AutoCloseable {
+      void leave() throws IOException;
+
+      @Override
+      default void close() throws IOException {
+        leave();
+      }
+    }
+
+    static final class Tenants implements TenantContextStorage {
+      static final TenantScope ONLY = () -> {};
+
+      @Override
+      public TenantScope attach(String tenant) {
+        return ONLY;
+      }
+    }
+
+    interface Leaving extends Scope {
+      void leave();
+
+      @Override
+      default void close() {
+        leave();
+      }
+    }
+
+    private final ThreadLocal<Context> current = new ThreadLocal<>();
+    private int depth;
+
+    Odd() {
+      clear();
+    }
+
+    void clear() {
+      current.remove();
+    }
+
+    @Override
+    public Leaving attach(Context context) {
+      Context before = current.get();
+      current.set(context);
+      return () -> current.set(before);
+    }
+
+    @Override
+    public Context current() {
+      if (++depth > 2) {
+        System.out.println("recursion");
+      } else if (current.get() == null) {
+        clear();
+      }
+      depth--;
+      return current.get();
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    public static void main(String[] arguments) throws IOException {
+      TenantScope tenant = new Tenants().attach("a");
+      tenant.leave();
+      if (tenant != Tenants.ONLY) {
+        throw new AssertionError("another scope");
+      }
+      Span.getInvalid();
+      ContextStorage.addWrapper(unused -> new Odd());
+      Span request = Sdk.named("odd").getTracer("app").spanBuilder("request").startSpan();
+      Leaving scope = ((Odd) ContextStorage.get()).attach(Context.root().with(request));
+      Work.launch(Sdk.current());
+      scope.leave();
+      Work.launch(Work.NO_SPAN);
+    }
+  }
+
+  @Test
+  void anOddStorageIsFollowedAndOneOfNoTracerIsLeftAlone() {
+    Result run = app(Jdk.JDK17, Odd.class).run().assertSuccess();
+    assertThat(run.notices()).isEmpty();
+    Launches.assertJoined(run, 4);
+  }
+
+  @Test
+  void aJavaCallShowsSuchASwitchBeforeTheNextScopeDoes() {
+    Result run = app(Jdk.JDK17, OwnStorage.class, "resumed").run().assertSuccess();
+    Launches.assertJoined(run, 9);
+    assertThat(run.notices()).singleElement().asString().contains("outside any scope");
   }
 
   private static Jvm app(Jdk jdk, Class<?> main, Object... arguments) {

@@ -28,7 +28,11 @@ final class Work {
   /** The same, where null stands for a launch that is not to have a span. */
   static synchronized void launch(String ofNative, String ofJava) {
     Vendor.run(next(ofNative));
-    long[] grid = {next(ofJava)};
+    launchFromJava(ofJava);
+  }
+
+  static synchronized void launchFromJava(String span) {
+    long[] grid = {next(span)};
     CL.clEnqueueNDRangeKernel(DEVICE.queue(), KERNEL, 1, null, grid, new long[] {1}, 0, null, null);
     CL.clFinish(DEVICE.queue());
   }

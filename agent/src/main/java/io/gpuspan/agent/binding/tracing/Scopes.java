@@ -64,10 +64,16 @@ public final class Scopes extends Binding {
     boolean isDefault = method.owner().endsWith(OTEL) || method.owner().endsWith(BRAVE);
     return switch (name) {
       case "attach", "newScope", "maybeScope" ->
-          isDefault ? ScopeAdvice.ADVICE : StorageAdvice.OPEN;
+          isDefault ? ScopeAdvice.ADVICE : takesContext(method) ? StorageAdvice.OPEN : null;
       case "close", "clear" -> ScopeAdvice.ADVICE;
       // The first versions of OpenTelemetry's API close a scope in a lambda.
       default -> isDefault && name.startsWith("lambda$attach$") ? ScopeAdvice.ADVICE : null;
     };
+  }
+
+  /** Other libraries have types of those names too. */
+  private static boolean takesContext(Member method) {
+    return method.descriptor().contains("opentelemetry/context/Context;)")
+        || method.descriptor().contains("brave/propagation/TraceContext;)");
   }
 }
