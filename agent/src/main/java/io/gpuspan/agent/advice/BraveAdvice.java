@@ -39,22 +39,16 @@ public final class BraveAdvice extends FactAdvice {
   }
 
   @Override
-  void tell(Call top, @Nullable Object span, @Nullable Object given) {
+  void note(Call top, Object span, @Nullable Object given) throws Throwable {
     Requesters requesters = top.thread.requesters;
-    try {
-      if (span == null) {
-        return;
-      } else if (this == END) {
-        BraveSpans.end(requesters, span);
-      } else if (this == RENAME && given instanceof String name) {
-        BraveSpans.rename(requesters, span, name);
-      } else if (this == KIND && given instanceof Enum<?> kind) {
-        BraveSpans.setKind(requesters, span, kind);
-      } else if (this == TAG && given instanceof Object[] pair && pair[0] instanceof String key) {
-        BraveSpans.tag(requesters, span, key, pair[1]);
-      }
-    } catch (Throwable e) {
-      throw unchecked(e);
+    if (this == END) {
+      BraveSpans.end(requesters, span);
+    } else if (this == RENAME && given instanceof String name) {
+      BraveSpans.rename(requesters, span, name);
+    } else if (this == KIND && given instanceof Enum<?> kind) {
+      BraveSpans.setKind(requesters, span, kind);
+    } else if (this == TAG && given instanceof Object[] pair && pair[0] instanceof String key) {
+      BraveSpans.tag(requesters, span, key, pair[1]);
     }
   }
 }

@@ -14,7 +14,17 @@ abstract class FactAdvice extends Advice {
   /**
    * Runs if it {@link #runsAtReturn}, without a {@link Call}. It may be inside one: {@code top}.
    */
-  abstract void tell(Call top, @Nullable Object first, @Nullable Object second);
+  final void tell(Call top, @Nullable Object subject, @Nullable Object given) {
+    try {
+      if (subject != null) {
+        note(top, subject, given);
+      }
+    } catch (Throwable e) {
+      throw unchecked(e);
+    }
+  }
+
+  abstract void note(Call top, Object subject, @Nullable Object given) throws Throwable;
 
   /** A method handle may throw anything, and the dispatcher goes by the kind. */
   static RuntimeException unchecked(Throwable thrown) {

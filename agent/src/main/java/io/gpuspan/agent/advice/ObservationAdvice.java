@@ -22,22 +22,16 @@ public final class ObservationAdvice extends FactAdvice {
   }
 
   @Override
-  void tell(Call top, @Nullable Object subject, @Nullable Object given) {
+  void note(Call top, Object subject, @Nullable Object given) throws Throwable {
     Requesters requesters = top.thread.requesters;
-    try {
-      if (subject == null) {
-        return;
-      } else if (this == START) {
-        ObservedSpans.start(requesters, subject);
-      } else if (this == ROUTE) {
-        ObservedSpans.route(requesters, subject);
-      } else if (this == RENAME && given instanceof String name) {
-        ObservedSpans.rename(requesters, subject, name);
-      } else if (this == TAG && given != null) {
-        ObservedSpans.tag(requesters, subject, given);
-      }
-    } catch (Throwable e) {
-      throw unchecked(e);
+    if (this == START) {
+      ObservedSpans.start(requesters, subject);
+    } else if (this == ROUTE) {
+      ObservedSpans.route(requesters, subject);
+    } else if (this == RENAME && given instanceof String name) {
+      ObservedSpans.rename(requesters, subject, name);
+    } else if (this == TAG && given != null) {
+      ObservedSpans.tag(requesters, subject, given);
     }
   }
 }

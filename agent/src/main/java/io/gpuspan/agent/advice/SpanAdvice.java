@@ -46,25 +46,19 @@ public final class SpanAdvice extends FactAdvice {
   }
 
   @Override
-  void tell(Call top, @Nullable Object span, @Nullable Object given) {
+  void note(Call top, Object span, @Nullable Object given) throws Throwable {
     SpanChanges changes = top.thread.spanChanges;
     SpanFacts starting = top.first() instanceof SpanFacts facts ? facts : null;
-    try {
-      if (span == null) {
-        return;
-      } else if (this == END) {
-        changes.end(span);
-      } else if (this == RENAME && given instanceof String name) {
-        changes.rename(span, name, starting);
-      } else if (this == SET && given instanceof Object[] pair && pair[0] != null) {
-        changes.set(span, pair[0], pair[1], starting);
-      } else if (this == SET_ALL && given != null) {
-        changes.setAll(span, given);
-      } else if (this == LINK && given != null) {
-        changes.link(span, given, starting);
-      }
-    } catch (Throwable e) {
-      throw unchecked(e);
+    if (this == END) {
+      changes.end(span);
+    } else if (this == RENAME && given instanceof String name) {
+      changes.rename(span, name, starting);
+    } else if (this == SET && given instanceof Object[] pair && pair[0] != null) {
+      changes.set(span, pair[0], pair[1], starting);
+    } else if (this == SET_ALL && given != null) {
+      changes.setAll(span, given);
+    } else if (this == LINK && given != null) {
+      changes.link(span, given, starting);
     }
   }
 }

@@ -2,8 +2,6 @@ package io.gpuspan.agent.context;
 
 import io.gpuspan.model.Event;
 import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,11 +29,8 @@ final class SpanLinks {
   private SpanLinks(Class<?> type) {
     MethodHandle getter;
     try {
-      Field field = type.getDeclaredField("totalRecordedLinks");
-      field.setAccessible(true);
-      getter = MethodHandles.lookup().unreflectGetter(field);
-      getter = getter.asType(getter.type().erase());
-    } catch (ReflectiveOperationException | RuntimeException notTheSdks) {
+      getter = Handles.field(type, "totalRecordedLinks");
+    } catch (RuntimeException notTheSdks) {
       getter = null;
     }
     counter = getter;

@@ -1,6 +1,7 @@
 package io.gpuspan.agent.instrument;
 
 import java.lang.reflect.Modifier;
+import net.bytebuddy.jar.asm.Opcodes;
 
 /**
  * A method as a class file describes it.
@@ -23,6 +24,10 @@ public record Member(String owner, String name, String descriptor, int access) {
 
   public boolean isAbstract() {
     return Modifier.isAbstract(access);
+  }
+
+  public boolean isBridge() {
+    return (access & Opcodes.ACC_BRIDGE) != 0;
   }
 
   public boolean isConstructor() {

@@ -14,8 +14,6 @@ public final class EntryPoint {
 
   private final @Nullable String binding;
   private final String name;
-  private final Operation operation;
-  private final @Nullable String kernel;
   private final List<Object> identity;
   final CallKind kind;
   final long shape;
@@ -63,9 +61,7 @@ public final class EntryPoint {
       int library) {
     this.binding = binding;
     this.name = name;
-    this.operation = operation;
     this.kind = kind;
-    this.kernel = kernel;
     identity = Arrays.asList(binding, name, operation, kind, kernel, library);
     kernelSymbol = kernel == null ? 0 : Symbols.of(kernel);
     int flags =
@@ -84,16 +80,8 @@ public final class EntryPoint {
     return name;
   }
 
-  public Operation operation() {
-    return operation;
-  }
-
   public CallKind kind() {
     return kind;
-  }
-
-  public @Nullable String kernel() {
-    return kernel;
   }
 
   @Override

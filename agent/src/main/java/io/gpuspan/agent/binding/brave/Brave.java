@@ -27,8 +27,6 @@ public final class Brave extends Binding {
           "brave/RealScopedSpan",
           "brave/NoopScopedSpan");
 
-  private static final int BRIDGE = 0x40;
-
   private final boolean needsTags;
 
   public Brave(boolean needsTags) {
@@ -63,7 +61,7 @@ public final class Brave extends Binding {
         default -> null;
       };
     }
-    if ((method.access() & BRIDGE) != 0) {
+    if (method.isBridge()) {
       return null;
     }
     return switch (name) {

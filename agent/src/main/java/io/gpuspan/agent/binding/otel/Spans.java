@@ -19,8 +19,6 @@ public final class Spans extends Binding {
   private static final String UNSAMPLED = "opentelemetry/api/trace/PropagatedSpan";
   private static final String INTERFACE = "opentelemetry/api/trace/Span";
 
-  private static final int BRIDGE = 0x40;
-
   private final boolean needsAttributes;
 
   public Spans(boolean needsAttributes) {
@@ -38,7 +36,7 @@ public final class Spans extends Binding {
 
   @Override
   public @Nullable Advice advise(Member method) {
-    if (!method.isPublic() || (method.access() & BRIDGE) != 0) {
+    if (!method.isPublic() || method.isBridge()) {
       return null;
     }
     if (method.owner().endsWith(BUILDER)) {
