@@ -4,6 +4,7 @@ import static io.gpuspan.model.AttributeKey.longKey;
 import static io.gpuspan.model.AttributeKey.stringKey;
 
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public sealed interface RequestRecord {
   String EVENT = "gpuspan.request";
   String INNER_EVENT = "gpuspan.request.inner_span";
+  String COUNT_EVENT = "gpuspan.request.count";
   String LOST_EVENT = "gpuspan.request.lost";
 
   AttributeKey<String> KIND = stringKey("kind");
@@ -23,6 +25,8 @@ public sealed interface RequestRecord {
   AttributeKey<Long> SKEW = longKey("clock_skew_ns");
   AttributeKey<String> REQUEST = stringKey("request_span_id");
   AttributeKey<Long> COUNT = longKey("count");
+  AttributeKey<Long> EARLIER = longKey("earlier");
+  AttributeKey<String> PROFILE_NAME = stringKey("profile_name");
 
   /** The fields of a log record. An id or a body that it lacks is empty or 0. */
   record Log(
@@ -39,6 +43,7 @@ public sealed interface RequestRecord {
    * @param kind such as {@code SERVER}
    * @param failure null on success; otherwise the status description, which may be empty
    * @param skewNs what to add to its times to put them on the clock of the GPU's spans
+   * @param profileName the name that it had at its first GPU work, if that was another
    */
   record Ended(
       String traceId,
@@ -49,7 +54,8 @@ public sealed interface RequestRecord {
       long startNs,
       long endNs,
       @Nullable String failure,
-      long skewNs)
+      long skewNs,
+      @Nullable String profileName)
       implements RequestRecord {
     @Override
     public long timeNs() {
@@ -65,6 +71,7 @@ public sealed interface RequestRecord {
               .add(PARENT, parent == 0 ? null : HexFormat.of().toHexDigits(parent))
               .add(ERROR, failure)
               .add(SKEW, skewNs == 0 ? null : skewNs)
+              .add(PROFILE_NAME, profileName)
               .build();
       return new Log(EVENT, startNs, traceId, id, name, attributes);
     }
@@ -80,6 +87,19 @@ public sealed interface RequestRecord {
     }
   }
 
+  /**
+   * Counts the requests of one name that have ended, whether or not they have records.
+   *
+   * @param earlier how many the process had counted before these
+   */
+  record Count(String name, long earlier, long count, long timeNs) implements RequestRecord {
+    @Override
+    public Log toLog() {
+      Attributes attributes = Attributes.builder().add(COUNT, count).add(EARLIER, earlier).build();
+      return new Log(COUNT_EVENT, timeNs, "", 0, name, attributes);
+    }
+  }
+
   /** Counts the records that were dropped since the last such count. */
   record Lost(long count, long timeNs) implements RequestRecord {
     @Override
@@ -89,7 +109,7 @@ public sealed interface RequestRecord {
   }
 
   static boolean isEvent(String name) {
-    return name.equals(EVENT) || name.equals(INNER_EVENT) || name.equals(LOST_EVENT);
+    return List.of(EVENT, INNER_EVENT, COUNT_EVENT, LOST_EVENT).contains(name);
   }
 
   /**
@@ -100,7 +120,11 @@ public sealed interface RequestRecord {
   static RequestRecord of(Log log) {
     Attributes attributes = log.attributes();
     if (log.event().equals(LOST_EVENT)) {
-      return new Lost(Math.max(0, required(attributes, COUNT)), log.timeNs());
+      return new Lost(amount(attributes, COUNT), log.timeNs());
+    }
+    if (log.event().equals(COUNT_EVENT)) {
+      return new Count(
+          log.body(), amount(attributes, EARLIER), amount(attributes, COUNT), log.timeNs());
     }
     if (!TraceIds.isValid(log.traceId()) || log.spanId() == 0) {
       throw new IllegalArgumentException("no valid ids");
@@ -118,7 +142,12 @@ public sealed interface RequestRecord {
         log.timeNs(),
         log.timeNs() + required(attributes, DURATION),
         attributes.get(ERROR),
-        Objects.requireNonNullElse(attributes.get(SKEW), 0L));
+        Objects.requireNonNullElse(attributes.get(SKEW), 0L),
+        attributes.get(PROFILE_NAME));
+  }
+
+  private static long amount(Attributes attributes, AttributeKey<Long> key) {
+    return Math.max(0, required(attributes, key));
   }
 
   private static <T> T required(Attributes attributes, AttributeKey<T> key) {

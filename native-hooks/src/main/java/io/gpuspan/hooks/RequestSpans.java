@@ -32,6 +32,8 @@ public final class RequestSpans {
   private static volatile boolean areWanted;
   private static int takers;
 
+  public final RequestTally tally = new RequestTally();
+
   private final int limit;
   private volatile @Nullable Finder finder;
 
@@ -62,7 +64,12 @@ public final class RequestSpans {
 
   /** Whether GPU work was done directly under a span. Without the native library, any may have. */
   public static boolean mayHaveWork(long trace, long span) {
-    return !NativeCore.isStarted || isWorking(trace, span);
+    return !NativeCore.isStarted || hasWork(trace, span);
+  }
+
+  /** The same, where that is certain. */
+  public static boolean hasWork(long trace, long span) {
+    return NativeCore.isStarted && isWorking(trace, span);
   }
 
   private static native void follow(boolean on);

@@ -58,6 +58,7 @@ public final class KnownSpans {
   private int dropsSincePurge;
 
   public void add(long trace, long id, Object anchor, SpanFacts facts) {
+    facts.trace = trace;
     facts.id = id;
     Entry entry = new Entry(trace, id, anchor, facts);
     AtomicReferenceArray<@Nullable Entry> table = newer;

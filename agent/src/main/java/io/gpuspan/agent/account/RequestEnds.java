@@ -34,7 +34,6 @@ public final class RequestEnds implements RequestSpans.Finder {
   }
 
   /** Ends a span for all purposes. {@code trace} is the low half of its trace's id. */
-  @SuppressWarnings("ReferenceEquality")
   public void ended(long trace, long id, Object span, Tracer tracer) throws Throwable {
     spans.end(trace, id);
     SpanFacts facts = RequestSpans.areWanted() && id != 0 ? spans.get(trace, id) : null;
@@ -43,13 +42,22 @@ public final class RequestEnds implements RequestSpans.Finder {
     }
     try {
       holdIfWorking(trace, facts);
-      End end = facts.request == facts ? tracer.endOf(span) : null;
-      if (end != null) {
-        facts.clockOffset = facts.hasWork ? clockOffset(span, tracer) : FollowedSpan.UNKNOWN;
-        facts.end = cut(end);
+      if (facts.isRequest()) {
+        endRequest(facts, span, tracer);
       }
     } finally {
       facts.hasEnded = true;
+    }
+  }
+
+  private void endRequest(SpanFacts request, Object span, Tracer tracer) throws Throwable {
+    End whole = tracer.endOf(span);
+    End end = whole == null ? null : cut(whole);
+    RequestSpans.SHARED.tally.add(end == null ? request.name : end.name());
+    if (end != null) {
+      request.clockOffset = request.hasWork ? clockOffset(span, tracer) : FollowedSpan.UNKNOWN;
+      request.profileName = request.profileName == null ? request.name : request.profileName;
+      request.end = end;
     }
   }
 

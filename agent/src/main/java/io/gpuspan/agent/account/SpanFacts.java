@@ -1,5 +1,6 @@
 package io.gpuspan.agent.account;
 
+import io.gpuspan.hooks.RequestSpans;
 import io.gpuspan.hooks.record.FollowedSpan;
 import io.gpuspan.model.profile.Requester;
 import java.lang.ref.WeakReference;
@@ -17,6 +18,9 @@ public final class SpanFacts extends FollowedSpan {
   final SpanFacts request;
 
   String name = Requester.UNNAMED;
+
+  /** The low half of its trace's id, once it has started. */
+  long trace;
 
   /** In a request: what Micrometer will name it by. */
   public @Nullable WeakReference<Object> observation;
@@ -82,6 +86,11 @@ public final class SpanFacts extends FollowedSpan {
       return;
     }
     synchronized (request) {
+      if (profileName == null
+          && RequestSpans.areWanted()
+          && (hasWork || RequestSpans.hasWork(trace, id))) {
+        profileName = this.name;
+      }
       this.name = Texts.cut(name);
       request.changes++;
     }

@@ -27,11 +27,14 @@ public abstract class FollowedSpan {
   /** In a request: it or a span beneath it has done GPU work. */
   public volatile boolean hasWork;
 
-  /** Is set after the next two. */
+  /** Is set after the next three. */
   public volatile boolean hasEnded;
 
   /** Only a request that the application has sampled gets one. */
   public @Nullable End end;
+
+  /** In a request: the name that the profile has its first GPU work under. */
+  public @Nullable String profileName;
 
   /** The tracer's clock less that of the records, as the span ended. */
   public long clockOffset = UNKNOWN;

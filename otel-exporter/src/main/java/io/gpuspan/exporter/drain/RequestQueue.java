@@ -129,7 +129,8 @@ final class RequestQueue {
               end.startNs(),
               end.endNs(),
               end.failure(),
-              Math.abs(skewNs) > CLOCK_NOISE_NS ? skewNs : 0));
+              Math.abs(skewNs) > CLOCK_NOISE_NS ? skewNs : 0,
+              end.name().equals(request.profileName) ? null : request.profileName));
     }
   }
 }

@@ -17,8 +17,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 
 /**
- * Gives a file the application's requests whose GPU work it has. Its thread starts with the first
- * of them.
+ * Gives a file the application's requests whose GPU work it has, and the numbers of all. Its thread
+ * starts with the first request.
  */
 final class RequestWriter implements Worker.Job {
   private static final int RECORDS_IN_A_LINE = Math.min(1000, RequestSpans.LIMIT / 4);
@@ -28,6 +28,7 @@ final class RequestWriter implements Worker.Job {
 
   private final Worker worker = new Worker("gpuspan-request", this);
   private final RequestQueue queue = new RequestQueue(RequestSpans.SHARED, RequestSpans.LIMIT);
+  private final RequestCounter counter = new RequestCounter(RequestSpans.SHARED.tally);
   private final Destination file;
   private final Attributes resource;
   private final WallClock clock;
@@ -50,12 +51,19 @@ final class RequestWriter implements Worker.Job {
   /** Has requests followed, until it is closed. Any later call does nothing. */
   synchronized void start() {
     if (!isTaker && !closing) {
+      counter.start();
       isTaker = true;
       RequestSpans.countTakers(1);
     }
   }
 
+  /** Counts no request that ends from now on, although it may yet be written. */
+  void stopCounting() {
+    counter.stop();
+  }
+
   private synchronized void stop() {
+    stopCounting();
     closing = true;
     if (isTaker) {
       isTaker = false;
@@ -89,7 +97,7 @@ final class RequestWriter implements Worker.Job {
 
   /** Has the requests that have ended written, without waiting for that. */
   void flush() {
-    if (added.get() > 0 && worker.start()) {
+    if (mayHaveRecords() && worker.start()) {
       worker.wake();
     }
   }
@@ -97,9 +105,13 @@ final class RequestWriter implements Worker.Job {
   /** Writes the last, by a time on the {@link ExitClock}. */
   void close(long deadline) {
     stop();
-    if (added.get() > 0 && !worker.awaitEnd(deadline)) {
+    if (mayHaveRecords() && !worker.awaitEnd(deadline)) {
       Notices.once(file.action(), "cannot write the requests: it had not finished at exit");
     }
+  }
+
+  private boolean mayHaveRecords() {
+    return added.get() > 0 || !RequestSpans.SHARED.tally.isEmpty();
   }
 
   @Override
@@ -112,6 +124,7 @@ final class RequestWriter implements Worker.Job {
       Headroom.require();
     }
     queue.moveTo(unwritten, RECORDS_IN_A_LINE, clock.now());
+    counter.moveTo(unwritten, RECORDS_IN_A_LINE, clock.now());
     boolean isFull = unwritten.size() == RECORDS_IN_A_LINE;
     if (!unwritten.isEmpty() && write() && isFull) {
       return 0;

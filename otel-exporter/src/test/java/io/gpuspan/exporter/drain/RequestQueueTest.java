@@ -38,7 +38,7 @@ class RequestQueueTest {
   }
 
   private static Ended ended(long id, long skewNs) {
-    return new Ended(TRACE_ID, id, 9, "GET /", "SERVER", 10, 30, null, skewNs);
+    return new Ended(TRACE_ID, id, 9, "GET /", "SERVER", 10, 30, null, skewNs, null);
   }
 
   private void workUnder(long span) {

@@ -6,7 +6,9 @@ import static java.util.Objects.requireNonNullElse;
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.Operation;
 import io.gpuspan.model.profile.Interval;
+import io.gpuspan.model.profile.Requester;
 import io.gpuspan.model.profile.Work;
+import io.gpuspan.tools.read.run.ApplicationSpan;
 import io.gpuspan.tools.report.Reporter;
 import io.gpuspan.tools.report.RunInput;
 import io.gpuspan.tools.report.figures.SourceLine;
@@ -16,15 +18,21 @@ import io.gpuspan.tools.report.spans.ProcessKey;
 import io.gpuspan.tools.report.spans.ReportSpan;
 import io.gpuspan.tools.report.spans.Sees;
 import io.gpuspan.tools.report.totals.AllWork;
+import io.gpuspan.tools.report.totals.Shares;
 import io.gpuspan.tools.report.totals.Total;
 import io.gpuspan.tools.report.totals.Totals;
 import io.gpuspan.tools.report.totals.WorkKey;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One side of a comparison. Its files are read into {@link #sink}, and then it is finished. */
 @Sees({Layer.JAVA, Layer.API, Layer.DEVICE})
@@ -38,8 +46,11 @@ public final class Run implements Analysis {
   final List<String> notes = new ArrayList<>();
   boolean isReadInPart;
 
-  /** False if the application sampled its requests, so that their number is not the run's. */
-  boolean hasAllRequests;
+  /** How many requests of each name there were, or null if the input has only some. */
+  @Nullable Map<String, Long> requestCounts;
+
+  /** The names of the requests that are known to have used the GPU. */
+  final Set<String> namesWithWork = new HashSet<>();
 
   private final Reporter reporter;
   private final Source spans = new Source(Source.Kind.SPANS);
@@ -48,7 +59,13 @@ public final class Run implements Analysis {
   /** Those that cover all work, the most detailed first. */
   private final List<Source> complete = new ArrayList<>();
 
+  private final Shares<String> byRequest =
+      new Shares<>(
+          (process, requester) -> requireNonNullElse(requester.request(), Shares.NONE),
+          Requester.OTHERS);
+
   private double launchesForRequests;
+  private boolean hasOwnSpans;
 
   /** {@code libraries} are as for a {@link Reporter}. */
   public Run(String name, List<String> libraries) {
@@ -93,6 +110,7 @@ public final class Run implements Analysis {
   @Override
   public void accept(ProcessKey process, Interval interval) {
     Intervals.add(interval, profile);
+    byRequest.add(process, interval);
     for (Interval.Calls calls : interval.calls()) {
       if (calls.error() != null && calls.layer() != Layer.DRIVER) {
         failures.add(calls.name(), calls.error(), Intervals.operationOf(calls) != Operation.OTHER);
@@ -109,6 +127,7 @@ public final class Run implements Analysis {
   public Run finish() {
     reporter.report(
         request -> {
+          hasOwnSpans |= request.source() == ApplicationSpan.Source.APPLICATION;
           if (request.isTypical()) {
             requests.computeIfAbsent(request.kind(), k -> new RequestTimes()).add(request);
           }
@@ -124,8 +143,38 @@ public final class Run implements Analysis {
     for (Totals totals : allWork.complete()) {
       complete.add(totals == allWork.profile ? withTimes(profile) : metrics(totals));
     }
-    hasAllRequests = spansAreAll || requestsExplainTheLaunches(!allWork.dropped().isEmpty());
+    requests.keySet().forEach(kind -> namesWithWork.add(kind.name()));
+    namesWithWork.addAll(byRequest.all().keySet());
+    requestCounts = countsOfAgent();
+    // The agent's records would not do: they are of only those requests that reached the GPU.
+    if (requestCounts == null
+        && hasOwnSpans
+        && (spansAreAll || requestsExplainTheLaunches(!allWork.dropped().isEmpty()))) {
+      Map<String, Long> counts = new HashMap<>();
+      requests.forEach(
+          (kind, times) -> counts.merge(kind.name(), times.measure.count(), Long::sum));
+      requestCounts = counts;
+    }
     return this;
+  }
+
+  /** Returns null unless they have each kind of request, and those did nearly all the work. */
+  private @Nullable Map<String, Long> countsOfAgent() {
+    Map<String, Long> counts = new HashMap<>();
+    reporter.requests().counts().forEach((kind, n) -> counts.merge(kind.name(), n, Long::sum));
+    Set<String> names = new HashSet<>(counts.keySet());
+    reporter.requests().renamings().forEach(renaming -> names.add(renaming.from().name()));
+    double explained =
+        names.stream()
+            .map(byRequest.all()::get)
+            .filter(Objects::nonNull)
+            .mapToDouble(share -> (double) share.launches.count())
+            .sum();
+    return !counts.isEmpty()
+            && requests.keySet().stream().allMatch(kind -> counts.containsKey(kind.name()))
+            && explained >= NEARLY_ALL * launchesForRequests
+        ? counts
+        : null;
   }
 
   /** The profile counts even what the runtime would not time. */

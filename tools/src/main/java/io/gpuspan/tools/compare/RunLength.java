@@ -1,9 +1,10 @@
 package io.gpuspan.tools.compare;
 
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Tells a longer run, in which everything happens more often, from a release that does more. */
@@ -22,24 +23,36 @@ final class RunLength {
    * nothing tells.
    */
   static @Nullable Double byRequests(Run before, Run after, List<String> notes) {
-    long olds = requests(before);
-    long news = requests(after);
+    Map<String, Long> oldCounts = before.requestCounts;
+    Map<String, Long> newCounts = after.requestCounts;
+    if (oldCounts == null || newCounts == null) {
+      if (!before.requests.isEmpty() && !after.requests.isEmpty()) {
+        notes.add(
+            "Some GPU work is of requests that have no spans here, so the number of requests does not"
+                + " tell the length of the runs.");
+      }
+      return null;
+    }
+    // A kind that has begun or ceased to use the GPU is part of the load on both sides.
+    Set<String> names = new HashSet<>(before.namesWithWork);
+    names.addAll(after.namesWithWork);
+    double olds = names.stream().mapToDouble(name -> count(oldCounts, name)).sum();
+    double news = names.stream().mapToDouble(name -> count(newCounts, name)).sum();
     if (olds == 0 || news == 0) {
       return null;
     }
-    if (!before.hasAllRequests || !after.hasAllRequests) {
-      notes.add(
-          "Some GPU work is of requests that have no spans here, so the number of requests does not"
-              + " tell the length of the runs.");
-      return null;
-    }
-    if (mixDiffers(before, after)) {
+    // Whether more than a twentieth of the requests would have to be of another kind.
+    if (names.stream()
+            .mapToDouble(
+                name -> Math.abs(count(newCounts, name) / news - count(oldCounts, name) / olds))
+            .sum()
+        > TOLERANCE) {
       notes.add(
           "The runs have a different mix of requests. So counts are not compared, and only requests"
               + " can be proven too slow for a threshold.");
       return Double.NaN;
     }
-    double ratio = (double) news / (double) olds;
+    double ratio = news / olds;
     if (Math.abs(ratio - 1) > TOLERANCE / 2) {
       notes.add(
           String.format(
@@ -50,19 +63,7 @@ final class RunLength {
     return ratio;
   }
 
-  /** Whether more than a twentieth of the requests would have to be of another kind. */
-  private static boolean mixDiffers(Run before, Run after) {
-    Map<String, Double> shifts = new HashMap<>();
-    for (Run run : List.of(before, after)) {
-      double weight = (run == before ? -1.0 : 1.0) / (double) requests(run);
-      run.requests.forEach(
-          (kind, times) ->
-              shifts.merge(kind.name(), weight * (double) times.measure.count(), Double::sum));
-    }
-    return shifts.values().stream().mapToDouble(Math::abs).sum() > TOLERANCE;
-  }
-
-  private static long requests(Run run) {
-    return run.requests.values().stream().mapToLong(kind -> kind.measure.count()).sum();
+  private static double count(Map<String, Long> counts, String name) {
+    return (double) counts.getOrDefault(name, 0L);
   }
 }

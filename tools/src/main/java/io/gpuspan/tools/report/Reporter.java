@@ -167,6 +167,10 @@ public final class Reporter extends RunInput {
     notesOfDamage.add(note);
   }
 
+  public Requests requests() {
+    return requests;
+  }
+
   public List<String> notesOfDamage() {
     return notesOfDamage;
   }
@@ -234,7 +238,9 @@ public final class Reporter extends RunInput {
         notes.add(
             "Work that was left out has no summaries here, so in a request it counts as the rest.");
       }
-      return requestTables.finish(groups, notes);
+      // A count is of several seconds, which a window would cut.
+      return requestTables.finish(
+          groups, isWindow() ? Map.of() : requests.counts(), requests.renamings(), notes);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -7,12 +7,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.gpuspan.model.Attributes;
+import io.gpuspan.model.DeviceIdentity;
 import io.gpuspan.model.Event;
 import io.gpuspan.model.Keys;
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.Operation;
 import io.gpuspan.model.RequestRecord;
 import io.gpuspan.model.TraceIds;
+import io.gpuspan.model.profile.Interval;
+import io.gpuspan.model.profile.Requester;
+import io.gpuspan.model.profile.Work;
+import io.gpuspan.tools.compare.Comparison;
 import io.gpuspan.tools.compare.Run;
 import io.gpuspan.tools.html.HtmlWriter;
 import io.gpuspan.tools.read.Logs;
@@ -28,6 +33,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -52,6 +59,10 @@ class RequestRecordsTest {
 
   /** The request of trace n takes 10 n ms, with a kernel of 1 ms beneath a child. */
   private void serve(int trace, long skewNs) {
+    serve(trace, skewNs, "GET /blur", null);
+  }
+
+  private void serve(int trace, long skewNs, String name, @Nullable String profileName) {
     String id = TraceIds.of(0, trace);
     long start = startOf(trace);
     Attributes kernel =
@@ -66,7 +77,16 @@ class RequestRecordsTest {
     long own = start - skewNs;
     records.add(
         new RequestRecord.Ended(
-            id, REQUEST, CALLER, "GET /blur", "SERVER", own, own + trace * 10L * MS, null, skewNs));
+            id,
+            REQUEST,
+            CALLER,
+            name,
+            "SERVER",
+            own,
+            own + trace * 10L * MS,
+            null,
+            skewNs,
+            profileName));
   }
 
   private static ApplicationSpan ofApplication(int trace) {
@@ -83,9 +103,12 @@ class RequestRecordsTest {
         null);
   }
 
+  private Attributes resource() {
+    return Attributes.builder().put(Keys.SERVICE_NAME, "jar").put(Keys.SAMPLE, sample).build();
+  }
+
   private Path file() throws IOException {
-    Attributes resource =
-        Attributes.builder().put(Keys.SERVICE_NAME, "jar").put(Keys.SAMPLE, sample).build();
+    Attributes resource = resource();
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     OtlpWriter writer = new OtlpWriter(out);
     writer.resource(resource);
@@ -165,6 +188,74 @@ class RequestRecordsTest {
     assertThat(rows(reporter.report(), "slowest_requests"))
         .extracting(row -> row.get(Column.DURATION), row -> row.get(Part.KERNELS.column))
         .containsExactly(tuple(20 * MS, MS));
+  }
+
+  @Test
+  void countsMayRepeatOverlapLeaveGapsAndComeInAnyOrder() throws IOException {
+    serve(1, 0);
+    for (long[] count : new long[][] {{50, 10}, {0, 10}, {10, 10}, {5, 25}, {50, 10}}) {
+      records.add(new RequestRecord.Count("GET /blur", count[0], count[1], ORIGIN));
+    }
+    records.add(new RequestRecord.Count("GET /health", 0, 99, ORIGIN));
+    Report report = report(new Reporter());
+    assertThat(rows(report, "requests"))
+        .extracting(row -> row.get(Column.COUNT), row -> row.get(Column.OF_ALL))
+        .containsExactly(tuple(1L, 40L));
+    assertThat(report.notes()).singleElement().asString().contains("they are of 1 of 40.");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "GET /a, 2, GET /a 2 2",
+    "GET /b, 2, GET /b 1 1; GET /a 1 1",
+    "GET /a, 20, GET null 20; GET /a 2 null"
+  })
+  void theWorkOfARequestThatWasRenamedAfterwardsIsInOneRow(
+      String second, long launches, String expected) throws IOException {
+    serve(1, 0, "GET /a", "GET");
+    serve(2, 0, second, "GET");
+    Reporter reporter = new Reporter();
+    reporter.interval(resource(), profile("GET", launches));
+    assertThat(rows(report(reporter), "requests"))
+        .map(
+            row ->
+                "%s %s %s"
+                    .formatted(
+                        row.get(Column.REQUEST), row.get(Column.COUNT), row.get(Column.LAUNCHES)))
+        .containsExactly(expected.split("; "));
+  }
+
+  private static Interval profile(String request, long launches) {
+    Work work =
+        new Work(
+            Operation.LAUNCH,
+            "blur",
+            "opencl",
+            new DeviceIdentity("gpu0", null, null, null),
+            null,
+            null,
+            List.of(new Requester(request, Map.of())),
+            launches,
+            0,
+            new Work.Time(launches * MS, 0, launches, MS, -1),
+            List.of());
+    return new Interval(0, 1, List.of(work), List.of(), List.of(), List.of(), List.of(), Map.of());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2, 2.0", "0, NaN"})
+  void onlyCountsOfAllRequestsTellARunsLength(long longer, double ratio) throws IOException {
+    Run[] runs = {new Run("before", List.of()), new Run("after", List.of())};
+    for (int i = 0; i < runs.length; i++) {
+      serve(i + 1, 0);
+      if (longer > 0) {
+        records.add(new RequestRecord.Count("GET /blur", 0, i == 0 ? 10 : 10 * longer, ORIGIN));
+        records.add(new RequestRecord.Count("GET /health", 0, 1000, ORIGIN));
+      }
+      Logs.of(file()).readInto(runs[i].sink(), ReadListener.SILENT);
+    }
+    assertThat(new Comparison(runs[0].finish(), runs[1].finish(), null, null).scale())
+        .isEqualByComparingTo(ratio);
   }
 
   @Test

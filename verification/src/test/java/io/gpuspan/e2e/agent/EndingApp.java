@@ -134,6 +134,25 @@ public final class EndingApp {
     }
   }
 
+  static void cached() {
+    lookUp(200, 4);
+  }
+
+  static void cachedForLonger() {
+    lookUp(400, 4);
+  }
+
+  static void uncached() {
+    lookUp(200, 2);
+  }
+
+  /** One request in so many reaches the GPU. */
+  private static void lookUp(int requests, int period) {
+    for (int i = 0; i < requests; i++) {
+      serve(server("look-up", true), i % period == 0 ? launch : () -> {});
+    }
+  }
+
   /** One request outlasts the export of its work, and then the process waits to be killed. */
   static void lingering() throws InterruptedException, IOException {
     Span request = server("with a long tail", true).startSpan();

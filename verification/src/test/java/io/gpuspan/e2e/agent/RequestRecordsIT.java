@@ -42,6 +42,10 @@ class RequestRecordsIT {
         .filteredOn(row -> !row.get("name").getAsString().endsWith("after its end"))
         .allMatch(row -> row.get("kernel_ns").getAsLong() > 0);
 
+    assertThat(alone.cells("requests", "name", "count", "launches"))
+        .contains("with a late name 1 1")
+        .noneMatch(row -> row.startsWith("GET"));
+
     String[] fields = {"name", "trace_id", "span_id", "duration_ns", "kernel_ns", "rest_ns"};
     assertThat(ReportJson.of(own, run.spansFile()).cells("slowest_requests", fields))
         .as("with the application's spans, which also have the request around the consumer")
@@ -99,12 +103,26 @@ class RequestRecordsIT {
         quietly(app(Jdk.JDK17, "silent", "steady").option("sample", "rate:2").withMetrics());
     assertThat(Accounts.assertAddsUp(run).exported()).isEqualTo(run.spans().size());
     ReportJson report = ReportJson.of(run.spansFile());
-    assertThat(report.cells("requests", "name", "count", "launches"))
-        .containsExactly("with others 200 300");
+    assertThat(report.cells("requests", "name", "count", "count_of_all", "launches"))
+        .containsExactly("with others 200 300 300");
     assertThat(report.rows("requests").get(0).get("summarised").getAsInt()).isPositive();
-    assertThat(report.json().get("notes").toString()).contains("leave some out");
+    assertThat(report.json().get("notes").toString()).contains("they are of 200 of 300");
     assertThat(command("compare", "--json", run.spansFile(), run.spansFile()))
         .contains("with others");
+  }
+
+  @Test
+  void aRunsLengthIsThatOfAllItsRequestsWhetherOrNotTheyReachTheGpu() {
+    Path before = quietly(app(Jdk.JDK17, "silent", "cached")).spansFile();
+    assertThat(compare(before, "cachedForLonger").get("length_ratio").getAsDouble()).isEqualTo(2);
+    JsonObject worse = compare(before, "uncached");
+    assertThat(worse.get("length_ratio").getAsDouble()).isEqualTo(1);
+    assertThat(first(worse, "kernels").get("verdict").getAsString()).isIn("more", "slower");
+  }
+
+  private static JsonObject compare(Path before, String later) {
+    Path after = quietly(app(Jdk.JDK17, "silent", later)).spansFile();
+    return JsonParser.parseString(command("compare", "--json", before, after)).getAsJsonObject();
   }
 
   @Test
@@ -174,6 +192,7 @@ class RequestRecordsIT {
             request.put(pair.get("key").getAsString(), text(pair.get("value")));
           }
           request.remove("clock_skew_ns");
+          request.remove("profile_name");
           requests.add(request);
         }
       }

@@ -67,6 +67,9 @@ class SpringBootIT {
     assertThat(report.cells("requests", "name", "count"))
         .containsExactlyInAnyOrder(
             "http get /score/{item} 4", "http get /preview/{item} 2", "(none)");
+    assertThat(report.cells("requests", "name", "count_of_all"))
+        .containsExactlyInAnyOrder(
+            "http get /score/{item} 8", "http get /preview/{item} 4", "(none)");
     assertThat(report.rows("slowest_requests"))
         .hasSize(REQUESTS / 2)
         .allMatch(request -> request.get("kernel_ns").getAsLong() > 0);

@@ -81,6 +81,10 @@ public record ApplicationSpan(
   }
 
   public String service() {
+    return serviceOf(resource);
+  }
+
+  public static String serviceOf(Attributes resource) {
     return Objects.requireNonNullElse(resource.get(Keys.SERVICE_NAME), "process");
   }
 }

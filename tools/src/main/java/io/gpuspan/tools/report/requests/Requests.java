@@ -19,7 +19,9 @@ import io.gpuspan.tools.sort.NextStage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -30,11 +32,15 @@ import org.jspecify.annotations.Nullable;
  */
 @Sees({Layer.BATCH, Layer.JAVA, Layer.API, Layer.DEVICE, Layer.DRIVER, Layer.JVM, Layer.RANGE})
 public final class Requests implements Analysis {
+  /** Some requests had their GPU work counted under one name, and ended under another. */
+  public record Renaming(Request.Kind from, Request.Kind to) {}
 
   private final ExternalSorter<TraceFact> facts = new ExternalSorter<>(new TraceFact.Codec());
   private final Set<Request.Kind> withGpuWork = new HashSet<>();
   private final Pauses pauses = new Pauses();
   private final ServiceNames services = new ServiceNames();
+  private final RequestCounts counts = new RequestCounts();
+  private final Set<Renaming> renamings = new LinkedHashSet<>();
   private boolean hasRequests;
   private long ownSpans;
   private long lostRecords;
@@ -65,13 +71,29 @@ public final class Requests implements Analysis {
   public void add(Attributes resource, List<RequestRecord> records) {
     for (RequestRecord record : records) {
       if (record instanceof RequestRecord.Ended request) {
-        add(ApplicationSpan.of(resource, request));
+        ApplicationSpan span = ApplicationSpan.of(resource, request);
+        add(span);
+        if (request.profileName() != null && renamings.size() < BoundedGroups.LIMIT) {
+          Request.Kind from = Request.Kind.of(span.service(), request.profileName());
+          renamings.add(new Renaming(from, Request.Kind.of(span)));
+        }
+      } else if (record instanceof RequestRecord.Count count) {
+        counts.add(resource, count);
       } else if (record instanceof RequestRecord.Inner inner) {
         add(new TraceFact.Link(TraceIds.hash(inner.traceId()), inner.id(), inner.request()));
       } else if (record instanceof RequestRecord.Lost lost) {
         lostRecords = Sums.plus(lostRecords, lost.count());
       }
     }
+  }
+
+  /** Returns how many requests the agent saw end, whether or not they are handed on. */
+  public Map<Request.Kind, Long> counts() {
+    return counts.byKind();
+  }
+
+  public Set<Renaming> renamings() {
+    return renamings;
   }
 
   /** Lets an input without the application's spans pass at no cost from here on. */

@@ -1,14 +1,16 @@
 package io.gpuspan.tools.report.tables;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.groupingBy;
 
+import io.gpuspan.model.Units;
 import io.gpuspan.model.profile.Interval;
 import io.gpuspan.model.profile.Requester;
 import io.gpuspan.tools.report.figures.Column;
+import io.gpuspan.tools.report.figures.Sums;
 import io.gpuspan.tools.report.requests.Part;
 import io.gpuspan.tools.report.requests.Request;
 import io.gpuspan.tools.report.requests.RequestKinds;
+import io.gpuspan.tools.report.requests.Requests.Renaming;
 import io.gpuspan.tools.report.requests.Rest;
 import io.gpuspan.tools.report.spans.Analysis;
 import io.gpuspan.tools.report.spans.ProcessKey;
@@ -18,15 +20,17 @@ import io.gpuspan.tools.report.totals.Shares;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** The kinds of request, where the time of a usual and a slow one went, and the slowest ones. */
 public final class RequestTables implements Analysis {
-  private static final double NEARLY_ALL = 0.95;
+  static final double NEARLY_ALL = 0.95;
 
   private final AllWork allWork;
   private final Shares<Request.Kind> shares =
@@ -46,11 +50,24 @@ public final class RequestTables implements Analysis {
     shares.add(process, interval);
   }
 
-  public List<Table> finish(List<RequestKinds.Group> kinds, List<String> notes) {
-    if (leaveRequestsOut(kinds)) {
+  /** {@code counts} are of all requests, of which {@code kinds} may have only some. */
+  public List<Table> finish(
+      List<RequestKinds.Group> kinds,
+      Map<Request.Kind, Long> counts,
+      Set<Renaming> renamings,
+      List<String> notes) {
+    Collection<Row> rows = rows(kinds, counts, renamings, notes);
+    long timed = kinds.stream().mapToLong(kind -> kind.count).sum();
+    long all = rows.stream().mapToLong(RequestTables::allOf).sum();
+    boolean areFewer =
+        kinds.stream().allMatch(kind -> kind.isFromAgent)
+            && (double) timed < NEARLY_ALL * (double) all;
+    if (areFewer || leaveRequestsOut(kinds)) {
       notes.add(
-          "The counts and durations of requests leave some out. The agent writes a request when it"
-              + " ends, if the application sampled it and its GPU work has spans or a summary.");
+          "The counts and durations of requests leave some out"
+              + (areFewer ? ": they are of " + Units.count(timed) + " of " + Units.count(all) : "")
+              + ". The agent writes a request when it ends, if the application sampled it and its"
+              + " GPU work has spans or a summary.");
     }
     return List.of(
         Table.of(
@@ -65,12 +82,13 @@ public final class RequestTables implements Analysis {
                 Column.LAUNCHES,
                 Column.BYTES,
                 Column.COUNT,
+                Column.OF_ALL,
                 Column.SUMMARISED,
                 Column.TOTAL,
                 Column.P50,
                 Column.P99,
                 Column.MAX),
-            rows(kinds).stream()),
+            rows.stream()),
         Table.of(
             "request_time",
             "Where a request's time went",
@@ -107,30 +125,47 @@ public final class RequestTables implements Analysis {
         && counted < NEARLY_ALL * ofProfile;
   }
 
-  /** The agent and the application may have different names for the service. */
-  private Collection<Row> rows(List<RequestKinds.Group> kinds) {
-    Map<Request.Kind, Row> rows = new LinkedHashMap<>();
-    Map<String, List<Request.Kind>> byName =
-        kinds.stream().map(group -> group.kind).collect(groupingBy(Request.Kind::name));
-    kinds.forEach(kind -> rows.put(kind.kind, kind.count > 0 ? row(kind) : row(kind.kind)));
-    if (rows.isEmpty()
+  private static long allOf(Row row) {
+    Object all = row.get(row.get(Column.OF_ALL) != null ? Column.OF_ALL : Column.COUNT);
+    return all instanceof Long count ? count : 0;
+  }
+
+  private Collection<Row> rows(
+      List<RequestKinds.Group> kinds,
+      Map<Request.Kind, Long> counts,
+      Set<Renaming> renamings,
+      List<String> notes) {
+    if (kinds.isEmpty()
         && shares.all().keySet().stream().allMatch(k -> k.name().equals(Shares.NONE))) {
       return List.of();
     }
-    Map<Request.Kind, Shares.Share> joined = new LinkedHashMap<>();
-    shares
+    RequestShares joined = new RequestShares(kinds, shares.all());
+    joined.follow(renamings, allWork.spansAreAll(), notes);
+    long allNs = shares.ns();
+    Map<Request.Kind, Row> rows = new LinkedHashMap<>();
+    for (RequestKinds.Group kind : kinds) {
+      Row row = kind.count > 0 ? row(kind) : row(kind.kind);
+      if (kind.count > 0 && !joined.isElsewhere(kind.kind)) {
+        addWork(kind, row);
+      }
+      if (joined.isBySpans(kind.kind) && allNs > 0) {
+        row.with(Column.DEVICE_SHARE, Math.min(1, (double) kind.deviceNs / (double) allNs));
+      }
+      rows.put(kind.kind, row);
+    }
+    joined
         .all()
         .forEach(
-            (kind, share) -> {
-              List<Request.Kind> named = byName.getOrDefault(kind.name(), List.of());
-              joined
-                  .computeIfAbsent(named.size() == 1 ? named.get(0) : kind, k -> new Shares.Share())
-                  .add(share);
-            });
-    long allNs = shares.ns();
-    joined.forEach(
-        (kind, share) ->
-            GroupTable.fill(share, allNs, rows.computeIfAbsent(kind, RequestTables::row)));
+            (kind, share) ->
+                GroupTable.fill(share, allNs, rows.computeIfAbsent(kind, RequestTables::row)));
+    Map<Request.Kind, Long> ended = new HashMap<>();
+    counts.forEach((kind, count) -> ended.merge(joined.rowOf(kind), count, Sums::plus));
+    rows.forEach(
+        (kind, row) -> {
+          if (ended.getOrDefault(kind, 0L) > allOf(row)) {
+            row.with(Column.OF_ALL, ended.get(kind));
+          }
+        });
     return rows.values();
   }
 
@@ -147,16 +182,19 @@ public final class RequestTables implements Analysis {
     return new Row().with(Column.REQUEST, kind.name()).with(Column.SERVICE, kind.service());
   }
 
-  private Row row(RequestKinds.Group kind) {
-    boolean isWhole = allWork.spansAreAll() || allWork.dropped().isEmpty();
+  private static Row row(RequestKinds.Group kind) {
     return row(kind.kind)
         .with(Column.COUNT, kind.count)
-        .with(Column.DEVICE_TIME, allWork.spansAreAll() && kind.deviceNs > 0 ? kind.deviceNs : null)
         .with(Column.SUMMARISED, kind.summarised)
         .with(Column.TOTAL, kind.totalNs)
         .with(Column.P50, kind.durationAt(50))
         .with(Column.P99, kind.durationAt(99))
-        .with(Column.MAX, kind.slowest.getFirst().durationNs())
+        .with(Column.MAX, kind.slowest.getFirst().durationNs());
+  }
+
+  private void addWork(RequestKinds.Group kind, Row row) {
+    boolean isWhole = allWork.spansAreAll() || allWork.dropped().isEmpty();
+    row.with(Column.DEVICE_TIME, allWork.spansAreAll() && kind.deviceNs > 0 ? kind.deviceNs : null)
         .with(Column.LAUNCHES, isWhole && kind.launches > 0 ? kind.launches : null)
         .with(Column.BYTES, isWhole && kind.copyBytes > 0 ? kind.copyBytes : null);
   }
