@@ -183,6 +183,9 @@ final class Outputs {
     if (profiler != null && file != null) {
       profiler.remove(file);
     }
+    if (output.requests() != null) {
+      output.requests().stopCounting();
+    }
   }
 
   /** Starts the threads, or those that could not start before, and catches up on the counts. */
