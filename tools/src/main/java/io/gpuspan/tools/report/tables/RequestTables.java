@@ -66,7 +66,7 @@ public final class RequestTables implements Analysis {
       notes.add(
           "The counts and durations of requests leave some out"
               + (areFewer ? ": they are of " + Units.count(timed) + " of " + Units.count(all) : "")
-              + ". The agent writes a request when it ends, if the application sampled it and its"
+              + ". The agent writes a request when it ends, if the application recorded it and its"
               + " GPU work has spans or a summary.");
     }
     return List.of(
