@@ -151,6 +151,7 @@ final class RequestQueue {
               end.endNs(),
               end.failure(),
               Math.abs(skewNs) > CLOCK_NOISE_NS ? skewNs : 0,
+              end.name().equals(request.profileName) ? null : request.profileName,
               false));
     }
   }

@@ -265,8 +265,11 @@ final class MemoryApp {
     for (int i = 0; i < 40; i++) {
       weights.add(buffer(KIB));
     }
-    serve();
-    Reference.reachabilityFence(weights);
+    try {
+      serve();
+    } finally {
+      Reference.reachabilityFence(weights);
+    }
     Runnable hook =
         () -> {
           System.gc();

@@ -9,6 +9,7 @@ import io.gpuspan.tools.report.spans.ProcessKey;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
 
 /** The profile's work, by something that is known of whom it was for. */
 public final class Shares<K> {
@@ -50,6 +51,14 @@ public final class Shares<K> {
         }
       }
     }
+  }
+
+  /** Adds up the shares that get the same new key. */
+  public void rekey(UnaryOperator<K> newKey) {
+    Map<K, Share> before = new LinkedHashMap<>(shares);
+    shares.clear();
+    before.forEach(
+        (key, share) -> shares.computeIfAbsent(newKey.apply(key), unseen -> new Share()).add(share));
   }
 
   public Map<K, Share> all() {
