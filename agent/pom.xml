@@ -294,7 +294,7 @@
                 </java>
                 <zip destfile="${project.build.directory}/parts/libraries.zip" filesonly="true" level="9">
                   <zipfileset src="${project.build.directory}/parts/private.jar">
-                    <patternset includes="**/*.class" excludes="java/lang/*,io/gpuspan/boot/**,io/gpuspan/agent/**,io/gpuspan/exporter/drain/*,io/gpuspan/exporter/sampling/*,**/Rotation.class,io/gpuspan/hooks/*,io/gpuspan/hooks/record/*,io/gpuspan/model/*,io/gpuspan/model/api/*,**/Requester.class"/>
+                    <patternset includes="**/*.class" excludes="java/lang/*,io/gpuspan/boot/**,io/gpuspan/agent/**,io/gpuspan/exporter/drain/*,io/gpuspan/exporter/settings/*,io/gpuspan/exporter/worker/*,io/gpuspan/exporter/sampling/*,**/Rotation.class,io/gpuspan/hooks/*,io/gpuspan/hooks/record/*,io/gpuspan/model/*,io/gpuspan/model/api/*,**/Requester.class"/>
                   </zipfileset>
                 </zip>
                 <unzip src="${project.build.directory}/parts/private.jar" dest="${project.build.directory}/parts/private">
@@ -308,7 +308,7 @@
                 <zip destfile="${project.build.directory}/gpuspan-agent.jar" filesonly="true" level="9">
                   <fileset dir="${project.build.directory}/parts/private" excludes="**/linux-amd64/libgpuspan.so">
                     <or>
-                      <filename regex="^gpuspan/io/gpuspan/(exporter/(drain/|sampling/|.*/Rotation[.])|agent/(account|instrument|binding/(aparapi|library|spark))/|agent/context/(Builder|Keys|Span))"/>
+                      <filename regex="^gpuspan/io/gpuspan/(exporter/(drain/|settings/|worker/|sampling/|.*/Rotation[.])|agent/(account|instrument|binding/(aparapi|library|spark))/|agent/context/(Builder|Keys|Span))"/>
                       <filename regex="[.]class(data)?$" negate="true"/>
                     </or>
                   </fileset>

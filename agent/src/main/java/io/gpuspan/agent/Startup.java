@@ -23,7 +23,7 @@ import io.gpuspan.agent.options.BadOptionException;
 import io.gpuspan.agent.options.Options;
 import io.gpuspan.exporter.drain.Pipeline;
 import io.gpuspan.exporter.drain.Scrapes;
-import io.gpuspan.exporter.drain.Settings;
+import io.gpuspan.exporter.settings.Settings;
 import io.gpuspan.hooks.NativeHooks;
 import io.gpuspan.hooks.record.Core;
 import io.gpuspan.model.Notices;

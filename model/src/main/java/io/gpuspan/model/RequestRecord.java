@@ -61,7 +61,8 @@ public sealed interface RequestRecord {
       boolean isPartial)
       implements RequestRecord {
     public Ended asPartial() {
-      return new Ended(traceId, id, parent, name, kind, startNs, endNs, failure, skewNs, profileName, true);
+      return new Ended(
+          traceId, id, parent, name, kind, startNs, endNs, failure, skewNs, profileName, true);
     }
 
     @Override

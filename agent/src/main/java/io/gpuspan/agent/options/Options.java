@@ -1,10 +1,10 @@
 package io.gpuspan.agent.options;
 
 import io.gpuspan.agent.options.Arguments.Given;
-import io.gpuspan.exporter.drain.ScrapeAddress;
-import io.gpuspan.exporter.drain.Settings;
 import io.gpuspan.exporter.otlp.Rotation;
 import io.gpuspan.exporter.sampling.Sample;
+import io.gpuspan.exporter.settings.ScrapeAddress;
+import io.gpuspan.exporter.settings.Settings;
 import io.gpuspan.hooks.FlightOptions;
 import io.gpuspan.hooks.record.SampleMode;
 import io.gpuspan.model.Layer;

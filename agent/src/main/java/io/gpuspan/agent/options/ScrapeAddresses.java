@@ -1,6 +1,6 @@
 package io.gpuspan.agent.options;
 
-import io.gpuspan.exporter.drain.ScrapeAddress;
+import io.gpuspan.exporter.settings.ScrapeAddress;
 import io.gpuspan.model.Notices;
 import org.jspecify.annotations.Nullable;
 

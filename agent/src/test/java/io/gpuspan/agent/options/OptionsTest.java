@@ -3,9 +3,9 @@ package io.gpuspan.agent.options;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.gpuspan.exporter.drain.Settings;
 import io.gpuspan.exporter.otlp.Rotation;
 import io.gpuspan.exporter.sampling.Sample;
+import io.gpuspan.exporter.settings.Settings;
 import io.gpuspan.model.Layer;
 import java.io.IOException;
 import java.nio.file.Files;

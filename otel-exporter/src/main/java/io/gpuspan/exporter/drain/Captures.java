@@ -1,6 +1,7 @@
 package io.gpuspan.exporter.drain;
 
 import io.gpuspan.exporter.batch.WallClock;
+import io.gpuspan.exporter.worker.Headroom;
 import io.gpuspan.hooks.NativeCapture;
 import io.gpuspan.hooks.NativeSocket;
 import io.gpuspan.hooks.Pins;

@@ -1,5 +1,6 @@
 package io.gpuspan.exporter.drain;
 
+import io.gpuspan.exporter.settings.Settings;
 import io.gpuspan.model.Layer;
 import io.gpuspan.model.Notices;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package io.gpuspan.exporter.drain;
 
+import io.gpuspan.exporter.worker.Worker;
 import io.gpuspan.model.Notices;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

@@ -1,2 +1,2 @@
-/** The agent's own threads: one drains the records, and others export what it keeps. */
+/** The drain thread, which takes the kept batches and gives each destination its share. */
 package io.gpuspan.exporter.drain;

@@ -12,6 +12,7 @@ import io.gpuspan.exporter.otlp.LineFile;
 import io.gpuspan.exporter.profile.GapWatch;
 import io.gpuspan.exporter.profile.IntervalReader;
 import io.gpuspan.exporter.profile.MadeUpTables;
+import io.gpuspan.exporter.queues.ProfileQueue;
 import io.gpuspan.hooks.record.Accounts;
 import io.gpuspan.model.Attributes;
 import io.gpuspan.model.Layer;

@@ -2,7 +2,7 @@ package io.gpuspan.agent.binding.tracing;
 
 import io.gpuspan.agent.advice.Advice;
 import io.gpuspan.agent.advice.Call;
-import io.gpuspan.exporter.drain.ApplicationService;
+import io.gpuspan.exporter.settings.ApplicationService;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;

@@ -58,7 +58,8 @@ public final class Shares<K> {
     Map<K, Share> before = new LinkedHashMap<>(shares);
     shares.clear();
     before.forEach(
-        (key, share) -> shares.computeIfAbsent(newKey.apply(key), unseen -> new Share()).add(share));
+        (key, share) ->
+            shares.computeIfAbsent(newKey.apply(key), unseen -> new Share()).add(share));
   }
 
   public Map<K, Share> all() {

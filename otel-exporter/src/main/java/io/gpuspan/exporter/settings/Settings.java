@@ -1,0 +1,36 @@
+package io.gpuspan.exporter.settings;
+
+import io.gpuspan.exporter.otlp.Rotation;
+import io.gpuspan.exporter.sampling.Sample;
+import io.gpuspan.model.Layer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The agent's options that concern the pipeline; see docs/options.md. Null means not given, which
+ * leaves the choice to the standard {@code OTEL_*} settings and then to the default.
+ *
+ * @param rotation applies to each of the two files
+ * @param metrics whether to send metrics to the network
+ * @param prometheus from the option or the standard settings, since it is needed from the start
+ */
+public record Settings(
+    @Nullable String service,
+    String defaultService,
+    @Nullable String endpoint,
+    @Nullable Path file,
+    @Nullable Path metricsFile,
+    Rotation rotation,
+    @Nullable Sample sample,
+    @Nullable Duration slow,
+    Set<Layer> layers,
+    List<String> include,
+    List<String> exclude,
+    @Nullable Duration flush,
+    long bufferBytes,
+    boolean summary,
+    boolean metrics,
+    @Nullable ScrapeAddress prometheus) {}
