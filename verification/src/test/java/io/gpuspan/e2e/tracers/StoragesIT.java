@@ -228,7 +228,9 @@ class StoragesIT {
       }
     }
 
+    @SuppressWarnings("ThreadLocalUsage")
     private final ThreadLocal<Context> current = new ThreadLocal<>();
+
     private int depth;
 
     Odd() {
