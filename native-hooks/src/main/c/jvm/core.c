@@ -12,6 +12,7 @@
 #include "lifecycle/stall_notice.h"
 #include "lifecycle/watch.h"
 #include "metrics/metrics.h"
+#include "record/loss.h"
 #include "record/settings.h"
 #include "sampling/policy.h"
 #include "threads/accounts.h"
@@ -95,6 +96,8 @@ JNIEXPORT jboolean METHOD(startStacks, jstring libraries, jobject current, jint 
 }
 
 JNIEXPORT void METHOD(expectCriticalDowncalls) { gs_has_critical_downcalls = true; }
+
+JNIEXPORT jboolean METHOD(hasGivenNotice) { return gs_has_given_notice; }
 
 JNIEXPORT jboolean METHOD(revokeAccount, jint ticket) { return gs_revoke_account(ticket); }
 

@@ -87,6 +87,9 @@ final class NativeCore implements Core {
   @Override
   public native boolean revokeAccount(int ticket);
 
+  @Override
+  public native boolean hasGivenNotice();
+
   private native boolean startStacks(String libraries, Thread current, int javaVersion);
 
   private native void startRecorder(@Nullable String file, long stallNs);

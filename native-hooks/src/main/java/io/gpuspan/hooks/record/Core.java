@@ -88,6 +88,11 @@ public interface Core {
    */
   default void expectCriticalDowncalls() {}
 
+  /** Whether the hooks have told the user of trouble, such as a runtime without a device. */
+  default boolean hasGivenNotice() {
+    return false;
+  }
+
   /** Takes an {@link Account}'s number back, or returns false if work has claimed it. */
   default boolean revokeAccount(int ticket) {
     return true;
