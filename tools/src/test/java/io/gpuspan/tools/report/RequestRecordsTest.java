@@ -92,6 +92,10 @@ class RequestRecordsTest {
   }
 
   private static ApplicationSpan ofApplication(int trace) {
+    return ofApplication(trace, 0);
+  }
+
+  private static ApplicationSpan ofApplication(int trace, long skewNs) {
     return new ApplicationSpan(
         Attributes.builder().put(Keys.SERVICE_NAME, "shop").build(),
         TraceIds.of(0, trace),
@@ -99,8 +103,8 @@ class RequestRecordsTest {
         CALLER,
         "GET /blur",
         true,
-        startOf(trace),
-        startOf(trace) + trace * 10L * MS,
+        startOf(trace) - skewNs,
+        startOf(trace) - skewNs + trace * 10L * MS,
         Attributes.empty(),
         null);
   }
@@ -153,6 +157,16 @@ class RequestRecordsTest {
             row -> row.get(Column.TOTAL),
             row -> row.get(Column.LAUNCHES))
         .containsExactly(tuple("shop", 3L, 60 * MS, 3L));
+  }
+
+  @Test
+  void theApplicationsOwnSpanIsPutOnTheAgentsClockToo() throws IOException {
+    serve(1, 20 * MS);
+    Reporter reporter = new Reporter();
+    reporter.applicationSpan(ofApplication(1, 20 * MS));
+    assertThat(rows(report(reporter), "slowest_requests"))
+        .extracting(row -> row.get(Column.DURATION), row -> row.get(Part.KERNELS.column))
+        .containsExactly(tuple(10 * MS, MS));
   }
 
   @Test

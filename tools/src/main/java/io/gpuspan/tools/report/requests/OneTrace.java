@@ -53,11 +53,23 @@ final class OneTrace {
     }
   }
 
-  /** Where the agent and the application have both written a request, it is the application's. */
+  /**
+   * Where the agent and the application have both written a request, it is the application's. Only
+   * the agent knows when it began on the clock of the GPU's spans.
+   */
   private TraceFact.Own preferred(TraceFact.Own one, TraceFact.Own other) {
     if (one.source() == Source.APPLICATION && other.source() != Source.APPLICATION) {
       services.areOne(other.kind().service(), one.kind().service());
-      return one;
+      return new TraceFact.Own(
+          one.trace(),
+          one.id(),
+          one.parent(),
+          one.isEntry(),
+          other.startNs(),
+          other.startNs() + (one.endNs() - one.startNs()),
+          one.kind(),
+          one.traceId(),
+          one.source());
     }
     return one.source() != Source.APPLICATION && other.source() == Source.APPLICATION
         ? preferred(other, one)
