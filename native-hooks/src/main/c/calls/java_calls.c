@@ -307,7 +307,7 @@ bool gs_java_exit(gs_lane *lane, const gs_java_outcome *outcome) {
   if (!lane->has_batch) {
     gs_lane_choose_batch(lane, frame->operation == GS_COPY && flags & GS_SYNCHRONISES);
   }
-  // Where no native layer sees the work, as for CUDA without CUPTI, the Java call stands for it.
+  // Where no native layer sees the work, the Java call stands for it.
   bool unseen = lane->counts.api_calls == frame->before.api_calls && !gs_this_thread.call;
   bool does_the_work = unseen && frame->operation != GS_OTHER;
   lane->counts.api_calls += does_the_work;

@@ -1,5 +1,5 @@
 // What a hook uses to record a call and the device work that it started. Nothing here waits for
-// the device or the drain thread, calls malloc, or changes errno.
+// the device or the drain thread, or changes errno. Only naming a new Java frame calls malloc.
 //
 //   gs_call call;
 //   gs_begin(&call, GS_API, GS_HIP, GS_ALLOC, GS_NAME("hipMalloc"));

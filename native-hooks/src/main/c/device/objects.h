@@ -1,5 +1,5 @@
 // The runtime's live objects, by handle: whom each counts against, and how many references the
-// application has to it. Nothing here calls malloc or changes errno.
+// application has to it. Nothing here changes errno. Only naming a new Java frame calls malloc.
 #ifndef GPUSPAN_DEVICE_OBJECTS_H
 #define GPUSPAN_DEVICE_OBJECTS_H
 

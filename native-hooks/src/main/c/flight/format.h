@@ -2,8 +2,8 @@
 // meaning without a new version. FlightFile.java reads it, and docs/formats.md explains it.
 //
 // The writer can die between any two stores, and a reader can look at any moment. So each item
-// stands by itself, and what identifies it is sealed by a check. The library never takes an index
-// or a length from here: whoever changes the file must not be able to lead it astray.
+// stands by itself, and what identifies it is sealed by a check. The library checks any index or
+// length from here: whoever changes the file must not be able to lead it astray.
 #ifndef GPUSPAN_FLIGHT_FORMAT_H
 #define GPUSPAN_FLIGHT_FORMAT_H
 

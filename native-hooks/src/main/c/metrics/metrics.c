@@ -15,12 +15,14 @@
 #define DECADE(ns) ns, 2 * ns, 5 * ns
 #define US UINT64_C(1000)
 #define MS (1000 * US)
-const uint64_t GS_TIME_BOUNDS[] = {DECADE(US),        DECADE(10 * US),    DECADE(100 * US),
-                                   DECADE(MS),        DECADE(10 * MS),    DECADE(100 * MS),
-                                   DECADE(1000 * MS), DECADE(10000 * MS), UINT64_MAX};
+// The upper bounds of the buckets, in nanoseconds and in bytes.
+static const uint64_t GS_TIME_BOUNDS[GS_BUCKETS] = {
+    DECADE(US),       DECADE(10 * US),   DECADE(100 * US),   DECADE(MS), DECADE(10 * MS),
+    DECADE(100 * MS), DECADE(1000 * MS), DECADE(10000 * MS), UINT64_MAX};
 #define FIVE_STEPS(bytes) bytes, bytes << 2, bytes << 4, bytes << 6, bytes << 8
-const uint64_t GS_SIZE_BOUNDS[] = {FIVE_STEPS(UINT64_C(1) << 6), FIVE_STEPS(UINT64_C(1) << 16),
-                                   FIVE_STEPS(UINT64_C(1) << 26), UINT64_MAX};
+static const uint64_t GS_SIZE_BOUNDS[16] = {FIVE_STEPS(UINT64_C(1) << 6),
+                                            FIVE_STEPS(UINT64_C(1) << 16),
+                                            FIVE_STEPS(UINT64_C(1) << 26), UINT64_MAX};
 
 enum { MAX_SERIES = GS_ALLOCATED * (GS_SERIES_LIMIT + 1), SHARDS = 16 };
 

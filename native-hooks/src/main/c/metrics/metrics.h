@@ -26,9 +26,6 @@ enum {
   GS_MAX_POINTS = GS_ALLOCATED * (GS_SERIES_LIMIT + 1) + GS_MAX_APIS,
 };
 
-// The upper bounds of the buckets, in nanoseconds and in bytes. The last is UINT64_MAX.
-extern const uint64_t GS_TIME_BOUNDS[GS_BUCKETS], GS_SIZE_BOUNDS[16];
-
 typedef struct {
   uint64_t sum_low, sum_high, min, max, buckets[GS_BUCKETS];
 } gs_distribution;

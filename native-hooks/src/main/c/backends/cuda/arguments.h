@@ -1,4 +1,4 @@
-// Reads sizes, directions and addresses from the arguments that CUPTI hands to a callback.
+// Reads sizes, directions and addresses from a call's arguments, as a wrapper or CUPTI gives them.
 #ifndef GPUSPAN_CUDA_ARGUMENTS_H
 #define GPUSPAN_CUDA_ARGUMENTS_H
 

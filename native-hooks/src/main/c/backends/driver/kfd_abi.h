@@ -48,6 +48,5 @@ typedef struct {
 
 #define GS_KFD_CONSTANT(name, value) GS_KFD_##name = value,
 enum { GS_KFD_MEMORY_FLAGS(GS_KFD_CONSTANT) };
-enum { GS_KFD_QUEUE_TYPES(GS_KFD_CONSTANT) };
 
 #endif

@@ -1,5 +1,5 @@
 /**
- * Small GPU programs that check their own results. None of them knows about the agent. {@code
- * scripts/demo} runs them.
+ * Small GPU programs, most of which check their own results. None of them knows about the agent.
+ * {@code scripts/demo} runs them.
  */
 package io.gpuspan.demo;

@@ -161,8 +161,6 @@ static void drain_stores(void) {
   __asm__ volatile("mfence" ::: "memory");
 #elif defined(__aarch64__)
   __asm__ volatile("dsb sy" ::: "memory");
-#else
-  atomic_thread_fence(memory_order_seq_cst);
 #endif
 }
 

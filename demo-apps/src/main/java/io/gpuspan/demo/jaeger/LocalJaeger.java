@@ -13,7 +13,8 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * Starts Jaeger on free loopback ports, prints its OTLP URL and its UI's URL on one line, and stops
- * it when the input ends. Arguments: {@code binary|docker|conda PROGRAM LOG}.
+ * it when the input ends. With {@code binary}, a second line has its gRPC URL. Arguments: {@code
+ * binary|docker|conda PROGRAM LOG}.
  */
 public final class LocalJaeger {
   private static final String IMAGE = "jaegertracing/jaeger:2.20.0";

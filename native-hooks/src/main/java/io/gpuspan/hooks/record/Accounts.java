@@ -35,7 +35,7 @@ public final class Accounts {
   public static final int MAX_MIXES = 256;
 
   /** An account without work is revoked once so many newer ones have been opened. */
-  public static final int MAX_LENT = 4096;
+  private static final int MAX_LENT = 4096;
 
   // The last numbers go to accounts that say less, so that no request loses its name to the keys.
   private static final int LIMIT_WITH_VALUES = LIMIT - 4096;
