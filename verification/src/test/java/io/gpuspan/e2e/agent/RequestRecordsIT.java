@@ -117,7 +117,11 @@ class RequestRecordsIT {
     assertThat(compare(before, "cachedForLonger").get("length_ratio").getAsDouble()).isEqualTo(2);
     JsonObject worse = compare(before, "uncached");
     assertThat(worse.get("length_ratio").getAsDouble()).isEqualTo(1);
-    assertThat(first(worse, "kernels").get("verdict").getAsString()).isIn("more", "slower");
+    // A change in the kernel's own time, which whole runs differ in, would outrank its count.
+    JsonObject kernel = first(worse, "kernels");
+    assertThat(kernel.get("verdict").getAsString()).isIn("more", "slower", "faster");
+    assertThat(kernel.get("count_after").getAsDouble())
+        .isGreaterThan(1.5 * kernel.get("count_before").getAsDouble());
   }
 
   private static JsonObject compare(Path before, String later) {
